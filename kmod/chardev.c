@@ -140,7 +140,7 @@ struct command {
 		{ serve, sizeof(struct type), offsetofend(struct type, last), traits, flags }
 
 static const struct command commands[] = {
-	COMMAND(INFO, do_info, kspan_info, stream_comm, REPLIES, 0),
+	COMMAND(INFO, do_info, kspan_info, memory_limit_bytes, REPLIES, 0),
 	COMMAND(ANCHOR, do_anchor, kspan_anchor_req, now, REPLIES, 0),
 	COMMAND(ENABLE, do_enable, kspan_rule_req, rule, WRITES | HAS_RULE, 0),
 	COMMAND(DISABLE, do_disable, kspan_rule_req, rule, WRITES | HAS_RULE, 0),

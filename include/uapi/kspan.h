@@ -77,6 +77,8 @@ struct kspan_info {
 	__u32 stream_pid;		/* who holds the stream, or 0 */
 	__u32 reserved;
 	char stream_comm[KSPAN_COMM_BYTES];
+	__aligned_u64 memory_bytes;	/* that sites' counters take now */
+	__aligned_u64 memory_limit_bytes; /* past which a site is refused */
 };
 
 /* One instant on three clocks. */
