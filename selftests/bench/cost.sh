@@ -1,20 +1,26 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# In a guest with kspan.ko loaded: what a scope adds to each shape of code.
+# With kspan.ko loaded: what a scope costs, in nanoseconds of the kernel's clock.
 
-# scope_costs: lines of "STATE LOOP LEAF CALLS", in cycles per pass.
+# shellcheck source=selftests/bench/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+shapes=/sys/module/kspan_bench/parameters
+
+# scope_costs: lines of "STATE LOOP LEAF CALLS".
 scope_costs()
 {
-	local debugfs=/sys/kernel/debug/kspan
+	with_module kspan_bench cost_lines
+}
 
-	insmod "$KSPAN/selftests/bench/kspan_bench.ko"
+cost_lines()
+{
 	cost_line off
 	echo enable kspan_bench >$debugfs/control
 	cost_line statistics
 	cost_line streaming <$debugfs/records
 	echo disable kspan_bench >$debugfs/control
-	rmmod kspan_bench
 }
 
 cost_line()
@@ -22,39 +28,66 @@ cost_line()
 	local shape line=$1
 
 	for shape in loop leaf calls; do
-		line+=" $((($(<"/sys/module/kspan_bench/parameters/$shape") + 500) / 1000))"
+		line+=" $(whole "$(<"$shapes/$shape")")"
 	done
 	echo "$line"
 }
 
-# probe_costs: lines of "TOOL<tab>CYCLES", added to each call of a leaf function.
-probe_costs()
+# empty_reading: the median that kspan reports for a scope around nothing.
+empty_reading()
 {
-	local calls=/sys/module/kspan_bench/parameters/bare function=bare_leaf_body bare tool
+	local passes=10000
 
-	insmod "$KSPAN/selftests/bench/kspan_bench.ko"
-	bare=$(<$calls)
-	probe_line "kspan stat --probe" kspan stat
-	probe_line "kspan stat --probe, kprobes" env KSPAN_KPROBES=1 kspan stat
-	probe_line "kspan log --probe" kspan log
-	if tool=$(PATH=$PATH:/usr/sbin command -v funclatency); then
-		"$tool" $function >/dev/null &
-		# It attaches to the entry first, and then to the return.
-		while kill -0 $! && (($(find /proc/$!/fd -lname '*bpf?link' | wc -l) < 2)); do
-			sleep 0.1
-		done
-		printf 'funclatency\t%d\n' $((($(<$calls) - bare + 500) / 1000))
-		kill -INT $!
-		wait $! || true
-	fi
-	rmmod kspan_bench
+	with_module kspan_bench kspan stat kspan_bench:loop --json -o empty.json -- \
+		sh -c "echo $passes >$shapes/timed_passes"
+	prove_count "kspan stat" "$(json '.sites[0].count' empty.json)" $passes
+	whole "$(json '.sites[0].p50_ps' empty.json)"
 }
 
-# probe_line NAME COMMAND...
-probe_line()
+# record_cost: all that the CPU does for one more span in a capture, in the driver,
+# the kernel and the tool. Start-up costs the same for few spans as for many.
+record_cost()
 {
-	local cycles
+	with_module kspan_bench on_one_cpu record_slope 100000 1100000
+}
 
-	cycles=$("${@:2}" -o /dev/null --probe "kspan_bench:$function" -- cat "$calls")
-	printf '%s\t%d\n' "$1" $(((cycles - bare + 500) / 1000))
+# on_one_cpu COMMAND...
+on_one_cpu()
+(
+	local shell=$BASHPID
+
+	taskset -pc "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" $shell >/dev/null
+	"$@"
+)
+
+# record_slope FEW MANY
+record_slope()
+{
+	local few many loop_few loop_many
+
+	# The first run also reads the programs from disk.
+	recording_us 1000 >/dev/null
+	few=$(recording_us "$1")
+	many=$(recording_us "$2")
+	loop_few=$(busy_us sh -c "echo $1 >$shapes/bare_passes")
+	loop_many=$(busy_us sh -c "echo $2 >$shapes/bare_passes")
+	whole $(((many - few - (loop_many - loop_few)) * 1000000 / ($2 - $1)))
+}
+
+# recording_us SPANS. The driver has the CPU only when kspan does not want it, so none is lost.
+recording_us()
+{
+	busy_us kspan record kspan_bench:loop --strict -o spans.kspan -- \
+		chrt --idle 0 sh -c "echo $1 >$shapes/timed_passes" 2>record.err ||
+		give_up "kspan record failed: $(<record.err)"
+	prove_count "kspan record" "$(spans_in spans.kspan)" "$1"
+	rm spans.kspan
+}
+
+# busy_us COMMAND...
+busy_us()
+{
+	local before after
+
+	before=$(<$shapes/busy_us) && "$@" && after=$(<$shapes/busy_us) && echo $((after - before))
 }

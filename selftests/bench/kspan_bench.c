@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Three shapes of code, each with and without a scope. Reading the parameter
- * "loop", "leaf" or "calls" gives the cycles that a scope added to 1000 passes.
+ * "loop", "leaf" or "calls" gives the picoseconds that a scope adds to a pass.
  */
 #include <kspan.h>
 #include <linux/module.h>
+#include <linux/sched/signal.h>
+#include <linux/tick.h>
 
-#define PASSES	1000
-#define ROUNDS	8
+#include "measure.h"
 
 static unsigned long sink;
 
@@ -65,48 +66,71 @@ struct shape {
 	void (*timed)(void);
 };
 
-/* The least of several rounds leaves out cold caches and the first records for min and max. */
-static u64 measure(void (*passes)(void))
-{
-	u64 least = U64_MAX;
-	unsigned int round;
-
-	for (round = 0; round < ROUNDS; round++) {
-		u64 begin;
-
-		local_irq_disable();
-		begin = kspan_cycles();
-		passes();
-		least = min(least, kspan_cycles() - begin);
-		local_irq_enable();
-	}
-	return least;
-}
-
 static int get_added(char *to, const struct kernel_param *param)
 {
 	const struct shape *shape = param->arg;
+	s64 added_ns = least_ns(shape->timed) - least_ns(shape->bare);
 
-	return sysfs_emit(to, "%lld\n", measure(shape->timed) - measure(shape->bare));
+	return sysfs_emit(to, "%lld\n", div_s64(added_ns * 1000, PASSES));
 }
 
-/* Probes are put on bare_leaf_body() from outside, so this gives the whole cost of the calls. */
-static int get_bare(char *to, const struct kernel_param *param)
+/* A known number of instructions, to show whether the clock counts them. */
+static noinline void hundred_nops_loop(void)
 {
-	return sysfs_emit(to, "%llu\n", measure(bare_leaf));
+	unsigned int i;
+
+	for (i = 0; i < PASSES; i++)
+		asm volatile(".rept 100\n\tnop\n\t.endr");
+}
+
+/* Writing N makes N passes of a loop, with room between them for a reader to run. */
+static int set_passes(const char *text, const struct kernel_param *param)
+{
+	void (**passes)(void) = param->arg;
+	unsigned int left;
+
+	if (kstrtouint(text, 0, &left) || left % PASSES)
+		return -EINVAL;
+	for (; left; left -= PASSES) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		(*passes)();
+		cond_resched();
+	}
+	return 0;
+}
+
+/* Microseconds for which this CPU has not been idle, whatever it was running. */
+static int get_busy(char *to, const struct kernel_param *param)
+{
+	int cpu = get_cpu();
+	u64 idle_us = get_cpu_idle_time_us(cpu, NULL);
+	u64 iowait_us = get_cpu_iowait_time_us(cpu, NULL);
+	u64 now_us = ktime_to_us(ktime_get());
+
+	put_cpu();
+	/* A kernel whose tick never stops does not keep these. */
+	if (idle_us == U64_MAX)
+		return -EOPNOTSUPP;
+	return sysfs_emit(to, "%llu\n", now_us - idle_us - iowait_us);
 }
 
 static const struct kernel_param_ops added_ops = { .get = get_added };
-static const struct kernel_param_ops bare_ops = { .get = get_bare };
+static const struct kernel_param_ops passes_ops = { .set = set_passes };
+static const struct kernel_param_ops busy_ops = { .get = get_busy };
 
 static struct shape loop = { bare_loop, timed_loop };
 static struct shape leaf = { bare_leaf, timed_leaf };
 static struct shape calls = { bare_calls, timed_calls };
+static struct shape hundred_nops = { bare_loop, hundred_nops_loop };
 
 module_param_cb(loop, &added_ops, &loop, 0400);
 module_param_cb(leaf, &added_ops, &leaf, 0400);
 module_param_cb(calls, &added_ops, &calls, 0400);
-module_param_cb(bare, &bare_ops, NULL, 0400);
+module_param_cb(hundred_nops, &added_ops, &hundred_nops, 0400);
+module_param_cb(bare_passes, &passes_ops, &loop.bare, 0200);
+module_param_cb(timed_passes, &passes_ops, &loop.timed, 0200);
+module_param_cb(busy_us, &busy_ops, NULL, 0400);
 
 MODULE_DESCRIPTION("Measures what a kspan scope costs");
 MODULE_LICENSE("GPL");

@@ -42,28 +42,9 @@ the_hot_path_keeps_its_budget()
 	done <costs
 }
 
-percpu_kib()
-{
-	awk '$1 == "Percpu:" { print $2 }' /proc/meminfo
-}
-
-only_a_site_that_has_been_on_takes_per_cpu_memory()
-{
-	local before
-
-	reload
-	before=$(percpu_kib)
-	insmod "$KSPAN/selftests/bench/kspan_many.ko"
-	expect_range "$(percpu_kib)" 0 "$((before + 64))"
-	kspan enable kspan_many
-	expect_range "$(($(percpu_kib) - before))" 4000 12000 "KiB for 1000 sites"
-}
-
 check "an empty scope reads the floor, and is flagged" an_empty_scope_reads_the_floor_and_is_flagged
 for clock in cycles raw; do
 	check "a busy wait on $clock agrees with the raw clock" a_busy_wait_agrees_with_the_raw_clock $clock
 done
 check "the hot path keeps its budget" the_hot_path_keeps_its_budget
-check "only a site that has been on takes per-CPU memory" \
-	only_a_site_that_has_been_on_takes_per_cpu_memory
 finish

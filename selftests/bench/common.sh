@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What the measurements that run beside kspan.ko have in common. They leave their
+# files in the current directory, and expect "set -e".
+
+shopt -s inherit_errexit
+
+bench_source=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+bench_modules=$KSPAN/selftests/bench
+debugfs=/sys/kernel/debug/kspan
+
+give_up()
+{
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+# with_module NAME COMMAND...: the module goes however COMMAND ends.
+with_module()
+(
+	insmod "$bench_modules/$1.ko"
+	# shellcheck disable=SC2064 # The arguments are gone by then.
+	trap "rmmod $1" EXIT
+	"${@:2}"
+)
+
+# json FILTER [FILE]. On an emulated CPU gojq starts in a fraction of jq's time.
+json()
+{
+	"$(command -v gojq || echo jq)" -r "$@"
+}
+
+# prove_count TOOL COUNTED MADE
+prove_count()
+{
+	[[ $2 == "$3" ]] || give_up "$1 counted ${2:-none} of $3 passes, so its cost is not known"
+}
+
+# spans_in CAPTURE. With a window, the count comes from the spans and not from the totals.
+spans_in()
+{
+	kspan report "$1" --from 0s --json | json '[.sites[].count] | add'
+}
+
+# whole PICOSECONDS: to the nearest nanosecond.
+whole()
+{
+	echo $((($1 + ($1 < 0 ? -500 : 500)) / 1000))
+}
+
+# find_unit: print what a nanosecond means here, or refuse if it means nothing.
+find_unit()
+{
+	local ps
+
+	if ! grep -qw emulated=1 $debugfs/clock; then
+		echo nanoseconds
+		return
+	fi
+	ps=$(with_module kspan_bench cat /sys/module/kspan_bench/parameters/hundred_nops)
+	((ps > 99900 && ps < 100100)) ||
+		give_up "times on an emulated CPU mean nothing; boot with --icount to count instructions"
+	echo instructions
+}
