@@ -7,6 +7,7 @@
 #include "calibrate.h"
 #include "control.h"
 #include "debugfs.h"
+#include "memory.h"
 #include "run.h"
 #include "snapshot.h"
 #include "text.h"
@@ -129,6 +130,17 @@ static int clock_show(struct seq_file *seq, void *unused)
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(clock);
+
+static int memory_show(struct seq_file *seq, void *unused)
+{
+	struct kspan_info info = {};
+
+	kspan_memory_describe(&info);
+	seq_printf(seq, "bytes=%llu limit_bytes=%llu\n", info.memory_bytes,
+		   info.memory_limit_bytes);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(memory);
 
 static int control_show(struct seq_file *seq, void *unused)
 {
@@ -277,6 +289,7 @@ void kspan_debugfs_init(void)
 	debugfs_create_file("sites", 0400, directory, (void *)KSPAN_SNAPSHOT_SITES, &table_fops);
 	debugfs_create_file("stats", 0400, directory, (void *)KSPAN_SNAPSHOT_TOTALS, &table_fops);
 	debugfs_create_file("clock", 0400, directory, NULL, &clock_fops);
+	debugfs_create_file("memory", 0400, directory, NULL, &memory_fops);
 	debugfs_create_file("records", 0400, directory, NULL, &records_fops);
 	debugfs_create_file("control", 0600, directory, NULL, &control_fops);
 }

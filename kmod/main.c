@@ -6,6 +6,7 @@
 #include "clock.h"
 #include "control.h"
 #include "debugfs.h"
+#include "memory.h"
 #include "run.h"
 #include "site.h"
 #include "stats.h"
@@ -16,6 +17,7 @@ static int __init kspan_init(void)
 
 	if (err)
 		return err;
+	kspan_memory_init();
 	err = kspan_calibrate_init();
 	if (err)
 		goto exit_stats;
@@ -46,6 +48,7 @@ static void __exit kspan_exit(void)
 	kspan_chardev_exit();
 	kspan_sites_exit();
 	kspan_runs_exit();
+	kspan_memory_exit();
 	kspan_stats_exit();
 }
 

@@ -2,6 +2,7 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 
+#include "memory.h"
 #include "run.h"
 #include "stats.h"
 
@@ -75,6 +76,8 @@ static int plan_row(struct kspan_row *row)
 	row->standing_level = standing ? standing->log_level : KSPAN_LEVEL_DEFAULT;
 	row->wanted = false;
 	row->plan = traced ? KSPAN_PLAN_GENERAL : KSPAN_PLAN_COUNT;
+	/* A run that has missed some of a site's spans must still be told so. */
+	row->refused = row->refused && kspan_open_runs;
 	if (!row->owner && !row->live)
 		return 0;
 
@@ -88,21 +91,35 @@ static int plan_row(struct kspan_row *row)
 		err = serve_run(row, run) ?: err;
 	}
 	row->planned = true;
-	/* A run that has missed some of a site's spans must still be told so. */
-	row->refused = err || (row->refused && kspan_open_runs);
+	row->refused = row->refused || err;
 	return err;
 }
 
-int kspan_apply(bool hurry, struct kspan_anchor *at)
+static void explain_refusals(unsigned int over_limit, unsigned int unallocated)
 {
-	unsigned int refused = 0;
+	if (over_limit)
+		pr_warn_ratelimited("refused %u sites, over the limit memory_mb=%u; raise it and enable them again, select fewer, or reset those that are off\n",
+				    over_limit, kspan_memory_limit_mb());
+	if (unallocated)
+		pr_warn_ratelimited("refused %u sites, as the kernel is out of memory; select fewer, or reset those that are off\n",
+				    unallocated);
+}
+
+void kspan_apply(bool hurry, struct kspan_anchor *at)
+{
+	unsigned int over_limit = 0, unallocated = 0;
 	struct kspan_row *row;
 
 	lockdep_assert_held(&kspan_lock);
 
 	/* Patching is slow, so it happens outside the cuts that bound a run. */
 	kspan_for_each_row(row) {
-		refused += !!plan_row(row);
+		int err = plan_row(row);
+
+		if (err == -EDQUOT)
+			over_limit++;
+		else if (err)
+			unallocated++;
 		if (row->wanted && row->owner)
 			kspan_row_switch(row, true);
 		cond_resched();
@@ -111,12 +128,24 @@ int kspan_apply(bool hurry, struct kspan_anchor *at)
 	kspan_for_each_row(row)
 		if (!row->wanted)
 			kspan_row_switch(row, false);
+	explain_refusals(over_limit, unallocated);
+}
 
-	if (!refused)
-		return 0;
-	pr_warn_ratelimited("no memory to time %u sites; select fewer, or reset those that are off\n",
-			    refused);
-	return -ENOMEM;
+static bool enabled_in_vain(const struct kspan_row *row)
+{
+	return row->enabled && row->owner && !row->on;
+}
+
+static bool was_refused_any(const struct kspan_rule *rule)
+{
+	const struct kspan_row *row;
+
+	kspan_for_each_row(row) {
+		if (enabled_in_vain(row) && kspan_rule_match(rule, &row->names))
+			return true;
+		cond_resched();
+	}
+	return false;
 }
 
 int kspan_standing_add(const struct kspan_rule *rule, bool selects)
@@ -125,7 +154,9 @@ int kspan_standing_add(const struct kspan_rule *rule, bool selects)
 
 	mutex_lock(&kspan_lock);
 	err = kspan_rules_add(&kspan_standing_rules, rule, selects);
-	if (!err && kspan_apply(false, NULL) && selects)
+	if (!err)
+		kspan_apply(false, NULL);
+	if (!err && selects && was_refused_any(rule))
 		err = -ENOMEM;
 	mutex_unlock(&kspan_lock);
 	return err;
@@ -240,7 +271,7 @@ static void remove_watches(struct kspan_run *run)
 	kspan_for_each_row(row) {
 		struct kspan_watch *watch = kspan_row_watch(row, run);
 
-		if (!kspan_open_runs && !(row->enabled && row->owner && !row->on))
+		if (!kspan_open_runs && !enabled_in_vain(row))
 			row->refused = false;
 		if (!watch)
 			continue;

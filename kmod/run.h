@@ -24,7 +24,7 @@ struct kspan_run {
 
 extern struct list_head kspan_standing_rules;	/* under kspan_lock */
 
-/* These take kspan_lock. Adding gives ENOMEM, with the rule standing, if a site was refused. */
+/* These take kspan_lock. Adding gives ENOMEM, with the rule standing, if its site was refused. */
 int kspan_standing_add(const struct kspan_rule *rule, bool selects);
 void kspan_totals_reset(const struct kspan_rule *rule);
 void kspan_set_traced(bool in_use);
@@ -49,9 +49,10 @@ void kspan_run_cut(struct kspan_run *run, u32 flags);
  * @hurry: as for kspan_stats_cut()
  * @at: likewise
  *
- * Return: 0, or -ENOMEM if a site was refused. The others are switched anyway.
+ * A site that gets no memory is marked refused, and the kernel log says why. The
+ * others are switched anyway.
  */
-int kspan_apply(bool hurry, struct kspan_anchor *at);
+void kspan_apply(bool hurry, struct kspan_anchor *at);
 
 /* Frees the rules and all rows. No driver or run may remain. */
 void kspan_runs_exit(void);

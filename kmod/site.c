@@ -74,6 +74,7 @@ static void detach(struct module *mod)
 		row->owner = NULL;
 		row->sites = NULL;
 		row->on = false;
+		row->refused = row->refused && kspan_open_runs;
 	}
 	/* The first cut shows which timers are in flight, and the second frees the rest. */
 	kspan_stats_cut(false, NULL);

@@ -4,6 +4,7 @@
 #include <linux/workqueue.h>
 
 #include "clock.h"
+#include "memory.h"
 #include "stats.h"
 
 DEFINE_XARRAY_ALLOC1(kspan_tokens);
@@ -69,6 +70,18 @@ static void make_live(struct kspan_row *row, struct kspan_bank __percpu *bank,
 	kspan_stats_publish(row);
 }
 
+static bool has_buckets(const struct kspan_row *row)
+{
+	return row->kind != KSPAN_KIND_LOG;
+}
+
+static size_t banks_bytes(const struct kspan_row *row)
+{
+	size_t one = offsetof(struct kspan_bank, buckets[has_buckets(row) * KSPAN_HIST_BUCKETS]);
+
+	return 2 * ALIGN(one, __alignof__(struct kspan_bank)) * num_possible_cpus();
+}
+
 int kspan_stats_provide(struct kspan_row *row)
 {
 	struct kspan_bank __percpu *first, *second;
@@ -77,19 +90,22 @@ int kspan_stats_provide(struct kspan_row *row)
 	schedule_relief();
 	if (row->live)
 		return 0;
+	if (!kspan_memory_has_room(banks_bytes(row) + (row->totals ? 0 : kspan_tallies_bytes())))
+		return -EDQUOT;
 
 	row->totals = row->totals ?: kspan_tallies_alloc();
 	if (!row->totals || xa_alloc_cyclic(&kspan_tokens, &row->token, row, xa_limit_31b,
 					    &next_token, GFP_KERNEL) < 0)
 		return -ENOMEM;
-	first = kspan_bank_alloc(row->id, row->token, row->kind != KSPAN_KIND_LOG);
-	second = kspan_bank_alloc(row->id, row->token, row->kind != KSPAN_KIND_LOG);
+	first = kspan_bank_alloc(row->id, row->token, has_buckets(row));
+	second = kspan_bank_alloc(row->id, row->token, has_buckets(row));
 	if (!first || !second) {
 		free_percpu(first);
 		free_percpu(second);
 		xa_erase(&kspan_tokens, row->token);
 		return -ENOMEM;
 	}
+	kspan_memory_charge(banks_bytes(row));
 	row->spare = second;
 	make_live(row, first, KSPAN_PLAN_COUNT);
 	return 0;
@@ -121,10 +137,10 @@ static void fold_cpu(struct kspan_row *row, unsigned int cpu)
 
 	if (!kspan_bank_counts(bank, &counts))
 		return;
-	kspan_tally_add(&row->totals[cpu], &counts, bank->buckets);
+	kspan_tallies_add(row->totals, cpu, &counts, bank->buckets);
 	list_for_each_entry(watch, &row->watches, node)
 		if (watch->counting)
-			kspan_tally_add(&watch->tallies[cpu], &counts, bank->buckets);
+			kspan_tallies_add(watch->tallies, cpu, &counts, bank->buckets);
 	/* A timer's start is never in a later bank than its end, so the sum is never negative. */
 	if (row->kind == KSPAN_KIND_TIMER)
 		row->in_flight += counts.started - counts.count - counts.invalid -
@@ -141,6 +157,7 @@ static void fold(struct kspan_row *row)
 	if (row->retire) {
 		free_percpu(row->spare);
 		free_percpu(row->quiet);
+		kspan_memory_uncharge(banks_bytes(row));
 		row->quiet = NULL;
 		row->in_flight = 0;
 		row->retire = false;

@@ -20,7 +20,7 @@ void kspan_stats_exit(void);
 
 /* The rest need kspan_lock. */
 
-/* Gives a row its banks and totals, if it lacks them. */
+/* Gives a row its banks and totals, if it lacks them. Fails with -EDQUOT at the memory limit. */
 int kspan_stats_provide(struct kspan_row *row);
 
 /* Points the row's descriptors at its live bank. */

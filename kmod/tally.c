@@ -2,11 +2,34 @@
 #include <linux/minmax.h>
 #include <linux/slab.h>
 
+#include "memory.h"
 #include "tally.h"
+
+/* A bucket packs into at most ten bytes. */
+static_assert(10 * KSPAN_HIST_BUCKETS <= U16_MAX);
+
+size_t kspan_tallies_bytes(void)
+{
+	return nr_cpu_ids * sizeof(struct kspan_tally);
+}
 
 struct kspan_tally *kspan_tallies_alloc(void)
 {
-	return kvcalloc(nr_cpu_ids, sizeof(struct kspan_tally), GFP_KERNEL | __GFP_NOWARN);
+	struct kspan_tally *tallies = kvzalloc(kspan_tallies_bytes(), GFP_KERNEL | __GFP_NOWARN);
+
+	if (tallies)
+		kspan_memory_charge(kspan_tallies_bytes());
+	return tallies;
+}
+
+void kspan_tallies_add(struct kspan_tally *tallies, unsigned int cpu,
+		       const struct kspan_counts *counts, const u32 *buckets)
+{
+	size_t before = tallies[cpu].packed_bytes;
+
+	/* Buckets only ever grow. */
+	kspan_tally_add(&tallies[cpu], counts, buckets);
+	kspan_memory_charge(tallies[cpu].packed_bytes - before);
 }
 
 void kspan_tallies_clear(struct kspan_tally *tallies)
@@ -14,6 +37,9 @@ void kspan_tallies_clear(struct kspan_tally *tallies)
 	unsigned int cpu;
 
 	for (cpu = 0; tallies && cpu < nr_cpu_ids; cpu++) {
+		if (!tallies[cpu].used)
+			continue;
+		kspan_memory_uncharge(tallies[cpu].packed_bytes);
 		kfree(tallies[cpu].packed);
 		tallies[cpu] = (struct kspan_tally){};
 	}
@@ -21,7 +47,10 @@ void kspan_tallies_clear(struct kspan_tally *tallies)
 
 void kspan_tallies_free(struct kspan_tally *tallies)
 {
+	if (!tallies)
+		return;
 	kspan_tallies_clear(tallies);
+	kspan_memory_uncharge(kspan_tallies_bytes());
 	kvfree(tallies);
 }
 
@@ -100,6 +129,7 @@ void kspan_tally_add(struct kspan_tally *tally, const struct kspan_counts *count
 		     const u32 *buckets)
 {
 	u32 first, end;
+	size_t bytes;
 	u8 *packed;
 
 	tally->used = true;
@@ -109,12 +139,14 @@ void kspan_tally_add(struct kspan_tally *tally, const struct kspan_counts *count
 
 	first = kspan_hist_index(tally->counts.min);
 	end = kspan_hist_index(tally->counts.max) + 1;
-	packed = kmalloc(pack_sum(NULL, tally, buckets, first, end), GFP_KERNEL | __GFP_NOWARN);
+	bytes = pack_sum(NULL, tally, buckets, first, end);
+	packed = kmalloc(bytes, GFP_KERNEL | __GFP_NOWARN);
 	if (!packed)
 		return;
 	pack_sum(packed, tally, buckets, first, end);
 	kfree(tally->packed);
 	tally->packed = packed;
+	tally->packed_bytes = bytes;
 	tally->first = first;
 	tally->nr = end - first;
 }

@@ -13,6 +13,7 @@ struct kspan_tally {
 	 * two banks and 64-bit totals share 12 KiB.
 	 */
 	u8 *packed;
+	u16 packed_bytes;
 	u16 first;
 	u16 nr;
 	bool used;
@@ -25,8 +26,15 @@ struct kspan_tally_cursor {
 	u32 end_index;
 };
 
-/* Tallies come as an array, indexed by CPU. Clearing and freeing take NULL. */
+/* Tallies come as an array, indexed by CPU, which is charged to the account in memory.h. */
+size_t kspan_tallies_bytes(void);
 struct kspan_tally *kspan_tallies_alloc(void);
+
+/* As kspan_tally_add(), to the tally of @cpu. */
+void kspan_tallies_add(struct kspan_tally *tallies, unsigned int cpu,
+		       const struct kspan_counts *counts, const u32 *buckets);
+
+/* These take NULL. */
 void kspan_tallies_clear(struct kspan_tally *tallies);
 void kspan_tallies_free(struct kspan_tally *tallies);
 bool kspan_tallies_used(const struct kspan_tally *tallies);

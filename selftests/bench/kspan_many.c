@@ -17,18 +17,32 @@ static noinline void site##n(void)				\
 	TEN(each, n##0) TEN(each, n##1) TEN(each, n##2) TEN(each, n##3)	\
 	TEN(each, n##4) TEN(each, n##5) TEN(each, n##6) TEN(each, n##7)	\
 	TEN(each, n##8) TEN(each, n##9)
-#define THOUSAND(each)							\
-	HUNDRED(each, 0) HUNDRED(each, 1) HUNDRED(each, 2)		\
-	HUNDRED(each, 3) HUNDRED(each, 4) HUNDRED(each, 5)		\
-	HUNDRED(each, 6) HUNDRED(each, 7) HUNDRED(each, 8)		\
-	HUNDRED(each, 9)
+#define THOUSAND(each, n)						\
+	HUNDRED(each, n##0) HUNDRED(each, n##1) HUNDRED(each, n##2)	\
+	HUNDRED(each, n##3) HUNDRED(each, n##4) HUNDRED(each, n##5)	\
+	HUNDRED(each, n##6) HUNDRED(each, n##7) HUNDRED(each, n##8)	\
+	HUNDRED(each, n##9)
 
-THOUSAND(SITE)
+/* The modules in many/ include this file, with numbers of their own. */
+#ifndef EVERY_SITE
+#define EVERY_SITE(each) THOUSAND(each, 0)
+#endif
+
+EVERY_SITE(SITE)
+
+static int fire(const char *unused, const struct kernel_param *param)
+{
+	EVERY_SITE(CALL)
+	return 0;
+}
+
+static const struct kernel_param_ops fire_ops = { .set = fire };
+module_param_cb(fire, &fire_ops, NULL, 0200);
+MODULE_PARM_DESC(fire, "Any write fires every site once");
 
 static int __init many_init(void)
 {
-	THOUSAND(CALL)
-	return 0;
+	return fire(NULL, NULL);
 }
 
 static void __exit many_exit(void)

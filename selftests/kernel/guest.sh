@@ -21,9 +21,11 @@ unload_ours()
 
 has_default_parameters()
 {
-	local dir=/sys/module/kspan/parameters
+	local dir=/sys/module/kspan/parameters ram_kib
 
-	[[ -d $dir && "$(<$dir/clock) $(<$dir/ring_kb) $(<$dir/enable)" == 'auto 4096 (null)' ]]
+	read -r _ ram_kib _ </proc/meminfo
+	[[ -d $dir && "$(<$dir/clock) $(<$dir/ring_kb) $(<$dir/enable)" == 'auto 4096 (null)' &&
+		$(<$dir/memory_mb) == $((ram_kib / 4096)) ]]
 }
 
 # reload [PARAMETER...]: kspan.ko with no rules or results, and a fresh test driver.

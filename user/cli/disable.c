@@ -5,10 +5,10 @@
 #include "cli/selection.h"
 
 /* Matching nothing is no error: it may undo a rule for a module that never came. */
-static int review(const struct cli_options *options, struct kspan_summary *known)
+static int review(struct cli_context *context, struct kspan_summary *known)
 {
-	if (cli_selection_is_given(options))
-		cli_selection_warn(options, known, 0);
+	if (cli_selection_is_given(context->options))
+		cli_selection_warn(context->options, known, 0);
 	return CLI_OK;
 }
 

@@ -26,12 +26,19 @@ int cli_edit(const struct cli_options *options, const struct cli_edit *edit)
 	struct kspan_summary known = { 0 };
 	struct cli_context context;
 	int status = cli_context_open(&context, options, true);
+	bool short_of_memory = false;
 	int err = 0;
 
 	if (status)
 		return status;
-	for (size_t i = 0; i < options->nr_rules && !err; i++)
+	for (size_t i = 0; i < options->nr_rules && !err; i++) {
 		err = edit->request(&context.device, &options->rules[i]);
+		/* Sites were refused, which need not stop the other selectors. */
+		if (err == -ENOMEM) {
+			short_of_memory = true;
+			err = 0;
+		}
+	}
 
 	if (err == -ENOSPC)
 		status = cli_fail("cannot %s: there are %d rules; clear them with 'kspan disable'",
@@ -41,9 +48,12 @@ int cli_edit(const struct cli_options *options, const struct cli_edit *edit)
 	else
 		status = cli_context_snapshot(&context, KSPAN_SNAPSHOT_SITES, &known);
 	if (!status)
-		status = edit->review(options, &known);
+		status = edit->review(&context, &known);
 	if (!status && (options->format != KSPAN_FORMAT_TEXT || options->output))
 		print_affected(&context, &known);
+	if (!status && short_of_memory)
+		status = cli_fail("cannot %s, or not all, for lack of memory; 'kspan list' shows which are on",
+				  edit->action);
 	kspan_summary_clear(&known);
 	return cli_context_close(&context, status);
 }

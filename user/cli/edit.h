@@ -3,15 +3,14 @@
 #ifndef KSPAN_CLI_EDIT_H
 #define KSPAN_CLI_EDIT_H
 
-#include "cli/options.h"
-#include "source/device.h"
+#include "cli/context.h"
 
 struct cli_edit {
 	const char *action;		/* to follow "cannot" */
 	/* Sent for each selector. Returns 0 or a negative errno. */
 	int (*request)(const struct kspan_device *device, const struct kspan_rule *rule);
 	/* Given every site as it is afterwards. Returns an exit status. */
-	int (*review)(const struct cli_options *options, struct kspan_summary *known);
+	int (*review)(struct cli_context *context, struct kspan_summary *known);
 };
 
 /* Returns an exit status. */

@@ -4,11 +4,13 @@
 #include "cli/message.h"
 #include "cli/selection.h"
 
-static int review(const struct cli_options *options, struct kspan_summary *known)
+static int review(struct cli_context *context, struct kspan_summary *known)
 {
+	const struct cli_options *options = context->options;
+
 	cli_selection_warn(options, known, KSPAN_SITE_LOADED);
 	kspan_summary_keep(known, options->rules, options->nr_rules);
-	cli_selection_warn_refused(known);
+	cli_selection_warn_refused(&context->device, known);
 	return CLI_OK;
 }
 

@@ -25,7 +25,7 @@ static int print_selected(struct cli_context *context, struct kspan_summary *sum
 		   !kspan_summary_count_sites(summary, NULL, KSPAN_SITE_ON)) {
 		cli_warn("none of these sites is on; leave them counting with 'kspan enable'");
 	}
-	cli_selection_warn_refused(summary);
+	cli_selection_warn_refused(&context->device, summary);
 
 	kspan_summary_sort(summary, sort);
 	cli_output_begin(&context->output);

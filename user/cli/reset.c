@@ -3,9 +3,9 @@
 #include "cli/edit.h"
 #include "cli/selection.h"
 
-static int review(const struct cli_options *options, struct kspan_summary *known)
+static int review(struct cli_context *context, struct kspan_summary *known)
 {
-	return cli_selection_require(options, known, known);
+	return cli_selection_require(context->options, known, known);
 }
 
 int cli_reset(const struct cli_options *options)

@@ -150,7 +150,7 @@ static int warn_of_selection(struct cli_run *run)
 	if (!status) {
 		cli_selection_warn(options, &known, KSPAN_SITE_LOADED);
 		kspan_summary_keep(&known, options->rules, options->nr_rules);
-		run->warned_refused = cli_selection_warn_refused(&known);
+		run->warned_refused = cli_selection_warn_refused(&run->context.device, &known);
 	}
 	kspan_summary_clear(&known);
 	return status;
@@ -392,7 +392,7 @@ static int judge_selection(struct cli_run *run)
 	if (!status)
 		status = cli_selection_require(run->context.options, &run->total, &known);
 	if (!run->warned_refused)
-		cli_selection_warn_refused(&run->total);
+		cli_selection_warn_refused(&run->context.device, &run->total);
 	kspan_summary_clear(&known);
 	return status;
 }

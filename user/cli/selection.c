@@ -8,6 +8,7 @@
 #include "cli/message.h"
 #include "core/suggest.h"
 
+#define MIB		(1 << 20)
 #define SUBJECT_BYTES	(KSPAN_SELECTOR_BYTES + 3 * KSPAN_NAME_BYTES)
 #define REMEDY_BYTES	(KSPAN_SUGGESTIONS * (KSPAN_SELECTOR_BYTES + 8) + 128)
 
@@ -132,12 +133,16 @@ int cli_selection_require_recorded(const struct cli_options *options,
 	return status;
 }
 
-bool cli_selection_warn_refused(const struct kspan_summary *sites)
+bool cli_selection_warn_refused(struct kspan_device *device, const struct kspan_summary *sites)
 {
 	size_t refused = kspan_summary_count_sites(sites, NULL, KSPAN_SITE_REFUSED);
 
-	if (refused)
-		cli_warn("%zu of the sites cannot count, for lack of kernel memory; %s", refused,
-			 "select fewer, and see 'kspan list' for those refused");
-	return refused;
+	if (!refused)
+		return false;
+	/* If this fails, the figures are only a little older. */
+	kspan_device_refresh(device);
+	cli_warn("%zu of the sites %s refused for lack of memory, with %.1f MiB in use and a limit of %.0f MiB; raise /sys/module/kspan/parameters/memory_mb and try again, select fewer, or 'kspan reset' those that are off",
+		 refused, refused == 1 ? "was" : "were", (double)device->info.memory_bytes / MIB,
+		 (double)device->info.memory_limit_bytes / MIB);
+	return true;
 }

@@ -4,6 +4,7 @@
 #define KSPAN_CLI_SELECTION_H
 
 #include "cli/options.h"
+#include "source/device.h"
 
 /* False if all sites are meant, which is no error even when there are none. */
 bool cli_selection_is_given(const struct cli_options *options);
@@ -21,6 +22,6 @@ int cli_selection_require_recorded(const struct cli_options *options,
 				   const struct kspan_summary *known);
 
 /* Warns if any of @sites is off for lack of memory, and says whether. */
-bool cli_selection_warn_refused(const struct kspan_summary *sites);
+bool cli_selection_warn_refused(struct kspan_device *device, const struct kspan_summary *sites);
 
 #endif /* KSPAN_CLI_SELECTION_H */
