@@ -34,15 +34,13 @@
  * This is a declaration, and a goto or case that skips it does not compile.
  */
 #define KSPAN_SCOPE(label, ...) \
-	KSPAN_SCOPE_NAMED(__UNIQUE_ID(kspan_scope), label, ##__VA_ARGS__)
+	__KSPAN_SCOPE(__KSPAN_SITE(KSPAN_KIND_SCOPE, __KSPAN_LABEL(label), __VA_ARGS__))
 
 /**
  * KSPAN_FUNC() - KSPAN_SCOPE(), labelled with the function's name.
  * @...: options
  */
-#define KSPAN_FUNC(...)				\
-	__KSPAN_SCOPE(__UNIQUE_ID(kspan_scope),	\
-		      __KSPAN_SITE(KSPAN_KIND_SCOPE, __func__, __VA_ARGS__))
+#define KSPAN_FUNC(...) __KSPAN_SCOPE(__KSPAN_SITE(KSPAN_KIND_SCOPE, __func__, __VA_ARGS__))
 
 /**
  * KSPAN_SCOPE_NAMED() - KSPAN_SCOPE() with a timer that can be stopped early.
@@ -50,8 +48,9 @@
  * @label: the site's name
  * @...: options
  */
-#define KSPAN_SCOPE_NAMED(timer, label, ...) \
-	__KSPAN_SCOPE(timer, __KSPAN_SITE(KSPAN_KIND_SCOPE, __KSPAN_LABEL(label), __VA_ARGS__))
+#define KSPAN_SCOPE_NAMED(timer, label, ...)	\
+	__KSPAN_TIMER(timer, kspan_stop,	\
+		      __KSPAN_SITE(KSPAN_KIND_SCOPE, __KSPAN_LABEL(label), __VA_ARGS__))
 
 /**
  * KSPAN_START() - Start a timer that you own, for kspan_stop() to end.

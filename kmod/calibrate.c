@@ -55,10 +55,10 @@ static void switch_off(struct kspan_site *site, struct kspan_tally *tally)
 
 static noinline void pass_empty_scopes(unsigned int passes)
 {
-	__KSPAN_SCOPE(outer, &outer_site);
+	__KSPAN_SCOPE(&outer_site);
 
 	while (passes--) {
-		__KSPAN_SCOPE(empty, &empty_site);
+		__KSPAN_SCOPE(&empty_site);
 		barrier();
 	}
 }

@@ -7,29 +7,55 @@
 
 #define ANCHOR_TRIES 5
 
+DEFINE_STATIC_KEY_FALSE(__kspan_clock_unusual);
+EXPORT_SYMBOL_GPL(__kspan_clock_unusual);
 DEFINE_STATIC_KEY_FALSE(__kspan_clock_raw);
 EXPORT_SYMBOL_GPL(__kspan_clock_raw);
+#ifdef CONFIG_X86_64
+EXPORT_SYMBOL_GPL(__kspan_raw_to_rdx);
+#endif
+
+enum { CLOCK_AUTO, CLOCK_CYCLES, CLOCK_FAST, CLOCK_RAW };
+
+static const char *const choices[] = {
+	[CLOCK_AUTO] = "auto",
+	[CLOCK_CYCLES] = "cycles",
+	[CLOCK_FAST] = "fast",
+	[CLOCK_RAW] = "raw",
+};
 
 static char *choice = "auto";
 module_param_named(clock, choice, charp, 0444);
-MODULE_PARM_DESC(clock, "auto (the cycle counter if it can be trusted), cycles or raw");
+MODULE_PARM_DESC(clock,
+		 "auto (the cycle counter if it can be trusted), cycles, fast (unordered) or raw");
+
+static u32 choice_flags;
 
 int kspan_clock_init(void)
 {
-	bool automatic = !strcmp(choice, "auto"), raw = !strcmp(choice, "raw");
+	int chosen = match_string(choices, ARRAY_SIZE(choices), choice);
 
-	if (!automatic && !raw && strcmp(choice, "cycles")) {
-		pr_err("clock=%s is unknown; use auto, cycles or raw\n", choice);
+	if (chosen < 0) {
+		pr_err("clock=%s is unknown; use auto, cycles, fast or raw\n", choice);
 		return -EINVAL;
 	}
-	if (automatic)
-		raw = !kspan_counter_hz() || kspan_counter_flags() & KSPAN_CLOCK_UNSTABLE;
-	if (!raw && !kspan_counter_hz()) {
+	if (chosen != CLOCK_AUTO)
+		choice_flags = KSPAN_CLOCK_FORCED;
+	else if (kspan_counter_hz() && !(kspan_counter_flags() & KSPAN_CLOCK_UNSTABLE))
+		chosen = CLOCK_CYCLES;
+	else
+		chosen = CLOCK_RAW;
+	if (chosen != CLOCK_RAW && !kspan_counter_hz()) {
 		pr_err("this machine has no cycle counter that kspan knows; use clock=raw\n");
 		return -ENODEV;
 	}
-	if (raw)
+
+	if (chosen == CLOCK_FAST)
+		choice_flags |= KSPAN_CLOCK_UNORDERED;
+	if (chosen == CLOCK_RAW)
 		static_branch_enable(&__kspan_clock_raw);
+	if (chosen != CLOCK_CYCLES)
+		static_branch_enable(&__kspan_clock_unusual);
 	return 0;
 }
 
@@ -38,9 +64,7 @@ void kspan_clock_describe(struct kspan_info *info)
 	bool raw = static_key_enabled(&__kspan_clock_raw);
 
 	info->clock_source = raw ? KSPAN_CLOCK_RAW : KSPAN_CLOCK_CYCLES;
-	info->clock_flags = kspan_counter_flags();
-	if (strcmp(choice, "auto"))
-		info->clock_flags |= KSPAN_CLOCK_FORCED;
+	info->clock_flags = kspan_counter_flags() | choice_flags;
 	strscpy_pad(info->clock_name, raw ? "monotonic_raw" : KSPAN_COUNTER_NAME,
 		    sizeof(info->clock_name));
 	info->hz = raw ? NSEC_PER_SEC : kspan_counter_hz();

@@ -201,7 +201,7 @@ static __always_inline void take_span(struct kspan_bank __percpu *bank, const st
 
 /* Each end_*() is a tail call from the one before, and enables preemption again. */
 
-static noinline void end_generally(u64 handle, u64 origin, u64 begin, u64 cycles, u64 value)
+static noinline void end_generally(u64 handle, u64 origin, u64 cycles, u64 begin, u64 value)
 {
 	struct kspan_bank __percpu *bank = handle_bank(handle, origin);
 	u32 starter = upper_32_bits(handle);
@@ -214,14 +214,14 @@ static noinline void end_generally(u64 handle, u64 origin, u64 begin, u64 cycles
 }
 NOKPROBE_SYMBOL(end_generally);
 
-static noinline void end_streaming(u64 handle, u64 origin, u64 begin, u64 cycles, u64 value,
+static noinline void end_streaming(u64 handle, u64 origin, u64 cycles, u64 begin, u64 value,
 				   struct kspan_bank __percpu *bank)
 {
 	u64 position;
 
 	if (unlikely((u32)origin != raw_cpu_read(bank->stream_origin)) ||
 	    !sets_no_record(bank, cycles))
-		return end_generally(handle, origin, begin, cycles, value);
+		return end_generally(handle, origin, cycles, begin, value);
 
 	if (cycles < filter.min_cycles) {
 		kspan_local_add(bank->filtered, 1);
@@ -231,28 +231,40 @@ static noinline void end_streaming(u64 handle, u64 origin, u64 begin, u64 cycles
 		fill_slot(slot, bank, origin, begin, cycles, value);
 		kspan_ring_commit(slot, KSPAN_SLOT_SPAN);
 	} else {
-		return end_generally(handle, origin, begin, cycles, value);
+		return end_generally(handle, origin, cycles, begin, value);
 	}
 	count_below_top(bank, cycles);
 	preempt_enable_notrace();
 }
 NOKPROBE_SYMBOL(end_streaming);
 
-void __kspan_end(u64 handle, u64 origin, u64 begin, u64 end, u64 value)
+static __always_inline void end_at_site(u64 handle, u64 origin, u64 cycles, u64 begin, u64 value)
 {
-	u64 cycles = end - begin;
-	struct kspan_bank __percpu *bank;
+	struct kspan_bank __percpu *bank = kspan_site_bank((void *)(unsigned long)handle);
 
-	preempt_disable_notrace();
-	if (unlikely(origin & __KSPAN_ORIGIN_OWNED))
-		return end_generally(handle, origin, begin, cycles, value);
-	bank = kspan_site_bank((struct kspan_site *)(unsigned long)handle);
 	if (unlikely((u32)origin != raw_cpu_read(bank->quiet_origin)))
-		return end_streaming(handle, origin, begin, cycles, value, bank);
+		return end_streaming(handle, origin, cycles, begin, value, bank);
 	if (!sets_no_record(bank, cycles))
-		return end_generally(handle, origin, begin, cycles, value);
+		return end_generally(handle, origin, cycles, begin, value);
 	count_below_top(bank, cycles);
 	preempt_enable_notrace();
+}
+
+void __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 begin)
+{
+	preempt_disable_notrace();
+	end_at_site((unsigned long)site, origin, end - begin, begin, 0);
+}
+EXPORT_SYMBOL_GPL(__kspan_end_plain);
+NOKPROBE_SYMBOL(__kspan_end_plain);
+
+void __kspan_end(u64 handle, u64 origin, u64 end, u64 begin, u64 value)
+{
+	preempt_disable_notrace();
+	if (unlikely(origin & __KSPAN_ORIGIN_OWNED))
+		end_generally(handle, origin, end - begin, begin, value);
+	else
+		end_at_site(handle, origin, end - begin, begin, value);
 }
 EXPORT_SYMBOL_GPL(__kspan_end);
 NOKPROBE_SYMBOL(__kspan_end);

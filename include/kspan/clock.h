@@ -4,17 +4,23 @@
 #define _KSPAN_CLOCK_H
 
 #include <linux/jump_label.h>
-#include <linux/ktime.h>
-#include <linux/timex.h>
 
-/* Set once, as kspan loads, if the fallback clock is in use. */
+#include "arch.h"
+
+/* Set once, as kspan loads. The usual clock pays for one key, and the other two for both. */
+DECLARE_STATIC_KEY_FALSE(__kspan_clock_unusual);
 DECLARE_STATIC_KEY_FALSE(__kspan_clock_raw);
 
-#ifdef CONFIG_X86
-#define __kspan_counter() rdtsc_ordered()
-#else
-#define __kspan_counter() ktime_get_raw_fast_ns()
-#endif
+/* Returns false for the raw clock. Otherwise the counter is to be read next. */
+static __always_inline bool __kspan_counter_ready(void)
+{
+	/* The compiler must not move the timed code across the reading. */
+	barrier();
+	if (static_branch_unlikely(&__kspan_clock_unusual))
+		return !static_branch_unlikely(&__kspan_clock_raw);
+	__kspan_fence();
+	return true;
+}
 
 /**
  * kspan_cycles() - Read kspan's clock, for KSPAN_BETWEEN().
@@ -24,14 +30,8 @@ DECLARE_STATIC_KEY_FALSE(__kspan_clock_raw);
  */
 static __always_inline u64 kspan_cycles(void)
 {
-	u64 now;
+	u64 now = __kspan_counter_ready() ? __kspan_counter() : __kspan_raw_clock();
 
-	/* The compiler must not move the timed code across the reading. */
-	barrier();
-	if (static_branch_unlikely(&__kspan_clock_raw))
-		now = ktime_get_raw_fast_ns();
-	else
-		now = __kspan_counter();
 	barrier();
 	return now;
 }

@@ -39,7 +39,9 @@ struct kspan_timer {
 	u64 value;
 };
 
-void __kspan_end(u64 handle, u64 origin, u64 begin, u64 end, u64 value);
+/* The arguments are in the order that needs fewest moves on x86-64. */
+void __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 begin);
+void __kspan_end(u64 handle, u64 origin, u64 end, u64 begin, u64 value);
 void __kspan_drop(u64 handle, u64 origin, bool cancelled);
 u64 __kspan_claim(struct kspan_site *site);
 
@@ -54,9 +56,13 @@ static __always_inline u64 __kspan_switches(const struct task_struct *task)
 /* Follows a call that ends a span. A tail call would drop the site's function from its stack. */
 #define __kspan_keep_frame() barrier()
 
-static __always_inline u32 __kspan_stamp(struct kspan_site *site)
+/* A plain load can be part of the OR. Hiding the result keeps it from being made twice. */
+static __always_inline u64 __kspan_stamp(struct kspan_site *site)
 {
-	return READ_ONCE(site->stamp) | raw_smp_processor_id();
+	u64 stamp = data_race(site->stamp) | (u32)raw_smp_processor_id();
+
+	OPTIMIZER_HIDE_VAR(stamp);
+	return stamp;
 }
 
 static __always_inline u64 __kspan_origin(struct kspan_site *site)
@@ -84,6 +90,20 @@ static __always_inline struct kspan_timer __kspan_scope_begin(struct kspan_site 
 	return timer;
 }
 
+/* For a timer with no name, which can have no value and cannot have been restarted. */
+static __always_inline void __kspan_scope_end(struct kspan_timer *timer)
+{
+	struct kspan_site *site = (struct kspan_site *)(unsigned long)timer->handle;
+
+	if (likely(!timer->origin))
+		return;
+	if (__kspan_counter_ready())
+		__kspan_end_at_counter(site, timer->origin, timer->begin);
+	else
+		__kspan_end_at_raw_clock(site, timer->origin, timer->begin);
+	__kspan_keep_frame();
+}
+
 /**
  * kspan_stop() - End a timer's pass and count the span.
  * @timer: running, stopped or zeroed; only the first has any effect
@@ -95,7 +115,7 @@ static __always_inline void kspan_stop(struct kspan_timer *timer)
 	if (unlikely(timer->origin)) {
 		u64 end = kspan_cycles();
 
-		__kspan_end(timer->handle, timer->origin, timer->begin, end, timer->value);
+		__kspan_end(timer->handle, timer->origin, end, timer->begin, timer->value);
 		__kspan_keep_frame();
 		timer->origin = 0;
 	}
@@ -139,14 +159,16 @@ static __always_inline void __kspan_timer_start(struct kspan_timer *timer, struc
 
 static __always_inline void __kspan_between(struct kspan_site *site, u64 begin, u64 end)
 {
-	__kspan_end((unsigned long)site, __kspan_stamp(site), begin, end, 0);
+	__kspan_end_plain(site, __kspan_stamp(site), end, begin);
 	__kspan_keep_frame();
 }
 
 #define __kspan_cleanup(function) __attribute__((__cleanup__(function), __unused__))
 
-#define __KSPAN_SCOPE(timer, site)	\
+#define __KSPAN_TIMER(timer, end, site)	\
 	__KSPAN_NO_SKIP();		\
-	struct kspan_timer timer __kspan_cleanup(kspan_stop) = __kspan_scope_begin(site)
+	struct kspan_timer timer __kspan_cleanup(end) = __kspan_scope_begin(site)
+
+#define __KSPAN_SCOPE(site) __KSPAN_TIMER(__UNIQUE_ID(kspan_scope), __kspan_scope_end, site)
 
 #endif /* _KSPAN_TIMER_H */

@@ -57,6 +57,7 @@ enum kspan_clock_source {
 #define KSPAN_CLOCK_VIRTUAL	(1U << 3)	/* under a hypervisor */
 #define KSPAN_CLOCK_EMULATED	(1U << 4)	/* on an emulated CPU: times are not speed */
 #define KSPAN_CLOCK_FORCED	(1U << 5)	/* the source was set by clock= */
+#define KSPAN_CLOCK_UNORDERED	(1U << 6)	/* clock=fast: a reading may pass nearby work */
 
 /* All but size and flags is filled in by the module, afresh on each call. */
 struct kspan_info {

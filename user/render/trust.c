@@ -23,6 +23,8 @@ static const struct {
 	{ "emulated", "Emulated CPU: counts are right, but times are not those of real hardware.",
 	  KSPAN_CLOCK_EMULATED, false },
 	{ "forced", NULL, KSPAN_CLOCK_FORCED, false },
+	{ "unordered", "Unordered readings (clock=fast): a short span may miss or gain some work.",
+	  KSPAN_CLOCK_UNORDERED, true },
 };
 
 static const char *format_length(const struct kspan_view *view, uint64_t cycles,
