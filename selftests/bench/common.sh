@@ -4,9 +4,9 @@
 # What the measurements that run beside kspan.ko have in common. They leave their
 # files in the current directory, and expect "set -e".
 
+set -o pipefail
 shopt -s inherit_errexit
 
-bench_source=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 bench_modules=$KSPAN/selftests/bench
 debugfs=/sys/kernel/debug/kspan
 
@@ -23,6 +23,15 @@ with_module()
 	# shellcheck disable=SC2064 # The arguments are gone by then.
 	trap "rmmod $1" EXIT
 	"${@:2}"
+)
+
+# on_one_cpu COMMAND...
+on_one_cpu()
+(
+	local shell=$BASHPID
+
+	taskset -pc "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" $shell >/dev/null
+	"$@"
 )
 
 # json FILTER [FILE]. On an emulated CPU gojq starts in a fraction of jq's time.

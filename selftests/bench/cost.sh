@@ -5,8 +5,25 @@
 
 # shellcheck source=selftests/bench/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+# shellcheck source=selftests/bench/size.sh
+. "$(dirname "${BASH_SOURCE[0]}")/size.sh"
 
 shapes=/sys/module/kspan_bench/parameters
+
+# all_costs: lines of "NAME FIGURE".
+all_costs()
+{
+	local state loop leaf calls figure
+
+	scope_costs | while read -r state loop leaf calls; do
+		printf '%s %s\n' "${state}_loop" "$loop" "${state}_leaf" "$leaf" "${state}_calls" "$calls"
+	done
+	figure=$(empty_reading)
+	echo "empty_reading $figure"
+	figure=$(record_cost)
+	echo "record $figure"
+	site_bytes "$bench_modules" | sed 's/^/bytes_/'
+}
 
 # scope_costs: lines of "STATE LOOP LEAF CALLS".
 scope_costs()
@@ -44,20 +61,14 @@ empty_reading()
 	whole "$(json '.sites[0].p50_ps' empty.json)"
 }
 
-# record_cost: all that the CPU does for one more span in a capture, in the driver,
-# the kernel and the tool. Start-up costs the same for few spans as for many.
+# record_cost: all that the CPU does for one more span in a capture on tmpfs, in the
+# driver, the kernel and the tool. Start-up costs the same for few spans as for many.
 record_cost()
-{
-	with_module kspan_bench on_one_cpu record_slope 100000 1100000
-}
-
-# on_one_cpu COMMAND...
-on_one_cpu()
 (
-	local shell=$BASHPID
-
-	taskset -pc "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" $shell >/dev/null
-	"$@"
+	dir=$(mktemp -d -p /dev/shm)
+	trap 'rm -rf "$dir"' EXIT
+	cd "$dir" || exit
+	with_module kspan_bench on_one_cpu record_slope 100000 1100000
 )
 
 # record_slope FEW MANY

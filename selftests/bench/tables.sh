@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The tables that the benchmark prints. UNIT is "instructions" or "nanoseconds".
+
+# peers_table UNIT: from the lines of peer_rows.
+peers_table()
+{
+	awk -F '\t' -v unit="$1" '
+		{ line[NR] = $0 }
+		$1 == "kspan statistics" { base = $2 }
+		END {
+			columns = "  %-29s %9s %8s %12s %15s\n"
+			cost = unit == "instructions" ? "%.0f" : "%.1f"
+			printf columns, "", "a pass", "ratio", "empty reads", "passes counted"
+			for (i = 1; i <= NR; i++) {
+				if (split(line[i], field) == 2) {
+					printf "  %-29s not run: %s\n", field[1], field[2]
+					continue
+				}
+				printf columns, field[1], sprintf(cost, field[2] / 1000),
+				       (base > 0 ? sprintf("%.2f", field[2] / base) : "-"),
+				       field[3], field[4] " of " field[5]
+			}
+		}'
+}
+
+# targets_table UNIT: from the lines of all_costs.
+targets_table()
+{
+	local name figure target what verdict
+	local -a sections=()
+	local -A measured=()
+
+	while read -r name figure; do
+		measured[$name]=$figure
+		[[ $name != bytes_[._]* ]] || sections+=("${name#bytes_}" "$figure")
+	done
+
+	printf '  %-44s %8s %7s\n' '' measured target
+	while read -r name target what; do
+		# An instruction count is no target for a time.
+		[[ $1 == instructions || $name == bytes_* ]] || target=-
+		verdict=''
+		[[ $target == - ]] || ((measured[$name] <= target)) || verdict='  missed'
+		printf '  %-44s %8s %7s%s\n' "$what" "${measured[$name]}" "$target" "$verdict"
+	done <<-'END'
+		off_loop		1	off, in a bare loop
+		off_leaf		1	off, in a leaf function
+		off_calls		12	off, in a function that makes calls
+		statistics_loop		48	statistics, in a bare loop
+		statistics_leaf		-	statistics, in a leaf function
+		statistics_calls	60	statistics, in a function that makes calls
+		streaming_loop		100	streaming, in a bare loop
+		streaming_leaf		-	streaming, in a leaf function
+		streaming_calls		110	streaming, in a function that makes calls
+		empty_reading		12	what an empty scope reads
+		record			450	streaming and kspan record, for each span
+		bytes_total		512	bytes that a site adds, strings aside
+	END
+	echo
+	echo "  Those bytes, by section:"
+	printf '    %-42s %8s\n' "${sections[@]}"
+}
