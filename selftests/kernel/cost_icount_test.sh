@@ -9,6 +9,16 @@
 # shellcheck source=selftests/bench/cost.sh
 . "$KSPAN_ROOT/selftests/bench/cost.sh"
 
+# In instructions, but for the bytes that a site adds to a driver.
+declare -A budget=(
+	[off_loop]=1		[off_leaf]=12		[off_calls]=12
+	[statistics_loop]=65	[statistics_leaf]=70	[statistics_calls]=70
+	[streaming_loop]=140	[streaming_leaf]=140	[streaming_calls]=140
+	[empty_reading]=12
+	[record]=800
+	[bytes_total]=640
+)
+
 an_empty_scope_reads_the_floor_and_is_flagged()
 {
 	local floor
@@ -30,16 +40,13 @@ a_busy_wait_agrees_with_the_raw_clock()
 
 the_hot_path_keeps_its_budget()
 {
-	local state loop leaf calls
-	local -A budget=([off]=1 [statistics]=65 [streaming]=140)
+	local name
 
 	reload
-	scope_costs >costs
-	expect_eq "$(wc -l <costs)" 3
-	while read -r state loop leaf calls; do
-		echo "$state: $loop $leaf $calls"
-		expect_range "$loop" 1 "${budget[$state]}" "$state"
-	done <costs
+	all_costs | tee costs
+	for name in "${!budget[@]}"; do
+		expect_range "$(sed -n "s/^$name //p" costs)" 1 "${budget[$name]}" "$name"
+	done
 }
 
 check "an empty scope reads the floor, and is flagged" an_empty_scope_reads_the_floor_and_is_flagged
