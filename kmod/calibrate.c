@@ -3,15 +3,13 @@
 #include <linux/bitmap.h>
 #include <linux/cpu.h>
 #include <linux/hash.h>
-#include <linux/sched/signal.h>
 
 #include "calibrate.h"
 #include "clock.h"
+#include "overhead.h"
 #include "stream.h"
-#include "tally.h"
 
 #define FLOOR_PASSES	2000
-#define BATCH_PASSES	1000	/* between chances to reschedule */
 #define STEP_SAMPLES	2000
 #define STEP_RANGE	2048
 #define STEP_PATIENCE	BIT(24)
@@ -19,94 +17,6 @@
 
 static DEFINE_MUTEX(calibrate_lock);
 static u64 step_cycles, floor_cycles;
-
-/* Real sites with the real hot path, but in no row, so no reader sees them. */
-static struct kspan_site outer_site, empty_site;
-
-static int switch_on(struct kspan_site *site)
-{
-	site->bank = kspan_bank_alloc(0, 0, true);
-	if (!site->bank)
-		return -ENOMEM;
-	site->stamp = __KSPAN_ORIGIN_RUNNING;
-	kspan_bank_plan(site->bank, site->stamp, KSPAN_PLAN_COUNT);
-	static_branch_enable(&site->key);
-	return 0;
-}
-
-/* Only this task passes through the site, so its bank is quiet already. */
-static void switch_off(struct kspan_site *site, struct kspan_tally *tally)
-{
-	unsigned int cpu;
-
-	if (!site->bank)
-		return;
-	static_branch_disable(&site->key);
-	for_each_possible_cpu(cpu) {
-		const struct kspan_bank *bank = per_cpu_ptr(site->bank, cpu);
-		struct kspan_counts counts;
-
-		if (kspan_bank_counts(bank, &counts))
-			kspan_tally_add(tally, &counts, bank->buckets);
-	}
-	free_percpu(site->bank);
-	site->bank = NULL;
-}
-
-static noinline void pass_empty_scopes(unsigned int passes)
-{
-	__KSPAN_SCOPE(&outer_site);
-
-	while (passes--) {
-		__KSPAN_SCOPE(&empty_site);
-		barrier();
-	}
-}
-
-static u64 median_of(const struct kspan_tally *tally)
-{
-	struct kspan_tally_cursor cursor = kspan_tally_walk(tally);
-	struct kspan_bucket bucket;
-	u64 below = 0;
-
-	while (kspan_tally_next(&cursor, &bucket) && bucket.index < KSPAN_HIST_BEYOND) {
-		below += bucket.count;
-		if (2 * below >= tally->counts.count)
-			return clamp(kspan_hist_middle(bucket.index), tally->counts.min,
-				     tally->counts.max);
-	}
-	return tally->counts.min;
-}
-
-static int time_empty_scopes(struct kspan_calibrate_req *req)
-{
-	struct kspan_tally outer = {}, empty = {};
-	int err = switch_on(&outer_site) ?: switch_on(&empty_site);
-	u64 left = req->passes;
-
-	while (!err && left) {
-		unsigned int passes = min_t(u64, left, BATCH_PASSES);
-
-		preempt_disable();
-		pass_empty_scopes(passes);
-		preempt_enable();
-		left -= passes;
-		cond_resched();
-		if (fatal_signal_pending(current))
-			err = -EINTR;
-	}
-	switch_off(&empty_site, &empty);
-	switch_off(&outer_site, &outer);
-
-	req->passes = empty.counts.count;
-	req->outer_cycles = outer.counts.sum_low;
-	req->min_cycles = empty.counts.min;
-	req->median_cycles = median_of(&empty);
-	req->backward_steps = empty.counts.invalid;
-	kfree(outer.packed);
-	kfree(empty.packed);
-	return err;
-}
 
 /* Times work of irregular length, so that the readings can differ by any amount. */
 static u64 time_jitter(u32 seed)
@@ -200,7 +110,7 @@ int kspan_calibrate(struct kspan_calibrate_req *req)
 		return -EINVAL;
 	if (mutex_lock_killable(&calibrate_lock))
 		return -EINTR;
-	err = time_empty_scopes(req);
+	err = kspan_overhead_warm(req) ?: kspan_overhead_cold(req);
 	mutex_unlock(&calibrate_lock);
 	if (err)
 		return err;
@@ -221,7 +131,7 @@ int kspan_calibrate(struct kspan_calibrate_req *req)
 int kspan_calibrate_init(void)
 {
 	struct kspan_calibrate_req req = { .passes = FLOOR_PASSES };
-	int err = time_empty_scopes(&req);
+	int err = kspan_overhead_warm(&req);
 
 	floor_cycles = req.median_cycles;
 	step_cycles = measure_step();

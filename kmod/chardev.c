@@ -153,7 +153,8 @@ static const struct command commands[] = {
 	COMMAND(SNAPSHOT, do_snapshot, kspan_snapshot_req, at, REPLIES,
 		KSPAN_SNAPSHOT_STOP | KSPAN_SNAPSHOT_HURRY),
 	COMMAND(FETCH, do_fetch, kspan_fetch_req, bytes, REPLIES, 0),
-	COMMAND(CALIBRATE, do_calibrate, kspan_calibrate_req, cpus, WRITES | REPLIES, 0),
+	COMMAND(CALIBRATE, do_calibrate, kspan_calibrate_req, cold_cost_cycles,
+		WRITES | REPLIES, 0),
 };
 
 static int serve(struct client *client, const struct command *command, u32 __user *arg)

@@ -195,6 +195,9 @@ struct kspan_calibrate_req {
 	__aligned_u64 skew_cycles;	/* the most by which two CPUs provably differ */
 	__aligned_u64 window_cycles;	/* a skew below this could go unseen */
 	__aligned_u64 cpus;		/* how many were compared */
+	/* Medians of single empty scopes, each after the core's data caches were swept. */
+	__aligned_u64 cold_median_cycles;	/* what it read */
+	__aligned_u64 cold_cost_cycles;		/* what it added to the code around it */
 };
 
 /*

@@ -32,7 +32,7 @@ finds_no_problem()
 	expect_eq "$(head -n 1 <<<"$out" | tr -s ' ')" \
 		"ok system Linux $(uname -r) on $(uname -m), with a $(getconf LONG_BIT)-bit kspan"
 	expect_match "$out" '^ok +clock +the cycle counter .* Hz, [0-9.]+ ps per cycle$'
-	expect_match "$out" '^ok +overhead +an empty scope reads .* and costs .* 1000000 '
+	expect_match "$out" '^ok +overhead +an empty scope reads .* and costs .*; cold, .* and '
 	expect_match "$out" '^0 problems, [0-9]+ warnings?$'
 	expect_eq "$(grep -c 'remedy: .' <<<"$out")" "$(grep -c '^warning' <<<"$out")" remedies
 }

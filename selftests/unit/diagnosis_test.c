@@ -38,6 +38,8 @@ FIXTURE_SETUP(machine)
 			.step_cycles = 3,
 			.window_cycles = 600,
 			.cpus = 4,
+			.cold_median_cycles = 90,
+			.cold_cost_cycles = 900,
 		},
 	};
 }
@@ -84,7 +86,7 @@ TEST_F(machine, passes_every_check_when_healthy)
 	EXPECT_FINDING(FREQUENCY, "ok: 3000000000 Hz by the raw clock (tsc): 0 +/- 1 ppm off");
 	EXPECT_FINDING(STEP, "ok: 1.00 ns (3 cycles)");
 	EXPECT_FINDING(SKEW, "ok: 4 CPUs agree to within 200 ns");
-	EXPECT_FINDING(OVERHEAD, "ok: an empty scope reads 20.0 ns and costs 45.0 ns, *");
+	EXPECT_FINDING(OVERHEAD, "ok: * reads 20.0 ns and costs 45.0 ns; cold, 30.0 ns and 300 ns");
 	EXPECT_EQ(self->diagnosis.reads_min_ps, 18000);
 	EXPECT_EQ(COUNT(OK), KSPAN_NR_CHECKS);
 }

@@ -150,9 +150,10 @@ static void check_clock(struct kspan_diagnosis *diagnosis, const struct kspan_in
 	}
 
 	cycle_fs = kspan_clock_to_ps(clock, 1000);
-	describe(finding, "%s (%s), %" PRIu64 " Hz, %" PRId64 ".%03d ps per cycle",
+	describe(finding, "%s (%s), %" PRIu64 " Hz, %" PRId64 ".%03d ps per cycle%s",
 		 raw ? "the slower fallback" : "the cycle counter", clock->name, clock->hz,
-		 cycle_fs / 1000, (int)(cycle_fs % 1000));
+		 cycle_fs / 1000, (int)(cycle_fs % 1000),
+		 clock->flags & KSPAN_CLOCK_UNORDERED ? ", read unordered" : "");
 	if (!raw)
 		return;
 
@@ -316,10 +317,15 @@ static void check_overhead(struct kspan_diagnosis *diagnosis,
 	diagnosis->reads_ps = seen->passes ? kspan_clock_to_ps(clock, seen->median_cycles) : -1;
 	diagnosis->costs_ps = kspan_clock_mean_ps(clock, kspan_wide_from(seen->outer_cycles),
 						  seen->passes);
+	diagnosis->cold_reads_ps =
+		seen->passes ? kspan_clock_to_ps(clock, seen->cold_median_cycles) : -1;
+	diagnosis->cold_costs_ps =
+		seen->passes ? kspan_clock_to_ps(clock, seen->cold_cost_cycles) : -1;
 	if (seen->passes == KSPAN_DIAGNOSIS_PASSES) {
-		describe(finding, "an empty scope reads %s and costs %s, over %d of them",
+		describe(finding, "an empty scope reads %s and costs %s; cold, %s and %s",
 			 readable(diagnosis->reads_ps).text, readable(diagnosis->costs_ps).text,
-			 KSPAN_DIAGNOSIS_PASSES);
+			 readable(diagnosis->cold_reads_ps).text,
+			 readable(diagnosis->cold_costs_ps).text);
 		return;
 	}
 	describe(finding, "%" PRIu64 " of %d empty scopes were counted",

@@ -87,9 +87,11 @@ struct kspan_diagnosis {
 	int64_t step_ps;
 	int64_t skew_ps;
 	int64_t window_ps;		/* a skew below this could go unseen */
-	int64_t reads_min_ps;		/* these three are -1 if no empty scope was counted */
+	int64_t reads_min_ps;		/* these five are -1 if no empty scope was counted */
 	int64_t reads_ps;		/* the median */
 	int64_t costs_ps;		/* what each added to the scope around it */
+	int64_t cold_reads_ps;		/* the same two, with cold caches */
+	int64_t cold_costs_ps;
 };
 
 void kspan_diagnose(struct kspan_diagnosis *diagnosis, const struct kspan_survey *facts);

@@ -113,6 +113,8 @@ static void write_calibration(struct kspan_json *json, const struct kspan_diagno
 	write_ps(json, "reads_min_ps", diagnosis->reads_min_ps);
 	write_ps(json, "reads_ps", diagnosis->reads_ps);
 	write_ps(json, "costs_ps", diagnosis->costs_ps);
+	write_ps(json, "cold_reads_ps", diagnosis->cold_reads_ps);
+	write_ps(json, "cold_costs_ps", diagnosis->cold_costs_ps);
 	kspan_json_end_object(json);
 }
 

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <kspan.h>
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/sort.h>
+
+#include "overhead.h"
+#include "tally.h"
+
+#define BATCH_PASSES	1000	/* between chances to reschedule */
+#define COLD_PASSES	33
+#define SWEEP_BYTES	SZ_8M	/* several times the caches that any core has to itself */
+
+/* Real sites with the real hot path, but in no row, so no reader sees them. */
+static struct kspan_site outer_site, empty_site;
+
+static int switch_on(struct kspan_site *site)
+{
+	site->bank = kspan_bank_alloc(0, 0, true);
+	if (!site->bank)
+		return -ENOMEM;
+	site->stamp = __KSPAN_ORIGIN_RUNNING;
+	kspan_bank_plan(site->bank, site->stamp, KSPAN_PLAN_COUNT);
+	static_branch_enable(&site->key);
+	return 0;
+}
+
+/* Only this task passes through the site, so its bank is quiet already. */
+static void switch_off(struct kspan_site *site, struct kspan_tally *tally)
+{
+	unsigned int cpu;
+
+	if (!site->bank)
+		return;
+	static_branch_disable(&site->key);
+	for_each_possible_cpu(cpu) {
+		const struct kspan_bank *bank = per_cpu_ptr(site->bank, cpu);
+		struct kspan_counts counts;
+
+		if (kspan_bank_counts(bank, &counts))
+			kspan_tally_add(tally, &counts, bank->buckets);
+	}
+	free_percpu(site->bank);
+	site->bank = NULL;
+}
+
+static noinline void pass_empty_scopes(unsigned int passes)
+{
+	__KSPAN_SCOPE(&outer_site);
+
+	while (passes--) {
+		__KSPAN_SCOPE(&empty_site);
+		barrier();
+	}
+}
+
+static u64 median_of(const struct kspan_tally *tally)
+{
+	struct kspan_tally_cursor cursor = kspan_tally_walk(tally);
+	struct kspan_bucket bucket;
+	u64 below = 0;
+
+	while (kspan_tally_next(&cursor, &bucket) && bucket.index < KSPAN_HIST_BEYOND) {
+		below += bucket.count;
+		if (2 * below >= tally->counts.count)
+			return clamp(kspan_hist_middle(bucket.index), tally->counts.min,
+				     tally->counts.max);
+	}
+	return tally->counts.min;
+}
+
+int kspan_overhead_warm(struct kspan_calibrate_req *req)
+{
+	struct kspan_tally outer = {}, empty = {};
+	int err = switch_on(&outer_site) ?: switch_on(&empty_site);
+	u64 left = req->passes;
+
+	while (!err && left) {
+		unsigned int passes = min_t(u64, left, BATCH_PASSES);
+
+		preempt_disable();
+		pass_empty_scopes(passes);
+		preempt_enable();
+		left -= passes;
+		cond_resched();
+		if (fatal_signal_pending(current))
+			err = -EINTR;
+	}
+	switch_off(&empty_site, &empty);
+	switch_off(&outer_site, &outer);
+
+	req->passes = empty.counts.count;
+	req->outer_cycles = outer.counts.sum_low;
+	req->min_cycles = empty.counts.min;
+	req->median_cycles = median_of(&empty);
+	req->backward_steps = empty.counts.invalid;
+	kfree(outer.packed);
+	kfree(empty.packed);
+	return err;
+}
+
+static void sweep_caches(const u8 *memory)
+{
+	size_t at;
+
+	for (at = 0; at < SWEEP_BYTES; at += L1_CACHE_BYTES)
+		READ_ONCE(memory[at]);
+}
+
+/* It waits for a miss to be served, even with clock=fast. */
+static __always_inline u64 settled_cycles(void)
+{
+	__kspan_fence();
+	return kspan_cycles();
+}
+
+/* Returns what the scope took, beyond the two readings around it. */
+static noinline u64 pass_one_empty_scope(void)
+{
+	u64 first, before, after;
+
+	settled_cycles();	/* The readings' own misses are not the scope's. */
+	first = settled_cycles();
+	before = settled_cycles();
+	{
+		__KSPAN_SCOPE(&empty_site);
+		barrier();
+	}
+	after = settled_cycles();
+	return max_t(s64, (after - before) - (before - first), 0);
+}
+
+static int compare_cycles(const void *left, const void *right)
+{
+	const u64 *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+int kspan_overhead_cold(struct kspan_calibrate_req *req)
+{
+	u8 *memory = kvzalloc(SWEEP_BYTES, GFP_KERNEL | __GFP_NOWARN);
+	int err = memory ? switch_on(&empty_site) : -ENOMEM;
+	struct kspan_tally empty = {};
+	u64 costs[COLD_PASSES] = {};
+	unsigned int pass;
+
+	for (pass = 0; !err && pass < COLD_PASSES; pass++) {
+		migrate_disable();
+		sweep_caches(memory);
+		costs[pass] = pass_one_empty_scope();
+		migrate_enable();
+		cond_resched();
+	}
+	switch_off(&empty_site, &empty);
+	kvfree(memory);
+
+	sort(costs, COLD_PASSES, sizeof(*costs), compare_cycles, NULL);
+	req->cold_cost_cycles = costs[COLD_PASSES / 2];
+	req->cold_median_cycles = empty.counts.count ? median_of(&empty) : 0;
+	kfree(empty.packed);
+	return err;
+}
