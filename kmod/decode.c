@@ -6,13 +6,13 @@
 
 static_assert(sizeof(struct kspan_log_extra) % 8 == 0);
 
-static u8 context_of(u32 preempt_count)
+static __always_inline u8 context_of(u32 preempt_count)
 {
+	if (!(preempt_count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)))
+		return KSPAN_CONTEXT_TASK;
 	if (preempt_count & NMI_MASK)
 		return KSPAN_CONTEXT_NMI;
-	if (preempt_count & HARDIRQ_MASK)
-		return KSPAN_CONTEXT_HARDIRQ;
-	return preempt_count & SOFTIRQ_OFFSET ? KSPAN_CONTEXT_SOFTIRQ : KSPAN_CONTEXT_TASK;
+	return preempt_count & HARDIRQ_MASK ? KSPAN_CONTEXT_HARDIRQ : KSPAN_CONTEXT_SOFTIRQ;
 }
 
 static __always_inline void put_writer(struct kspan_writer *writer, const struct kspan_slot *slot,
@@ -48,23 +48,54 @@ static u32 flags_of(u64 origin)
 	return flags | KSPAN_SPAN_ONE_THREAD;
 }
 
-size_t kspan_decode_span(struct kspan_span_rec *to, const struct kspan_slot *slot,
-			 const struct kspan_span_extra *extra, unsigned int cpu)
+/* A scope that had no value and kept its CPU throughout, as most do. */
+static __always_inline bool is_plain(u64 origin)
 {
-	u32 flags = flags_of(slot->origin);
+	return (origin & (GENMASK_ULL(63, 31) | __KSPAN_ORIGIN_UNKNOWN | __KSPAN_ORIGIN_SWITCHES)) ==
+	       __KSPAN_ORIGIN_SWITCHES;
+}
 
+static __always_inline void put_span(struct kspan_span_rec *to, const struct kspan_slot *slot,
+				     u32 flags, unsigned int cpu)
+{
 	to->rec = (struct kspan_rec){ KSPAN_REC_SPAN, sizeof(*to) };
 	to->site = slot->site_id;
 	to->begin = slot->begin;
 	to->cycles = slot->cycles;
+	to->extent = to->cycles;
 	put_writer(&to->writer, slot, cpu);
 	to->flags = flags;
 	to->begin_cpu = flags & KSPAN_SPAN_BEGIN_CPU ? slot->origin & __KSPAN_ORIGIN_CPU : 0;
 	to->reserved = 0;
 	to->value = flags & KSPAN_SPAN_VALUE ? slot->value : 0;
-	to->extent = extra ? extra->extent : slot->cycles;
-	to->laps = extra ? extra->laps : 0;
-	to->stack = extra ? extra->stack_id : 0;
+	to->laps = 0;
+	to->stack = 0;
+}
+
+size_t kspan_decode_short_spans(struct kspan_span_rec *to, size_t room,
+				struct kspan_ring_cursor *cursor, unsigned int cpu)
+{
+	struct kspan_slot *first = kspan_ring_ahead(cursor, 0), *slot = first;
+	struct kspan_slot *end = first + min(room / sizeof(*to), kspan_ring_straight(cursor));
+
+	for (; slot < end && kspan_slot_tag(slot) == KSPAN_SLOT_SPAN; slot++, to++) {
+		if (likely(is_plain(slot->origin)))
+			put_span(to, slot, KSPAN_SPAN_BEGIN_CPU | KSPAN_SPAN_ONE_THREAD, cpu);
+		else
+			put_span(to, slot, flags_of(slot->origin), cpu);
+		kspan_slot_clear(slot);
+	}
+	cursor->position += (slot - first) * KSPAN_SLOT_BYTES;
+	return (slot - first) * sizeof(*to);
+}
+
+size_t kspan_decode_long_span(struct kspan_span_rec *to, const struct kspan_slot *slot,
+			      const struct kspan_span_extra *extra, unsigned int cpu)
+{
+	put_span(to, slot, flags_of(slot->origin), cpu);
+	to->extent = extra->extent;
+	to->laps = extra->laps;
+	to->stack = extra->stack_id;
 	return sizeof(*to);
 }
 

@@ -161,13 +161,12 @@ static bool put_slot(struct kspan_drain *drain, struct output *out, const struct
 {
 	unsigned int bytes = KSPAN_TAG_EXTRA_BYTES(slot->tag);
 
-	if (likely(slot->tag == KSPAN_SLOT_SPAN)) {
-		out->next += kspan_decode_span(out->next, slot, NULL, drain->cpu);
-	} else if (KSPAN_TAG_TYPE(slot->tag) == KSPAN_SLOT_SPAN) {
+	if (KSPAN_TAG_TYPE(slot->tag) == KSPAN_SLOT_SPAN) {
 		get_span_extra(drain, &drain->cursor, bytes, &drain->extra.span);
 		if (!put_notices(drain, out) || !has_room(out, KSPAN_DECODED_BYTES))
 			return false;
-		out->next += kspan_decode_span(out->next, slot, &drain->extra.span, drain->cpu);
+		out->next += kspan_decode_long_span(out->next, slot, &drain->extra.span,
+						    drain->cpu);
 	} else if (KSPAN_TAG_TYPE(slot->tag) == KSPAN_SLOT_LOG) {
 		kspan_ring_copy_extra(&drain->cursor, &drain->extra.log, bytes);
 		out->next += kspan_decode_log(out->next, slot, &drain->extra.log, drain->cpu);
@@ -186,6 +185,11 @@ static bool put_ring(struct kspan_drain *drain, struct output *out)
 	bool fits;
 
 	while ((fits = has_room(out, KSPAN_DECODED_BYTES)) && (slot = kspan_ring_peek(cursor))) {
+		if (likely(slot->tag == KSPAN_SLOT_SPAN)) {
+			out->next += kspan_decode_short_spans(out->next, out->end - out->next,
+							      cursor, drain->cpu);
+			continue;
+		}
 		fits = put_slot(drain, out, slot);
 		if (!fits)
 			break;

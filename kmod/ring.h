@@ -132,7 +132,7 @@ static __always_inline void kspan_ring_sign(struct kspan_slot *slot, const struc
 
 static __always_inline void kspan_ring_commit(struct kspan_slot *slot, u32 tag)
 {
-	/* Contents before tag. Pairs with the acquire in kspan_ring_peek(). */
+	/* Contents before tag. Pairs with the acquire in kspan_slot_tag(). */
 	smp_store_release(&slot->tag, tag);
 }
 
@@ -152,6 +152,25 @@ static inline struct kspan_slot *kspan_ring_ahead(const struct kspan_ring_cursor
 	return cursor->ring->slots + ((cursor->position + offset) & cursor->ring->mask);
 }
 
+/* How many slots lie from the cursor to its end, or to where the ring wraps. */
+static inline size_t kspan_ring_straight(const struct kspan_ring_cursor *cursor)
+{
+	size_t to_wrap = cursor->ring->bytes - (cursor->position & cursor->ring->mask);
+
+	return min_t(size_t, cursor->end - cursor->position, to_wrap) / KSPAN_SLOT_BYTES;
+}
+
+static inline u32 kspan_slot_tag(const struct kspan_slot *slot)
+{
+	/* Tag before contents. Pairs with the release in kspan_ring_commit(). */
+	return smp_load_acquire(&slot->tag);
+}
+
+static inline void kspan_slot_clear(struct kspan_slot *slot)
+{
+	WRITE_ONCE(slot->tag, KSPAN_SLOT_EMPTY);
+}
+
 /* Returns NULL at the end, or at a slot that is still being written. */
 static inline struct kspan_slot *kspan_ring_peek(const struct kspan_ring_cursor *cursor)
 {
@@ -160,8 +179,7 @@ static inline struct kspan_slot *kspan_ring_peek(const struct kspan_ring_cursor 
 	if (cursor->position == cursor->end)
 		return NULL;
 	slot = kspan_ring_ahead(cursor, 0);
-	/* Tag before contents. Pairs with the release in kspan_ring_commit(). */
-	return smp_load_acquire(&slot->tag) ? slot : NULL;
+	return kspan_slot_tag(slot) ? slot : NULL;
 }
 
 /* The bytes of ring that a slot and its extra take. */
@@ -179,7 +197,7 @@ static inline void kspan_ring_consume(struct kspan_ring_cursor *cursor, struct k
 	u64 end = cursor->position + kspan_ring_footprint(KSPAN_TAG_EXTRA_BYTES(slot->tag));
 
 	for (; cursor->position != end; cursor->position += KSPAN_SLOT_BYTES)
-		WRITE_ONCE(kspan_ring_ahead(cursor, 0)->tag, KSPAN_SLOT_EMPTY);
+		kspan_slot_clear(kspan_ring_ahead(cursor, 0));
 }
 
 /* Gives the consumed slots back to the writers. */

@@ -61,24 +61,40 @@ static int take_probed(struct cli_follower *follower, const uint64_t *mark)
 	return len < 0 ? len : backlog;
 }
 
+static int take_mark(struct cli_follower *follower, const struct kspan_event *event)
+{
+	int backlog = take_probed(follower, &event->mark);
+	int result = backlog < 0 ? backlog : follower->sink.take(follower->sink.self, event);
+
+	if (result < 0)
+		return result;
+	follower->mark = event->mark;
+	return result > backlog ? result : backlog;
+}
+
 static int take_batch(struct cli_follower *follower, const struct kspan_event *events, int len)
 {
+	const struct kspan_event *end = events + len;
+	const struct cli_sink *sink = &follower->sink;
 	int backlog = CLI_BACKLOG_NONE;
 
-	for (int i = 0; i < len; i++) {
-		bool is_mark = events[i].type == KSPAN_EVENT_MARK;
-		int result = is_mark ? take_probed(follower, &events[i].mark) : CLI_BACKLOG_NONE;
+	while (events < end) {
+		const struct kspan_event *first = events++;
+		int result;
 
-		if (result > backlog)
-			backlog = result;
-		if (result >= 0)
-			result = follower->sink.take(follower->sink.self, &events[i]);
+		if (first->type == KSPAN_EVENT_SPAN && sink->take_spans) {
+			while (events < end && events->type == KSPAN_EVENT_SPAN)
+				events++;
+			result = sink->take_spans(sink->self, first, events - first);
+		} else if (first->type == KSPAN_EVENT_MARK) {
+			result = take_mark(follower, first);
+		} else {
+			result = sink->take(sink->self, first);
+		}
 		if (result < 0)
 			return result;
 		if (result > backlog)
 			backlog = result;
-		if (is_mark)
-			follower->mark = events[i].mark;
 	}
 	return backlog;
 }

@@ -12,10 +12,12 @@ enum cli_backlog {
 	CLI_BACKLOG_NOW,
 };
 
-/* Where the events go. Both return an enum cli_backlog or a negative errno. */
+/* Where the events go. Each returns an enum cli_backlog or a negative errno. */
 struct cli_sink {
 	/* Given each event. CLI_BACKLOG_NOW ends the pass with the batch at hand. */
 	int (*take)(void *self, const struct kspan_event *event);
+	/* Given a series of spans instead, unless it is NULL. */
+	int (*take_spans)(void *self, const struct kspan_event *spans, size_t len);
 	/* Does a bounded share of what was put off, once a pass. It may be NULL. */
 	int (*work)(void *self, bool ended);
 	void *self;

@@ -99,6 +99,13 @@ static int take(void *self, const struct kspan_event *event)
 	return err ? err : kspan_recorder_add(session->recorder, event);
 }
 
+static int take_spans(void *self, const struct kspan_event *spans, size_t len)
+{
+	const struct cli_session *session = self;
+
+	return kspan_recorder_add_spans(session->recorder, spans, len);
+}
+
 /* The scheduler's events wake nobody, so we must come back for them. */
 static int come_back(void *self, bool ended)
 {
@@ -124,7 +131,12 @@ static int gather_sched(struct cli_session *session)
 
 int cli_session_start(struct cli_session *session, const struct cli_options *options)
 {
-	const struct cli_sink sink = { .take = take, .work = come_back, .self = session };
+	const struct cli_sink sink = {
+		.take = take,
+		.take_spans = take_spans,
+		.work = come_back,
+		.self = session,
+	};
 	struct cli_run *run = &session->run;
 	int status = options->why ? gather_sched(session) : CLI_OK, err;
 	struct kspan_facts facts;

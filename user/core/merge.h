@@ -22,17 +22,18 @@ struct kspan_merge_queue;
 /* Zeroed but for the first three, it is empty. Functions return 0 or a negative errno. */
 struct kspan_merge {
 	uint64_t origin;		/* a reading near the events */
-	int (*take)(void *self, const struct kspan_event *event);
+	int (*take)(void *self, const struct kspan_event *events, size_t len);
 	void *self;
 
 	struct kspan_merge_queue *queues;	/* by CPU and source */
 	struct kspan_merge_queue **heap;
 	size_t nr_queues;
 	size_t waiting;
+	size_t nr_lines;		/* among those */
 };
 
-/* Takes a SPAN, LOG, LOST or SCHED. */
-int kspan_merge_push(struct kspan_merge *merge, const struct kspan_event *event);
+/* Takes events that are each a SPAN, LOG, LOST or SCHED. */
+int kspan_merge_push(struct kspan_merge *merge, const struct kspan_event *events, size_t len);
 
 /* Passes on what was written by the time of a MARK; or, with none, all. */
 int kspan_merge_release(struct kspan_merge *merge, const uint64_t *mark);

@@ -61,7 +61,7 @@ static bool decode_stats(const struct kspan_stats_rec *rec, size_t size,
 	return true;
 }
 
-static bool decode_span(const struct kspan_span_rec *rec, size_t size, struct kspan_span *span)
+static inline bool decode_span(const struct kspan_span_rec *rec, size_t size, struct kspan_span *span)
 {
 	if (size < sizeof(*rec))
 		return false;
@@ -174,6 +174,21 @@ int kspan_record_decode(const void *bytes, size_t len, struct kspan_event *event
 		event->type = KSPAN_EVENT_UNKNOWN;
 	}
 	return sound ? rec->size : -EBADMSG;
+}
+
+size_t kspan_records_decode_spans(const void *bytes, size_t len, struct kspan_event *events,
+				  size_t room)
+{
+	const struct kspan_span_rec *rec = bytes;
+	size_t nr = 0;
+
+	if (room > len / sizeof(*rec))
+		room = len / sizeof(*rec);
+	for (; nr < room && rec->rec.type == KSPAN_REC_SPAN && rec->rec.size == sizeof(*rec); rec++) {
+		events[nr].type = KSPAN_EVENT_SPAN;
+		decode_span(rec, sizeof(*rec), &events[nr++].span);
+	}
+	return nr;
 }
 
 int kspan_records_each(const void *records, size_t bytes,

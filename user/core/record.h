@@ -20,6 +20,10 @@
  */
 int kspan_record_decode(const void *bytes, size_t len, struct kspan_event *event);
 
+/* The short way for most of a stream. Returns how many struct kspan_span_rec it read. */
+size_t kspan_records_decode_spans(const void *bytes, size_t len, struct kspan_event *events,
+				  size_t room);
+
 /* Gives @take each of some whole records. Returns 0, its error, or -EBADMSG. */
 int kspan_records_each(const void *records, size_t bytes,
 		       int (*take)(void *self, const struct kspan_event *event), void *self);

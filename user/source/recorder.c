@@ -45,11 +45,17 @@ static int write_all(struct kspan_recorder *recorder)
 	return err;
 }
 
-static int add_to_timeline(void *self, const struct kspan_event *event)
+static int add_to_timeline(void *self, const struct kspan_event *events, size_t len)
 {
 	struct kspan_recorder *recorder = self;
+	int err = 0;
 
-	return kspan_timeline_put(&recorder->timeline, event) ? write_all(recorder) : 0;
+	for (size_t done = 0; done < len && !err;) {
+		done += kspan_timeline_put(&recorder->timeline, events + done, len - done);
+		if (kspan_timeline_full(&recorder->timeline))
+			err = write_all(recorder);
+	}
+	return err;
 }
 
 int kspan_recorder_open(struct kspan_recorder **opened, FILE *out, const struct kspan_facts *facts)
@@ -115,7 +121,7 @@ static int add_mark(struct kspan_recorder *recorder, const struct kspan_event *e
 	if (err || (int64_t)(event->mark - recorder->mark) < (int64_t)recorder->mark_spacing)
 		return err;
 	recorder->mark = event->mark;
-	return add_to_timeline(recorder, event);
+	return add_to_timeline(recorder, event, 1);
 }
 
 int kspan_recorder_add(struct kspan_recorder *recorder, const struct kspan_event *event)
@@ -125,7 +131,7 @@ int kspan_recorder_add(struct kspan_recorder *recorder, const struct kspan_event
 	case KSPAN_EVENT_LOG:
 	case KSPAN_EVENT_LOST:
 	case KSPAN_EVENT_SCHED:
-		return kspan_merge_push(&recorder->merge, event);
+		return kspan_merge_push(&recorder->merge, event, 1);
 	case KSPAN_EVENT_MARK:
 		return add_mark(recorder, event);
 	case KSPAN_EVENT_SITE:
@@ -137,6 +143,12 @@ int kspan_recorder_add(struct kspan_recorder *recorder, const struct kspan_event
 	default:
 		return 0;
 	}
+}
+
+int kspan_recorder_add_spans(struct kspan_recorder *recorder, const struct kspan_event *spans,
+			     size_t len)
+{
+	return kspan_merge_push(&recorder->merge, spans, len);
 }
 
 int kspan_recorder_cut(struct kspan_recorder *recorder, const struct kspan_clock *clock,

@@ -18,6 +18,10 @@ void kspan_recorder_close(struct kspan_recorder *recorder);
 /* Takes any event, in the order of the stream. */
 int kspan_recorder_add(struct kspan_recorder *recorder, const struct kspan_event *event);
 
+/* The same for many SPAN events, at less cost for each. */
+int kspan_recorder_add_spans(struct kspan_recorder *recorder, const struct kspan_event *spans,
+			     size_t len);
+
 /* Follows the COUNTED events of a cut. Writes all but the events that wait for a MARK. */
 int kspan_recorder_cut(struct kspan_recorder *recorder, const struct kspan_clock *clock,
 		       const struct kspan_anchor *at);

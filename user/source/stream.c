@@ -24,9 +24,17 @@ static int decode(struct stream *stream, struct kspan_event *events, int room)
 	int len = 0;
 
 	while (len < room) {
-		int size = kspan_record_decode(stream->bytes + stream->next,
-					       stream->end - stream->next, &events[len]);
+		size_t spans = kspan_records_decode_spans(stream->bytes + stream->next,
+							  stream->end - stream->next, &events[len],
+							  room - len);
+		int size;
 
+		stream->next += spans * sizeof(struct kspan_span_rec);
+		len += (int)spans;
+		if (spans)
+			continue;
+		size = kspan_record_decode(stream->bytes + stream->next, stream->end - stream->next,
+					   &events[len]);
 		if (size <= 0)
 			return len ? len : size;
 		stream->next += size;

@@ -157,13 +157,30 @@ static uint8_t *put_other(struct kspan_timeline_writer *writer, uint8_t *to,
 	return kspan_put_string(to, line->text, KSPAN_LOG_TEXT_BYTES);
 }
 
-bool kspan_timeline_put(struct kspan_timeline_writer *writer, const struct kspan_event *event)
+/* There is room for one more row at or before this. */
+static const uint8_t *last_row(const struct kspan_timeline_writer *writer)
 {
-	writer->next = event->type == KSPAN_EVENT_SPAN ?
-			       put_span(writer, writer->next, &event->span) :
-			       put_other(writer, writer->next, event);
-	return ++writer->nr_events == KSPAN_TIMELINE_EVENTS ||
-	       writer->next > writer->bytes + sizeof(writer->bytes) - ROW_BYTES;
+	return writer->bytes + sizeof(writer->bytes) - ROW_BYTES;
+}
+
+bool kspan_timeline_full(const struct kspan_timeline_writer *writer)
+{
+	return writer->nr_events == KSPAN_TIMELINE_EVENTS || writer->next > last_row(writer);
+}
+
+size_t kspan_timeline_put(struct kspan_timeline_writer *writer, const struct kspan_event *events,
+			  size_t len)
+{
+	const size_t room = KSPAN_TIMELINE_EVENTS - writer->nr_events;
+	const struct kspan_event *event = events, *end = events + (len < room ? len : room);
+	uint8_t *to = writer->next;
+
+	for (; event < end && to <= last_row(writer); event++)
+		to = event->type == KSPAN_EVENT_SPAN ? put_span(writer, to, &event->span) :
+						       put_other(writer, to, event);
+	writer->next = to;
+	writer->nr_events += event - events;
+	return event - events;
 }
 
 /* Sets the times of a span whose shape is set. Returns when it ended. */

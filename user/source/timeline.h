@@ -34,8 +34,10 @@ struct kspan_timeline_writer {
 
 void kspan_timeline_begin(struct kspan_timeline_writer *writer);
 
-/* Returns whether the block is now full. */
-bool kspan_timeline_put(struct kspan_timeline_writer *writer, const struct kspan_event *event);
+/* Returns how many of @events fitted. */
+size_t kspan_timeline_put(struct kspan_timeline_writer *writer, const struct kspan_event *events,
+			  size_t len);
+bool kspan_timeline_full(const struct kspan_timeline_writer *writer);
 
 struct kspan_timeline_reader {
 	uint16_t first_use[KSPAN_TIMELINE_EVENTS];	/* of each shape, in @events */
