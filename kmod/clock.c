@@ -13,6 +13,7 @@ DEFINE_STATIC_KEY_FALSE(__kspan_clock_raw);
 EXPORT_SYMBOL_GPL(__kspan_clock_raw);
 #ifdef CONFIG_X86_64
 EXPORT_SYMBOL_GPL(__kspan_raw_to_rdx);
+EXPORT_SYMBOL_GPL(__kspan_raw_end);
 #endif
 
 enum { CLOCK_AUTO, CLOCK_CYCLES, CLOCK_FAST, CLOCK_RAW };

@@ -14,6 +14,10 @@
 #include "stats.h"
 #include "trace.h"
 
+/* A statistics pass touches these two lines, its bucket, and the CPU's preemption count. */
+static_assert(sizeof(struct kspan_site) == 64);
+static_assert(offsetofend(struct kspan_bank, ceiling) <= __alignof__(struct kspan_bank));
+
 static_assert(KSPAN_COMM_BYTES <= TASK_COMM_LEN);
 static_assert(sizeof(cpumask_t) * BITS_PER_BYTE <= __KSPAN_ORIGIN_CPU + 1);
 

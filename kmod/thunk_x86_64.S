@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The fallback clock, in RDX, for a caller that has saved only RAX. See <kspan/arch.h>. */
+/* The fallback clock, for callers that save fewer registers than C would. See <kspan/arch.h>. */
 #include <linux/linkage.h>
 #include <asm/frame.h>
 
 	.text
+
+/* Reads it into RDX, and spoils no other register but RAX. */
 SYM_FUNC_START(__kspan_raw_to_rdx)
 	FRAME_BEGIN
 	.irp reg, rdi, rsi, rcx, r8, r9, r10, r11
@@ -17,3 +19,14 @@ SYM_FUNC_START(__kspan_raw_to_rdx)
 	FRAME_END
 	RET
 SYM_FUNC_END(__kspan_raw_to_rdx)
+
+/* Calls __kspan_end_plain() with it for the end, and keeps RAX. */
+SYM_FUNC_START(__kspan_raw_end)
+	FRAME_BEGIN
+	push	%rax
+	call	__kspan_raw_to_rdx
+	call	__kspan_end_plain
+	pop	%rax
+	FRAME_END
+	RET
+SYM_FUNC_END(__kspan_raw_end)

@@ -22,11 +22,11 @@
 /* Linux makes LFENCE wait on every 64-bit CPU. Unlike RDTSCP, it spoils no register. */
 #define __kspan_fence() asm volatile("lfence")
 
-#define __KSPAN_COUNTER_TO_RDX	"rdtsc; shl $32, %%rdx; or %%rax, %%rdx;"
-#define __KSPAN_RAW_TO_RDX	"call __kspan_raw_to_rdx;"
+#define __KSPAN_COUNTER_TO_RDX "rdtsc; shl $32, %%rdx; or %%rax, %%rdx;"
 
-/* It spoils RAX besides, and no other register. */
+/* These have conventions of their own; see kmod/thunk_x86_64.S. */
 void __kspan_raw_to_rdx(void);
+void __kspan_raw_end(void);
 
 #define __KSPAN_READ(to_rdx)								\
 ({											\
@@ -38,23 +38,24 @@ void __kspan_raw_to_rdx(void);
 })
 
 #define __kspan_counter()	__KSPAN_READ(__KSPAN_COUNTER_TO_RDX)
-#define __kspan_raw_clock()	__KSPAN_READ(__KSPAN_RAW_TO_RDX)
+#define __kspan_raw_clock()	__KSPAN_READ("call __kspan_raw_to_rdx;")
 
 /* R8 to R11 are outputs and not clobbers, so that the inputs may be in them. */
-#define __KSPAN_READ_AND_END(to_rdx, site, origin, begin)				\
+#define __KSPAN_END(code, site, origin, begin)						\
 do {											\
-	register u64 __r8 asm("r8"), __r9 asm("r9"), __r10 asm("r10"), __r11 asm("r11");	\
+	register u64 __r8 asm("r8"), __r9 asm("r9"), __r10 asm("r10"), __r11 asm("r11"); \
 											\
-	asm_inline volatile("mov %[at], %%rdi; mov %[from], %%rsi; mov %[since], %%rcx;"	\
-			    "push %%rax;" to_rdx "call __kspan_end_plain; pop %%rax"	\
+	asm_inline volatile("mov %[s], %%rdi; mov %[o], %%rsi; mov %[b], %%rcx;" code	\
 			    : "=r" (__r8), "=r" (__r9), "=r" (__r10), "=r" (__r11),	\
 			      ASM_CALL_CONSTRAINT					\
-			    : [at] "re" (site), [from] "r" (origin), [since] "r" (begin)	\
+			    : [s] "re" (site), [o] "r" (origin), [b] "r" (begin)	\
 			    : "rdi", "rsi", "rdx", "rcx", "memory");			\
 } while (0)
 
-#define __kspan_end_at_counter(...)	__KSPAN_READ_AND_END(__KSPAN_COUNTER_TO_RDX, __VA_ARGS__)
-#define __kspan_end_at_raw_clock(...)	__KSPAN_READ_AND_END(__KSPAN_RAW_TO_RDX, __VA_ARGS__)
+#define __kspan_end_at_counter(...)							\
+	__KSPAN_END("push %%rax;" __KSPAN_COUNTER_TO_RDX "call __kspan_end_plain; pop %%rax", \
+		    __VA_ARGS__)
+#define __kspan_end_at_raw_clock(...) __KSPAN_END("call __kspan_raw_end", __VA_ARGS__)
 
 #else
 

@@ -14,21 +14,24 @@
 
 struct kspan_bank;
 
+/* A cache line of its own, so that the driver's writes to its neighbours cost a pass nothing. */
 struct kspan_site {
-	/* Written by kspan, and side by side since every pass reads both. */
+	/* Every pass reads these, and kspan writes them only at a cut. */
 	struct kspan_bank __percpu *bank;	/* under RCU; never NULL once the key was on */
 	u32 stamp;				/* the upper half of a pass's origin */
 
 	u32 line;
 	struct static_key_false key;
-	struct kspan_site *twin;		/* the next with the same identity; kspan's own */
-	const char *label;
+	union {
+		const char *label;		/* until kspan has copied it */
+		struct kspan_site *twin;	/* then the next with the same identity */
+	};
 	const char *file;
 	const char *function;
 	u8 kind;				/* enum kspan_site_kind */
 	u8 log_type;				/* enum kspan_log_type */
 	struct kspan_options options;
-} __aligned(16);
+} __aligned(64);
 
 /*
  * kspan finds a module's sites in its table of parameters, the only table that

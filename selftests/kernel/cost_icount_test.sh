@@ -11,12 +11,12 @@
 
 # In instructions, but for the bytes that a site adds to a driver.
 declare -A budget=(
-	[off_loop]=1		[off_leaf]=12		[off_calls]=12
-	[statistics_loop]=65	[statistics_leaf]=70	[statistics_calls]=70
-	[streaming_loop]=140	[streaming_leaf]=140	[streaming_calls]=140
+	[off_loop]=1		[off_leaf]=1		[off_calls]=12
+	[statistics_loop]=48	[statistics_leaf]=48	[statistics_calls]=60
+	[streaming_loop]=100	[streaming_leaf]=100	[streaming_calls]=110
 	[empty_reading]=12
-	[record]=800
-	[bytes_total]=640
+	[record]=450
+	[bytes_total]=512
 )
 
 an_empty_scope_reads_the_floor_and_is_flagged()
@@ -34,14 +34,44 @@ a_busy_wait_agrees_with_the_raw_clock()
 {
 	reload "clock=$1"
 	run kspan stat --json kspan_test:spin -- "${firing[@]}" 'spin 10000'
-	expect_json ".clock.source == \"$1\" and .sites[0].near_floor == false"
+	expect_json ".clock.source == \"${1/fast/cycles}\" and .sites[0].near_floor == false"
 	expect_json ".sites[0].sum_ps / $(driver_count spun_ns) | . > 999 and . < 1001"
+}
+
+a_scope_spoils_no_register()
+{
+	local unordered=false
+
+	[[ $1 != fast ]] || unordered=true
+	reload "clock=$1"
+	run kspan stat --json kspan_test:registers -- "${firing[@]}" 'registers 1000'
+	expect_status 0
+	expect_json ".sites[0].count == 1000 and any(.clock.flags[]; . == \"unordered\") == $unordered"
+}
+
+# An emulator has no caches, so cold is warm. The warm figure has its loop's two instructions.
+doctor_agrees_with_the_benchmark()
+{
+	local cost
+
+	reload
+	cost=$(scope_costs | awk '$1 == "statistics" { print $2 * 1000 }')
+	run kspan doctor --json
+	expect_json ".calibration | (.costs_ps - $cost | . >= 0 and . <= 4000) and
+		(.cold_costs_ps - $cost | . >= -4000 and . <= 4000) and
+		(.cold_reads_ps - .reads_ps | . >= -2000 and . <= 2000)"
 }
 
 the_hot_path_keeps_its_budget()
 {
 	local name
 
+	# Where the compiler cannot address per-CPU data, three loads do not fold into compares.
+	if ! grep -q '^CONFIG_USE_X86_SEG_SUPPORT=y' "$KDIR/.config"; then
+		for name in {statistics,streaming}_{loop,leaf,calls}; do
+			((budget[$name] += 3))
+		done
+	fi
 	reload
 	all_costs | tee costs
 	for name in "${!budget[@]}"; do
@@ -50,7 +80,9 @@ the_hot_path_keeps_its_budget()
 }
 
 check "an empty scope reads the floor, and is flagged" an_empty_scope_reads_the_floor_and_is_flagged
-for clock in cycles raw; do
+check "doctor's costs, warm and cold, are the benchmark's" doctor_agrees_with_the_benchmark
+for clock in cycles fast raw; do
+	check "a scope on $clock spoils no register" a_scope_spoils_no_register $clock
 	check "a busy wait on $clock agrees with the raw clock" a_busy_wait_agrees_with_the_raw_clock $clock
 done
 check "the hot path keeps its budget" the_hot_path_keeps_its_budget

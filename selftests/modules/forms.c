@@ -2,6 +2,7 @@
 /* Scopes and KSPAN_BETWEEN(). A site's label is the name of the command that fires it. */
 #include <kspan.h>
 #include <linux/delay.h>
+#include <linux/hash.h>
 #include <linux/ktime.h>
 #include <linux/sched/signal.h>
 
@@ -95,6 +96,28 @@ static int migrate(u64 cpu, u64 unused)
 {
 	KSPAN_FUNC();
 	return cpu < nr_cpu_ids ? set_cpus_allowed_ptr(current, cpumask_of(cpu)) : -EINVAL;
+}
+
+static __always_inline u64 blend(u64 a, u64 b, u64 c, u64 d, u64 e, u64 f)
+{
+	return a + 3 * b + 5 * c + 7 * d + 11 * e + 13 * f;
+}
+
+/* Its arguments live in registers across the start of the scope, and its result across the end. */
+static noinline u64 timed_blend(u64 a, u64 b, u64 c, u64 d, u64 e, u64 f)
+{
+	KSPAN_SCOPE("registers");
+	OPTIMIZER_HIDE_VAR(a);
+	return blend(a, b, c, d, e, f);
+}
+
+static int registers(u64 passes, u64 x)
+{
+	for (; passes--; x = x * GOLDEN_RATIO_64 + 1)
+		if (timed_blend(x, x >> 1, x >> 2, x >> 3, x >> 4, x >> 5) !=
+		    blend(x, x >> 1, x >> 2, x >> 3, x >> 4, x >> 5))
+			return -EILSEQ;
+	return 0;
 }
 
 /* Five spans, each leaving its block in another way. */
@@ -238,6 +261,7 @@ const struct test_command form_commands[] = {
 	{ "nap", nap },
 	{ "sleep", sleep },
 	{ "migrate", migrate },
+	{ "registers", registers },
 	{ "exits", exits },
 	{ "recurse", recurse },
 	{ "named", named },
