@@ -160,18 +160,6 @@ static void put_bool_if(struct kspan_json *json, const char *key, bool known, bo
 		kspan_json_null(json, key);
 }
 
-static void put_stack_json(struct kspan_json *json, const struct kspan_stack *stack)
-{
-	if (!stack) {
-		kspan_json_null(json, "stack");
-		return;
-	}
-	kspan_json_begin_array(json, "stack");
-	for (size_t at = 0; at < stack->bytes; at += strlen(stack->frames + at) + 1)
-		kspan_json_string(json, NULL, stack->frames + at);
-	kspan_json_end_array(json);
-}
-
 static void put_span_json(const struct kspan_log *log, const struct kspan_span *span, bool late)
 {
 	const struct kspan_site *site = kspan_tally_of(&log->tally, span->site)->site;
@@ -194,7 +182,7 @@ static void put_span_json(const struct kspan_log *log, const struct kspan_span *
 	put_bool_if(&json, "slept", one_thread, span->flags & KSPAN_SPAN_SLEPT);
 	put_bool_if(&json, "preempted", one_thread, span->flags & KSPAN_SPAN_PREEMPTED);
 	kspan_json_bool(&json, "crossed", span->flags & KSPAN_SPAN_CROSSED);
-	put_stack_json(&json, kspan_stacks_find(&log->stacks, span->stack));
+	kspan_stack_json(&json, kspan_stacks_find(&log->stacks, span->stack));
 	kspan_json_bool(&json, "late", late);
 	kspan_json_end_object(&json);
 }
