@@ -14,7 +14,7 @@ tracing=/sys/kernel/tracing
 took=events/kspan_peers/took
 
 # The function NAME_row measures each.
-peers=(off statistics streaming counter ktime event hist printk graph
+peers=(off statistics fast streaming counter ktime event hist printk graph
        stat_fentry stat_kprobes log_probe funclatency bpftrace_fentry bpftrace_kprobe)
 
 # peer_rows [NAME...]: a line for each, with tabs between its fields. It is either
@@ -99,8 +99,38 @@ off_row()
 statistics_row()
 {
 	tool="kspan statistics"
+	statistics_passes
+}
+
+statistics_passes()
+{
 	kspan stat kspan_peers --json -o result.json -- cat $subjects/scope >passes
 	kspan_row result.json
+}
+
+# reload_kspan PARAMETER...
+reload_kspan()
+{
+	rmmod kspan_peers kspan
+	insmod "$KSPAN/kmod/kspan.ko" "$@"
+	insmod "$bench_modules/kspan_peers.ko"
+}
+
+# The clock is chosen as kspan.ko loads, so this loads it again, and then as it was.
+fast_row()
+{
+	local file
+
+	tool="kspan statistics, clock=fast"
+	needs "the cycle counter is not in use" grep -qv source=raw $debugfs/clock
+	needs "another driver holds kspan.ko" test "$(ls /sys/module/kspan/holders)" = kspan_peers
+	parameters=()
+	for file in /sys/module/kspan/parameters/*; do
+		[[ $(<"$file") == '(null)' ]] || parameters+=("${file##*/}=$(<"$file")")
+	done
+	trap 'reload_kspan "${parameters[@]}"' EXIT
+	reload_kspan "${parameters[@]}" clock=fast
+	statistics_passes
 }
 
 streaming_row()
