@@ -4,6 +4,7 @@
  * "loop", "leaf" or "calls" gives the picoseconds that a scope adds to a pass.
  */
 #include <kspan.h>
+#include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/sched/signal.h>
 #include <linux/tick.h>
@@ -95,7 +96,14 @@ static int set_passes(const char *text, const struct kernel_param *param)
 		if (fatal_signal_pending(current))
 			return -EINTR;
 		(*passes)();
-		cond_resched();
+		/*
+		 * With several CPUs a reader's snapshot sleeps for a grace period,
+		 * in which an unpaced loop would overflow the ring.
+		 */
+		if (num_online_cpus() > 1)
+			usleep_range(1000, 1100);
+		else
+			cond_resched();
 	}
 	return 0;
 }
