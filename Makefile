@@ -53,7 +53,7 @@ help:
 	@echo
 	@echo 'These install the Debian packages that they need, and run kernels in QEMU:'
 	@echo "make demo     time Linux's NVMe driver"
-	@echo 'make bench    measure kspan and its peers [PARTS="peers targets scale nvme captures"]'
+	@echo 'make bench    measure kspan and its peers [PARTS="peers targets scale nvme reads captures"]'
 	@echo 'make test     run the tests [TESTS="unit cli kernel NAME..."]'
 	@echo 'make lint     run the static checks [CHECKS="checkpatch kernel tidy shell page"]'
 	@echo 'Each takes KERNEL=6.1, 6.12 or the path of a built kernel tree.'
