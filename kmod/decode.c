@@ -51,8 +51,9 @@ static u32 flags_of(u64 origin)
 /* A scope that had no value and kept its CPU throughout, as most do. */
 static __always_inline bool is_plain(u64 origin)
 {
-	return (origin & (GENMASK_ULL(63, 31) | __KSPAN_ORIGIN_UNKNOWN | __KSPAN_ORIGIN_SWITCHES)) ==
-	       __KSPAN_ORIGIN_SWITCHES;
+	const u64 telling = GENMASK_ULL(63, 31) | __KSPAN_ORIGIN_UNKNOWN | __KSPAN_ORIGIN_SWITCHES;
+
+	return (origin & telling) == __KSPAN_ORIGIN_SWITCHES;
 }
 
 static __always_inline void put_span(struct kspan_span_rec *to, const struct kspan_slot *slot,

@@ -56,9 +56,9 @@ static __always_inline u64 __kspan_switches(const struct task_struct *task)
 /* Follows a call that ends a span. A tail call would drop the site's function from its stack. */
 #define __kspan_keep_frame() barrier()
 
-/* A plain load can be part of the OR. Hiding the result keeps it from being made twice. */
 static __always_inline u64 __kspan_stamp(struct kspan_site *site)
 {
+	/* A plain load can be part of the OR. Hiding the result keeps it from being made twice. */
 	u64 stamp = data_race(site->stamp) | (u32)raw_smp_processor_id();
 
 	OPTIMIZER_HIDE_VAR(stamp);

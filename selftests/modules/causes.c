@@ -11,19 +11,11 @@
 
 #include "kspan_test.h"
 
-static void busy_for(u64 us)
-{
-	u64 end = ktime_get_raw_ns() + us * NSEC_PER_USEC;
-
-	while (ktime_get_raw_ns() < end)
-		barrier();
-}
-
 /* Spins for @us, then sleeps for @ms. */
 static int doze(u64 us, u64 ms)
 {
 	KSPAN_FUNC();
-	busy_for(us);
+	spin_for(us);
 	msleep(ms);
 	return 0;
 }
@@ -39,7 +31,7 @@ static void in_tasklet(struct tasklet_struct *tasklet)
 {
 	struct interruption *it = from_tasklet(it, tasklet, tasklet);
 
-	busy_for(it->soft_us);
+	spin_for(it->soft_us);
 	WRITE_ONCE(it->over, true);
 }
 
@@ -47,7 +39,7 @@ static enum hrtimer_restart in_timer(struct hrtimer *timer)
 {
 	struct interruption *it = container_of(timer, struct interruption, timer);
 
-	busy_for(it->hard_us);
+	spin_for(it->hard_us);
 	tasklet_schedule(&it->tasklet);
 	return HRTIMER_NORESTART;
 }
@@ -84,7 +76,7 @@ static void hog(struct kthread_work *work)
 {
 	struct rival *rival = container_of(work, struct rival, work);
 
-	busy_for(rival->length);
+	spin_for(rival->length);
 	WRITE_ONCE(rival->over, true);
 }
 

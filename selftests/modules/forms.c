@@ -56,8 +56,7 @@ static int empty(u64 passes, u64 unused)
 	return 0;
 }
 
-/* Never shorter than asked, which udelay() can be on an emulated CPU. Returns how long, in ns. */
-static u64 spin_for(u64 us)
+u64 spin_for(u64 us)
 {
 	u64 begin = ktime_get_raw_ns(), ns;
 

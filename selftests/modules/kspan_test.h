@@ -17,9 +17,7 @@ struct test_command {
 
 /* Each ends with an empty entry. */
 extern const struct test_command form_commands[], timer_commands[], context_commands[],
-	line_commands[], cause_commands[];
-
-extern const struct test_command probed_commands[];
+	line_commands[], cause_commands[], probed_commands[];
 
 extern atomic64_t fired_in[4];		/* by enum kspan_context */
 extern atomic64_t evaluations;		/* of a macro's arguments */
@@ -27,6 +25,9 @@ extern atomic64_t spun_ns;		/* the last spin, by the raw monotonic clock */
 
 /* Exported, so that another driver can start one. */
 extern struct kspan_timer kspan_test_timers[256];
+
+/* Never shorter than asked, which udelay() can be on an emulated CPU. Returns how long, in ns. */
+u64 spin_for(u64 us);
 
 int contexts_init(void);
 void contexts_exit(void);

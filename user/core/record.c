@@ -61,7 +61,8 @@ static bool decode_stats(const struct kspan_stats_rec *rec, size_t size,
 	return true;
 }
 
-static inline bool decode_span(const struct kspan_span_rec *rec, size_t size, struct kspan_span *span)
+static inline bool decode_span(const struct kspan_span_rec *rec, size_t size,
+			       struct kspan_span *span)
 {
 	if (size < sizeof(*rec))
 		return false;
@@ -184,7 +185,9 @@ size_t kspan_records_decode_spans(const void *bytes, size_t len, struct kspan_ev
 
 	if (room > len / sizeof(*rec))
 		room = len / sizeof(*rec);
-	for (; nr < room && rec->rec.type == KSPAN_REC_SPAN && rec->rec.size == sizeof(*rec); rec++) {
+	for (; nr < room; rec++) {
+		if (rec->rec.type != KSPAN_REC_SPAN || rec->rec.size != sizeof(*rec))
+			break;
 		events[nr].type = KSPAN_EVENT_SPAN;
 		decode_span(rec, sizeof(*rec), &events[nr++].span);
 	}

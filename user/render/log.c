@@ -6,6 +6,7 @@
 
 #include "core/duration.h"
 #include "render/escape.h"
+#include "render/events.h"
 #include "render/prose.h"
 
 #define NS_PER_S	(KSPAN_PS_PER_S / KSPAN_PS_PER_NS)
