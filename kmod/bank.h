@@ -40,6 +40,7 @@ struct kspan_bank {
 #define KSPAN_PLAN_COUNT	0
 #define KSPAN_PLAN_STREAM	BIT(0)
 #define KSPAN_PLAN_GENERAL	BIT(1)	/* samples, stacks or the trace event: no short path */
+#define KSPAN_PLAN_DROWSY	BIT(2)	/* with GENERAL: the epoch may change before a cut */
 
 /* Context: Preemption disabled. */
 static __always_inline bool kspan_bank_streams(struct kspan_bank __percpu *bank)
@@ -55,7 +56,7 @@ struct kspan_bank __percpu *kspan_bank_alloc(u32 site_id, u32 token, bool has_bu
 /**
  * kspan_bank_plan() - Say what becomes of the passes that a bank will take.
  * @bank: not yet live
- * @stamp: the stamp in the site's descriptors
+ * @stamp: the origin of its passes, less their CPU
  * @plan: KSPAN_PLAN_*
  */
 void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int plan);

@@ -4,6 +4,7 @@
 
 #include "clock.h"
 #include "counter.h"
+#include "suspend.h"
 
 #define ANCHOR_TRIES 5
 
@@ -68,6 +69,7 @@ void kspan_clock_describe(struct kspan_info *info)
 	info->clock_flags = kspan_counter_flags() | choice_flags;
 	strscpy_pad(info->clock_name, raw ? "monotonic_raw" : KSPAN_COUNTER_NAME,
 		    sizeof(info->clock_name));
+	info->wakes = READ_ONCE(kspan_suspend.wakes);
 	info->hz = raw ? NSEC_PER_SEC : kspan_counter_hz();
 }
 

@@ -7,7 +7,7 @@
 
 int kspan_clock_init(void);
 
-/* Fills in the source, name, flags and frequency as they are now: the last two can change. */
+/* Fills in the source and name, and what can change: the flags, frequency and wakes. */
 void kspan_clock_describe(struct kspan_info *info);
 
 /* Context: Not NMI. */

@@ -10,6 +10,7 @@
 #include "run.h"
 #include "site.h"
 #include "stats.h"
+#include "suspend.h"
 
 static int __init kspan_init(void)
 {
@@ -24,9 +25,12 @@ static int __init kspan_init(void)
 	err = kspan_control_init();
 	if (err)
 		goto exit_runs;
-	err = kspan_sites_init();
+	err = kspan_suspend_init();
 	if (err)
 		goto exit_runs;
+	err = kspan_sites_init();
+	if (err)
+		goto exit_suspend;
 	err = kspan_chardev_init();	/* Nothing may fail once open() can race with us. */
 	if (err)
 		goto exit_sites;
@@ -35,6 +39,8 @@ static int __init kspan_init(void)
 
 exit_sites:
 	kspan_sites_exit();
+exit_suspend:
+	kspan_suspend_exit();
 exit_runs:
 	kspan_runs_exit();
 exit_stats:
@@ -47,6 +53,7 @@ static void __exit kspan_exit(void)
 	kspan_debugfs_exit();
 	kspan_chardev_exit();
 	kspan_sites_exit();
+	kspan_suspend_exit();
 	kspan_runs_exit();
 	kspan_memory_exit();
 	kspan_stats_exit();

@@ -20,7 +20,7 @@ static int switch_on(struct kspan_site *site)
 	site->bank = kspan_bank_alloc(0, 0, true);
 	if (!site->bank)
 		return -ENOMEM;
-	site->stamp = __KSPAN_ORIGIN_RUNNING;
+	site->stamp = __KSPAN_ORIGIN_RUNNING | READ_ONCE(__kspan_epoch);
 	kspan_bank_plan(site->bank, site->stamp, KSPAN_PLAN_COUNT);
 	static_branch_enable(&site->key);
 	return 0;

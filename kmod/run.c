@@ -5,6 +5,7 @@
 #include "memory.h"
 #include "run.h"
 #include "stats.h"
+#include "suspend.h"
 
 LIST_HEAD(kspan_standing_rules);
 
@@ -66,6 +67,16 @@ static int serve_run(struct kspan_row *row, const struct kspan_run *run)
 	return 0;
 }
 
+static unsigned int least_plan(const struct kspan_row *row)
+{
+	if (kspan_suspend.near)
+		return KSPAN_PLAN_GENERAL | KSPAN_PLAN_DROWSY;
+	/* Only its two readings can show that such a span crossed a sleep. */
+	if (row->kind == KSPAN_KIND_BETWEEN && kspan_suspend.wakes)
+		return KSPAN_PLAN_GENERAL;
+	return traced ? KSPAN_PLAN_GENERAL : KSPAN_PLAN_COUNT;
+}
+
 static int plan_row(struct kspan_row *row)
 {
 	const struct kspan_rule *standing = kspan_rules_find(&kspan_standing_rules, &row->names);
@@ -75,7 +86,7 @@ static int plan_row(struct kspan_row *row)
 	row->enabled = passes(standing, row, KSPAN_LEVEL_DEFAULT);
 	row->standing_level = standing ? standing->log_level : KSPAN_LEVEL_DEFAULT;
 	row->wanted = false;
-	row->plan = traced ? KSPAN_PLAN_GENERAL : KSPAN_PLAN_COUNT;
+	row->plan = least_plan(row);
 	/* A run that has missed some of a site's spans must still be told so. */
 	row->refused = row->refused && kspan_open_runs;
 	if (!row->owner && !row->live)

@@ -12,6 +12,7 @@
 #include "ring.h"
 #include "span.h"
 #include "stats.h"
+#include "suspend.h"
 #include "trace.h"
 
 /* A statistics pass touches these two lines, its bucket, and the CPU's preemption count. */
@@ -184,7 +185,8 @@ NOKPROBE_SYMBOL(trace_one);
 
 static __always_inline void take_span(struct kspan_bank __percpu *bank, const struct span *span)
 {
-	if ((s64)span->cycles < 0) {
+	if ((s64)span->cycles < 0 ||
+	    kspan_suspend_crossed(span->origin, span->begin, span->extent)) {
 		kspan_local_add(bank->invalid, 1);
 		return;
 	}

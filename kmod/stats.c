@@ -43,9 +43,9 @@ static u32 stamp_of(const struct kspan_row *row)
 {
 	if (row->kind == KSPAN_KIND_BETWEEN)
 		return __KSPAN_ORIGIN_RUNNING | __KSPAN_ORIGIN_UNKNOWN;
-	if (row->live_plan & KSPAN_PLAN_STREAM)
+	if (row->live_plan & (KSPAN_PLAN_STREAM | KSPAN_PLAN_DROWSY))
 		return __KSPAN_ORIGIN_RUNNING | __KSPAN_ORIGIN_SWITCHES;
-	return __KSPAN_ORIGIN_RUNNING;
+	return __KSPAN_ORIGIN_RUNNING | __kspan_epoch;
 }
 
 void kspan_stats_publish(struct kspan_row *row)
@@ -64,7 +64,7 @@ static void make_live(struct kspan_row *row, struct kspan_bank __percpu *bank,
 {
 	row->live_plan = plan;
 	if (bank)
-		kspan_bank_plan(bank, stamp_of(row), plan);
+		kspan_bank_plan(bank, stamp_of(row) | __kspan_epoch, plan);
 	/* The bank's plan before its address. Pairs with the load in token_bank(). */
 	smp_store_release(&row->live, bank);
 	kspan_stats_publish(row);

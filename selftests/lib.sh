@@ -66,7 +66,7 @@ finish()
 	exit $((tap_failures > 0))
 }
 
-# skip REASON: end the case. This counts as a failure unless the case is
+# skip REASON: end the case. This counts as a failure unless the reason is
 # listed in selftests/expected-skips.
 skip()
 {

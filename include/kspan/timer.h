@@ -22,6 +22,7 @@
 #define __KSPAN_ORIGIN_OWNED	BIT(17)		/* from KSPAN_START() */
 #define __KSPAN_ORIGIN_UNKNOWN	BIT(18)		/* from KSPAN_BETWEEN(), which sees only the end */
 #define __KSPAN_ORIGIN_SWITCHES	BIT(19)		/* the top bits hold __kspan_switches() */
+#define __KSPAN_ORIGIN_EPOCH	GENMASK(30, 20)	/* moves on whenever the machine wakes */
 #define __KSPAN_ORIGIN_VALUE	BIT_ULL(32)
 #define __KSPAN_SLEEPS_SHIFT	33
 #define __KSPAN_PREEMPTS_SHIFT	49
@@ -38,6 +39,9 @@ struct kspan_timer {
 	u64 handle;		/* a scope's site; if owned, a token, since the site may go */
 	u64 value;
 };
+
+/* Its bits of an origin. A stamp has them too, unless it has __KSPAN_ORIGIN_SWITCHES. */
+extern u32 __kspan_epoch;
 
 /* The arguments are in the order that needs fewest moves on x86-64. */
 void __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 begin);
@@ -69,9 +73,9 @@ static __always_inline u64 __kspan_origin(struct kspan_site *site)
 {
 	u64 origin = __kspan_stamp(site);
 
-	/* A site asks for this only while it is streamed. */
+	/* A site asks for this only while it is streamed, or the machine is about to sleep. */
 	if (origin & __KSPAN_ORIGIN_SWITCHES)
-		origin |= __kspan_switches(current);
+		origin = (data_race(__kspan_epoch) | (u32)origin) | __kspan_switches(current);
 	/* Knowing this, the compiler can drop the test at the scope's end. */
 	if (!origin)
 		__builtin_unreachable();

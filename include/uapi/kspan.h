@@ -76,7 +76,7 @@ struct kspan_info {
 	__u32 nr_cpus;			/* every CPU number is below this */
 	__u32 ring_bytes;		/* per CPU */
 	__u32 stream_pid;		/* who holds the stream, or 0 */
-	__u32 reserved;
+	__u32 wakes;			/* changes if the machine sleeps */
 	char stream_comm[KSPAN_COMM_BYTES];
 	__aligned_u64 memory_bytes;	/* that sites' counters take now */
 	__aligned_u64 memory_limit_bytes; /* past which a site is refused */

@@ -18,7 +18,7 @@ program()
 # counts PASSED FAILED SKIPPED TAP
 counts()
 {
-	echo "unit:a_test: may skip" >skips
+	printf '%s\n' 'lab* it may' 'other why' >skips
 	run "$KSPAN_ROOT/selftests/tally" label skips <<<"$4"
 	expect_eq "${out##*$'\n'}" "label: $1 passed, $2 failed, $3 skipped"
 	expect_status $(($2 > 0))
@@ -43,6 +43,6 @@ check "a failed guest fails" counts 2 1 0 "$good"$'\nBail out! the kernel warned
 check "an unexpected skip fails" counts 0 1 0 "$(program ok '' 1..1 'ok 1 a # SKIP why')"
 check "a skipped program fails" counts 0 1 0 "$(program ok SKIP '1..0 # SKIP why')"
 check "an expected skip is a skip" counts 1 0 1 \
-	"$(program ok '' 1..2 'ok 1 a' 'ok 2 may skip # SKIP why')"
+	"$(program ok '' 1..2 'ok 1 a' 'ok 2 b # SKIP it may')"
 check "running nothing fails" counts 0 1 0 ''
 finish

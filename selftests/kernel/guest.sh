@@ -31,7 +31,7 @@ has_default_parameters()
 # reload [PARAMETER...]: kspan.ko with no rules or results, and a fresh test driver.
 reload()
 {
-	if (($# == 0)) && has_default_parameters; then
+	if (($# == 0)) && [[ -d $debugfs ]] && has_default_parameters; then
 		unload_ours kspan
 		printf 'disable\nreset\n' >"$debugfs/control"
 	else
@@ -70,5 +70,31 @@ await()
 # is_on LABEL. Once a run has switched it on, the run has begun.
 is_on()
 {
-	grep -q " label=$1 .*state=on" "$debugfs/sites"
+	if [[ -d $debugfs ]]; then
+		grep -q " label=$1 .*state=on" "$debugfs/sites"
+	else
+		kspan list --json "*:$1" 2>/dev/null | grep -qE '"state": ?"on"'
+	fi
+}
+
+# check_with_debugfs NAME COMMAND...: a case that is about debugfs, or cannot do without it.
+check_with_debugfs()
+{
+	if grep -qw debugfs /proc/mounts; then
+		check "$@"
+	else
+		check "$1" skip "there is no debugfs"
+	fi
+}
+
+# counter_is_trusted: so that kspan uses it by default.
+counter_is_trusted()
+{
+	! grep -qw tsc=unstable /proc/cmdline
+}
+
+# kernel_has CONFIG_NAME
+kernel_has()
+{
+	grep -q "^CONFIG_$1=y" "$KDIR/.config"
 }

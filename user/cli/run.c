@@ -359,14 +359,20 @@ void cli_run_refresh_clock(struct cli_run *run)
 {
 	struct cli_context *context = &run->context;
 	struct kspan_clock *clock = &context->clock, now;
+	uint32_t wakes = context->device.info.wakes;
 
 	if (!cli_run_has_module(run) || kspan_device_refresh(&context->device) ||
 	    kspan_clock_from_info(&now, &context->device.info))
 		return;
-	if (now.hz != clock->hz)
+	now.flags |= clock->flags & (KSPAN_CLOCK_REFINED | KSPAN_CLOCK_SUSPENDED);
+	if (now.hz != clock->hz) {
+		now.flags |= KSPAN_CLOCK_REFINED;
 		cli_warn("the kernel refined the clock from %" PRIu64 " to %" PRIu64
 			 " Hz during the run; only the total uses the new figure",
 			 clock->hz, now.hz);
+	}
+	if (context->device.info.wakes != wakes)
+		now.flags |= KSPAN_CLOCK_SUSPENDED;
 	if (now.source == KSPAN_CLOCK_CYCLES && (now.flags & ~clock->flags & KSPAN_CLOCK_UNSTABLE))
 		cli_warn("the counter turned unstable during the run; reload kspan with clock=raw");
 	*clock = now;

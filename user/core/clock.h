@@ -17,6 +17,10 @@
 /* A source beside those of enum kspan_clock_source: BPF's clock, in a run with only probes. */
 #define KSPAN_CLOCK_MONOTONIC	0x100
 
+/* Flags beside the module's, for what befell the clock during a run. */
+#define KSPAN_CLOCK_REFINED	(1U << 16)
+#define KSPAN_CLOCK_SUSPENDED	(1U << 17)
+
 /* Make one with kspan_clock_init() or kspan_clock_from_info(); then hz is not 0. */
 struct kspan_clock {
 	uint32_t source;			/* enum kspan_clock_source */

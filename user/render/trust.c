@@ -25,6 +25,11 @@ static const struct {
 	{ "forced", NULL, KSPAN_CLOCK_FORCED, false },
 	{ "unordered", "Unordered readings (clock=fast): a short span may miss or gain some work.",
 	  KSPAN_CLOCK_UNORDERED, true },
+	{ "refined", "The kernel changed the counter's frequency during the run; this is the last.",
+	  KSPAN_CLOCK_REFINED, false },
+	{ "suspended",
+	  "The machine slept: spans that crossed that are invalid, and the timeline breaks there.",
+	  KSPAN_CLOCK_SUSPENDED, false },
 };
 
 static const char *format_length(const struct kspan_view *view, uint64_t cycles,
