@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* torture_storm has no sites. It supplies the contexts, and keeps what must outlive a driver. */
+#ifndef TORTURE_STORM_H
+#define TORTURE_STORM_H
+
+#include <kspan.h>
+#include <linux/atomic.h>
+
+#include "contract.h"
+
+struct torture_pass {
+	u64 dice;
+	u64 writer;		/* from torture_writer() */
+	bool may_sleep;
+};
+
+static inline u64 torture_roll(struct torture_pass *pass)
+{
+	return torture_mix(torture_mix(++pass->dice));
+}
+
+/* Has @fire called in every context. After NULL, no call is under way. */
+void torture_set_driver(enum torture_driver driver, void (*fire)(struct torture_pass *pass));
+
+/* Adds to the books. Any context will do. */
+void torture_enter(enum torture_driver driver, enum torture_form form,
+		   const struct torture_entry *entry);
+
+void torture_count_pass(enum kspan_context context);
+void torture_read_books(struct torture_books *to);
+
+/* Returns a timer for @driver to start at once and then put, or NULL. It may be running. */
+struct kspan_timer *torture_get_timer(struct torture_pass *pass, enum torture_driver driver);
+void torture_put_timer(struct kspan_timer *timer);
+
+/* Stops or cancels a timer, whose driver may have gone. */
+void torture_end_timer(struct torture_pass *pass);
+void torture_cancel_timers(void);
+
+#endif /* TORTURE_STORM_H */
