@@ -83,9 +83,13 @@ void torture_free_ledger(struct torture_ledger *ledger);
 void torture_expect(const struct torture_account *account, const char *what, __u64 got,
 		    __u64 expected);
 
-/* torture_reader.c: one run, to its end or to a SIGKILL. */
+/* torture_reader.c: runs, whose every record is checked. */
 
+/* One of any kind, to its end or to a SIGKILL. */
 void torture_read(int streams);
+
+/* One with no filter, to the end of the round. */
+void torture_read_all(int unused);
 
 /* torture_memory.c */
 

@@ -220,15 +220,18 @@ static void settle_stream(const struct reader *reader)
 	torture_board->streams++;
 }
 
+static void set_ring_kb(int kb)
+{
+	FILE *param = fopen("/sys/module/kspan/parameters/ring_kb", "w");
+
+	check(param && fprintf(param, "%d", kb) > 0 && !fclose(param), "set ring_kb");
+}
+
 static void choose_stream(struct kspan_start_req *start)
 {
 	static const int ring_kb[] = { 4, 16, 256, 4096, 4096 };
-	FILE *param = fopen("/sys/module/kspan/parameters/ring_kb", "w");
 
-	check(param, "open ring_kb");
-	fprintf(param, "%d", ring_kb[torture_below(sizeof(ring_kb) / sizeof(ring_kb[0]))]);
-	check(!fclose(param), "set ring_kb");
-
+	set_ring_kb(ring_kb[torture_below(sizeof(ring_kb) / sizeof(ring_kb[0]))]);
 	start->flags = KSPAN_START_STREAM;
 	if (!torture_below(4))
 		start->min_cycles = torture_below(4096);
@@ -241,42 +244,72 @@ static void choose_stream(struct kspan_start_req *start)
 	}
 }
 
+static void begin_run(struct reader *reader, const char *selector)
+{
+	prctl(PR_GET_NAME, reader->comm);
+	reader->fd = start_filtered(selector, KSPAN_LEVEL_DEFAULT, reader->start);
+}
+
+static void follow_run(struct reader *reader)
+{
+	if (!(reader->start.flags & KSPAN_START_STREAM))
+		torture_pause(200);
+	else if (!read_some(reader))
+		torture_fail("the stream ended before its run");
+}
+
+static void end_run(struct reader *reader)
+{
+	torture_take_snapshot(&reader->ledger, reader->fd, KSPAN_SNAPSHOT_RUN, KSPAN_SNAPSHOT_STOP);
+	if (reader->start.flags & KSPAN_START_STREAM) {
+		while (read_some(reader))
+			;
+		settle_stream(reader);
+	}
+	torture_board->runs++;
+
+	close(reader->fd);
+	torture_free_ledger(&reader->ledger);
+	while (reader->stacks)
+		free(reader->callers[--reader->stacks]);
+	free(reader->callers);
+}
+
+static void follow_for_a_while(struct reader *reader)
+{
+	uint64_t until = torture_now_ms() + torture_below(MOST_RUN_MS / 2);
+
+	while (torture_now_ms() < until)
+		follow_run(reader);
+}
+
 static void run_to_the_end(int streams)
 {
 	static const char *const selectors[] = {
 		"torture_*", "torture_*", "torture_resident", "torture_visitor", "torture_flicker",
 	};
-	size_t choice = torture_below(sizeof(selectors) / sizeof(selectors[0]));
 	struct reader reader = {};
-	uint64_t until;
 
-	prctl(PR_GET_NAME, reader.comm);
 	if (streams)
 		choose_stream(&reader.start);
-	reader.fd = start_filtered(selectors[choice], KSPAN_LEVEL_DEFAULT, reader.start);
-	for (int cuts = 1 + torture_below(2); cuts--;) {
-		until = torture_now_ms() + torture_below(MOST_RUN_MS / 2);
-		while (torture_now_ms() < until) {
-			if (!streams)
-				torture_pause(200);
-			else if (!read_some(&reader))
-				torture_fail("the stream ended before its run");
-		}
-		torture_take_snapshot(&reader.ledger, reader.fd, KSPAN_SNAPSHOT_RUN,
-				      cuts ? 0 : KSPAN_SNAPSHOT_STOP);
+	begin_run(&reader, selectors[torture_below(sizeof(selectors) / sizeof(selectors[0]))]);
+	follow_for_a_while(&reader);
+	if (torture_below(2)) {
+		torture_take_snapshot(&reader.ledger, reader.fd, KSPAN_SNAPSHOT_RUN, 0);
+		follow_for_a_while(&reader);
 	}
-	if (streams) {
-		while (read_some(&reader))
-			;
-		settle_stream(&reader);
-	}
-	torture_board->runs++;
+	end_run(&reader);
+}
 
-	close(reader.fd);
-	torture_free_ledger(&reader.ledger);
-	while (reader.stacks)
-		free(reader.callers[--reader.stacks]);
-	free(reader.callers);
+void torture_read_all(int unused)
+{
+	struct reader reader = { .start.flags = KSPAN_START_STREAM };
+
+	set_ring_kb(4096);
+	begin_run(&reader, NULL);
+	while (!torture_board->round_over)
+		follow_run(&reader);
+	end_run(&reader);
 }
 
 void torture_read(int streams)

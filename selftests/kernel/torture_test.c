@@ -16,6 +16,7 @@
 #define DEFAULT_SECONDS	60
 #define DEFAULT_SPANS	10000000
 #define ROUND_MS	10000
+#define CALM_INTERRUPTS	2000
 #define REPORT_MS	60000
 #define LATE_CPU	(TORTURE_CPUS - 1)
 
@@ -77,27 +78,33 @@ static void compare(const struct torture_account *account, const struct torture_
 	}
 }
 
-static const struct torture_account *find_account(const struct torture_ledger *ledger,
-						  enum torture_driver driver,
-						  enum torture_form form)
+/* A driver that has yet to be loaded has no sites, and has counted nothing. */
+static struct torture_account find_account(const struct torture_ledger *ledger,
+					   enum torture_driver driver, enum torture_form form)
 {
 	for (size_t id = 0; id < ledger->ids; id++) {
 		const struct torture_account *account = ledger->by_id[id];
 
 		if (account && account->driver == driver && account->form == form)
-			return account;
+			return *account;
 	}
-	torture_fail("%s:%s is missing", torture_modules[driver], torture_labels[form]);
+	return (struct torture_account){ .driver = driver, .form = form };
 }
 
-static void audit(struct auditor *auditor)
+static void read_books(struct auditor *auditor)
 {
 	int storm = open("/dev/torture_storm", O_RDONLY);
-	struct torture_ledger totals = {};
 
 	auditor->contexts = ioctl(storm, TORTURE_IOC_BOOKS, &auditor->books);
 	check(auditor->contexts > 0, "BOOKS");
 	close(storm);
+}
+
+static void audit(struct auditor *auditor)
+{
+	struct torture_ledger totals = {};
+
+	read_books(auditor);
 	torture_take_snapshot(&auditor->ledger, auditor->fd, KSPAN_SNAPSHOT_RUN, 0);
 	torture_take_snapshot(&totals, auditor->fd, KSPAN_SNAPSHOT_TOTALS, 0);
 
@@ -105,19 +112,38 @@ static void audit(struct auditor *auditor)
 	for (int driver = 0; driver < TORTURE_FLICKER; driver++) {
 		const struct torture_entry *own = auditor->books.of[driver];
 
-		for (int form = 0; form < TORTURE_LOG; form++) {
-			const struct torture_account *account =
-				find_account(&auditor->ledger, driver, form);
+		for (int form = 0; form < TORTURE_FORMS; form++) {
+			bool is_log = form == TORTURE_LOG;
+			struct torture_account account =
+				find_account(is_log ? &totals : &auditor->ledger, driver, form);
 
-			compare(account, &own[form]);
-			auditor->spans += account->counts.count;
+			compare(&account, &own[form]);
+			auditor->spans += is_log ? 0 : account.counts.count;
 		}
-		compare(find_account(&totals, driver, TORTURE_LOG), &own[TORTURE_LOG]);
 	}
 	torture_free_ledger(&totals);
 }
 
-static void play_round(struct auditor *auditor)
+/*
+ * A race between nested writers needs an interrupt to land on one of a few
+ * instructions. Here nearly all the time goes to writing, so that many do.
+ */
+static void play_calm_round(struct auditor *auditor)
+{
+	const __u64 *interrupts = &auditor->books.passes_in[KSPAN_CONTEXT_HARDIRQ];
+	__u64 enough = *interrupts + CALM_INTERRUPTS;
+
+	torture_spawn(torture_read_all, 0);
+	torture_spawn(torture_fire, 0);
+	while (*interrupts < enough && !torture_board->round_over) {
+		usleep(250000);
+		read_books(auditor);
+	}
+	torture_end_round();
+	audit(auditor);
+}
+
+static void play_wild_round(struct auditor *auditor)
 {
 	uint64_t until = torture_now_ms() + ROUND_MS;
 
@@ -172,7 +198,8 @@ static void play(struct auditor *auditor)
 	bool done;
 
 	do {
-		play_round(auditor);
+		play_calm_round(auditor);
+		play_wild_round(auditor);
 		ms = torture_now_ms() - began;
 		done = ms >= least_ms && auditor->spans >= least_spans &&
 		       has_tried_everything(auditor);
