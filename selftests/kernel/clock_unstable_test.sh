@@ -16,7 +16,7 @@ the_fallback_clock_is_chosen()
 a_forced_counter_is_flagged()
 {
 	reload clock=cycles
-	expect_match "$(<"$debugfs/clock")" '^source=cycles .* unstable=1'
+	! has_debugfs || expect_match "$(<"$debugfs/clock")" '^source=cycles .* unstable=1'
 	run kspan stat kspan_test:empty -- "${firing[@]}" empty
 	expect_match "$out" 'Unstable counter'
 }

@@ -54,7 +54,8 @@ doctor_agrees_with_the_benchmark()
 {
 	local cost
 
-	reload
+	! kernel_has KASAN || skip "the kernel's checks add instructions"
+	reload clock=cycles
 	cost=$(scope_costs | awk '$1 == "statistics" { print $2 * 1000 }')
 	run kspan doctor --json
 	expect_json ".calibration | (.costs_ps - $cost | . >= 0 and . <= 4000) and
@@ -66,13 +67,14 @@ the_hot_path_keeps_its_budget()
 {
 	local name
 
+	! kernel_has KASAN || skip "the kernel's checks add instructions"
 	# Where the compiler cannot address per-CPU data, three loads do not fold into compares.
-	if ! grep -q '^CONFIG_USE_X86_SEG_SUPPORT=y' "$KDIR/.config"; then
+	if ! kernel_has USE_X86_SEG_SUPPORT; then
 		for name in {statistics,streaming}_{loop,leaf,calls}; do
 			((budget[$name] += 3))
 		done
 	fi
-	reload
+	reload clock=cycles
 	all_costs | tee costs
 	for name in "${!budget[@]}"; do
 		expect_range "$(sed -n "s/^$name //p" costs)" 1 "${budget[$name]}" "$name"
@@ -80,10 +82,11 @@ the_hot_path_keeps_its_budget()
 }
 
 check "an empty scope reads the floor, and is flagged" an_empty_scope_reads_the_floor_and_is_flagged
-check "doctor's costs, warm and cold, are the benchmark's" doctor_agrees_with_the_benchmark
+check_with_debugfs "doctor's costs, warm and cold, are the benchmark's" \
+	doctor_agrees_with_the_benchmark
 for clock in cycles fast raw; do
 	check "a scope on $clock spoils no register" a_scope_spoils_no_register $clock
 	check "a busy wait on $clock agrees with the raw clock" a_busy_wait_agrees_with_the_raw_clock $clock
 done
-check "the hot path keeps its budget" the_hot_path_keeps_its_budget
+check_with_debugfs "the hot path keeps its budget" the_hot_path_keeps_its_budget
 finish

@@ -15,7 +15,7 @@ sites_are_listed_before_they_fire()
 {
 	local line
 
-	reload enable=kspan_test:empty
+	reload clock=cycles enable=kspan_test:empty
 	line=$(grep -n 'KSPAN_SCOPE("exits")' "$KSPAN_ROOT/selftests/modules/forms.c" | cut -d: -f1)
 	expect_match "$(<"$debugfs/sites")" "^id=[0-9]+ module=kspan_test label=exits file=forms.c \
 line=$line function=exits kind=scope detail=0 state=off$"
@@ -78,10 +78,10 @@ a_label_cannot_break_a_line()
 	grep -qF 'label="=a: \"b\", \\ café\x0a\x1b[2J\xff" file=forms.c' "$debugfs/sites"
 }
 
-check "sites are listed before they fire" sites_are_listed_before_they_fire
-check "control switches and resets" control_switches_and_resets
-check "a bad command is refused with its reason" a_bad_command_is_refused_with_its_reason
-check "a sum past 64 bits is printed whole" a_sum_past_64_bits_is_printed_whole
-check "records streams what is enabled, then or later" records_streams_what_is_enabled_then_or_later
-check "a label cannot break a line" a_label_cannot_break_a_line
+check_with_debugfs "sites are listed before they fire" sites_are_listed_before_they_fire
+check_with_debugfs "control switches and resets" control_switches_and_resets
+check_with_debugfs "a bad command is refused with its reason" a_bad_command_is_refused_with_its_reason
+check_with_debugfs "a sum past 64 bits is printed whole" a_sum_past_64_bits_is_printed_whole
+check_with_debugfs "records streams what is enabled, then or later" records_streams_what_is_enabled_then_or_later
+check_with_debugfs "a label cannot break a line" a_label_cannot_break_a_line
 finish

@@ -4,8 +4,14 @@
 # kspan doctor against the real module. selftests/unit/diagnosis_test.c has the
 # faults that a guest cannot be given.
 
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/kernel/guest.sh
+. "$KSPAN_ROOT/selftests/kernel/guest.sh"
+
+if counter_is_trusted; then
+	clock_verdict=ok clock_name='the cycle counter'
+else
+	clock_verdict=warning clock_name='the slower fallback'
+fi
 
 field()
 {
@@ -31,7 +37,7 @@ finds_no_problem()
 	expect_eq "$err" ''
 	expect_eq "$(head -n 1 <<<"$out" | tr -s ' ')" \
 		"ok system Linux $(uname -r) on $(uname -m), with a $(getconf LONG_BIT)-bit kspan"
-	expect_match "$out" '^ok +clock +the cycle counter .* Hz, [0-9.]+ ps per cycle$'
+	expect_match "$out" "^$clock_verdict +clock +$clock_name .* Hz, [0-9.]+ ps per cycle\$"
 	expect_match "$out" '^ok +overhead +an empty scope reads .* and costs .*; cold, .* and '
 	expect_match "$out" '^0 problems, [0-9]+ warnings?$'
 	expect_eq "$(grep -c 'remedy: .' <<<"$out")" "$(grep -c '^warning' <<<"$out")" remedies
@@ -85,7 +91,8 @@ reports_the_clock_to_a_reader()
 	run as_nobody doctor --json
 	chmod 600 /dev/kspan
 	expect_status 1
-	expect_eq "$(verdict device) $(verdict clock) $(verdict overhead)" "problem ok unchecked"
+	expect_eq "$(verdict device) $(verdict clock) $(verdict overhead)" \
+		"problem $clock_verdict unchecked"
 	expect_eq "$(field .calibration)" null
 }
 

@@ -77,10 +77,15 @@ is_on()
 	fi
 }
 
+has_debugfs()
+{
+	grep -qw debugfs /proc/mounts
+}
+
 # check_with_debugfs NAME COMMAND...: a case that is about debugfs, or cannot do without it.
 check_with_debugfs()
 {
-	if grep -qw debugfs /proc/mounts; then
+	if has_debugfs; then
 		check "$@"
 	else
 		check "$1" skip "there is no debugfs"

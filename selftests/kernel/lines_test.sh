@@ -86,11 +86,11 @@ so_it_does_with_kspan_compiled_out()
 	expect_match "$(dmesg)" 'kspan_disabled: disabled_init: evaluated 0 \(error -19 -ENODEV\)'
 }
 
-check "each type has its fields" each_type_has_its_fields
-check "a level lets through what is above it" a_level_lets_through_what_is_above_it
-check "a long message is cut between characters" a_long_message_is_cut_between_characters
-check "a message cannot break a line" a_message_cannot_break_a_line
-check "an error always reaches the kernel log, at a limited rate" \
+check_with_debugfs "each type has its fields" each_type_has_its_fields
+check_with_debugfs "a level lets through what is above it" a_level_lets_through_what_is_above_it
+check_with_debugfs "a long message is cut between characters" a_long_message_is_cut_between_characters
+check_with_debugfs "a message cannot break a line" a_message_cannot_break_a_line
+check_with_debugfs "an error always reaches the kernel log, at a limited rate" \
 	an_error_always_reaches_the_kernel_log_at_a_limited_rate
 check "so it does with kspan compiled out" so_it_does_with_kspan_compiled_out
 check "a run keeps the level that it began with" a_run_keeps_the_level_that_it_began_with

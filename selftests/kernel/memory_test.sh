@@ -154,13 +154,13 @@ a_run_is_told_of_refusals_and_counts_the_rest()
 	expect_json '.sites[0].count == 1'
 }
 
-check "the limit is a quarter of RAM, and is checked" the_limit_is_a_quarter_of_ram_and_is_checked
-check "only a site that has been on takes per-CPU memory" \
+check_with_debugfs "the limit is a quarter of RAM, and is checked" the_limit_is_a_quarter_of_ram_and_is_checked
+check_with_debugfs "only a site that has been on takes per-CPU memory" \
 	only_a_site_that_has_been_on_takes_per_cpu_memory
-check "reset gives memory back once a site is off" reset_gives_memory_back_once_a_site_is_off
-check "a driver over the limit loads, and the rest count" \
+check_with_debugfs "reset gives memory back once a site is off" reset_gives_memory_back_once_a_site_is_off
+check_with_debugfs "a driver over the limit loads, and the rest count" \
 	a_driver_over_the_limit_loads_and_the_rest_count
-check "enable fails for its own sites until the limit is raised" \
+check_with_debugfs "enable fails for its own sites until the limit is raised" \
 	enable_fails_for_its_own_sites_until_the_limit_is_raised
-check "a run is told of refusals, and counts the rest" a_run_is_told_of_refusals_and_counts_the_rest
+check_with_debugfs "a run is told of refusals, and counts the rest" a_run_is_told_of_refusals_and_counts_the_rest
 finish

@@ -19,6 +19,8 @@ every_pass_is_counted_and_kspan_costs_least()
 {
 	local floor kspan pair
 
+	! kernel_has KASAN || skip "the kernel's checks add instructions"
+	reload clock=cycles
 	run "$bench" peers statistics counter ktime hist
 	expect_status 0
 	expect_match "$out" ', in instructions$'
@@ -46,6 +48,6 @@ a_tool_that_loses_passes_gets_no_figure()
 	expect_no_match "$(</proc/modules)" '^kspan_peers '
 }
 
-check "every pass is counted, and kspan costs least" every_pass_is_counted_and_kspan_costs_least
-check "a tool that loses passes gets no figure" a_tool_that_loses_passes_gets_no_figure
+check_with_debugfs "every pass is counted, and kspan costs least" every_pass_is_counted_and_kspan_costs_least
+check_with_debugfs "a tool that loses passes gets no figure" a_tool_that_loses_passes_gets_no_figure
 finish

@@ -22,7 +22,7 @@ the_kernel_is_timed_without_the_module()
 	local emulated
 
 	reload
-	emulated=$(sed 's/.*emulated=//' "$debugfs/clock")
+	emulated=$(kspan list --json | jq '.clock.flags | map(select(. == "emulated")) | length')
 	unload_ours
 	run kspan stat --json --probe vmlinux:ksys_sync -- \
 		sh -c 'sync; sync; sync; grep -c . /sys/kernel/debug/kprobes/list >kprobes; true'
@@ -31,7 +31,7 @@ the_kernel_is_timed_without_the_module()
 		(.sites | map([.kind, .module, .label, .count, .missed])) ==
 		[["probe", "vmlinux", "ksys_sync", 3, 0]]'
 	expect_json ".clock.flags | length == $emulated"
-	expect_eq "$(<kprobes)" 0 kprobes
+	! has_debugfs || expect_eq "$(<kprobes)" 0 kprobes
 }
 
 calls_are_counted_once_each()

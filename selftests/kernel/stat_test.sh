@@ -105,12 +105,12 @@ a_run_ends_with_its_duration_or_its_death()
 {
 	reload
 	kspan stat -d 100ms >/dev/null
-	expect_no_match "$(<"$debugfs/sites")" state=on
+	expect_eq "$(kspan list --json | jq '.sites | any(.state == "on")')" false
 	kspan stat &
 	await is_on never
 	kill -KILL $!
 	wait $! || true
-	expect_no_match "$(<"$debugfs/sites")" state=on
+	expect_eq "$(kspan list --json | jq '.sites | any(.state == "on")')" false
 }
 
 what_stands_in_the_way_is_named()

@@ -17,7 +17,7 @@ trace_cmd_sees_and_filters_them()
 	expect_eq "$(grep -c 'span: .* label=between file=forms.c line=[0-9]* cycles=1500 ns=1500 ' <<<"$out")" 3
 	expect_match "$out" 'label=valued .* value=0x7$'
 	expect_no_match "$out" $'\e|cycles=5 '
-	expect_match "$(grep label=between "$debugfs/stats")" ' count=13 '
+	expect_eq "$(kspan show --json kspan_test:between | jq '.sites[0].count')" 13
 }
 
 bpftrace_counts_them_beside_a_stream()

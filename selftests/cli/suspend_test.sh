@@ -1,0 +1,32 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A span that crosses a sleep is invalid, and those on either side of it are not.
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+vm=$KSPAN_ROOT/selftests/vm
+
+# On each clock the guest sleeps twice: to RAM, and to idle.
+only_what_crosses_a_sleep_is_invalid()
+{
+	"$vm/build" "$1" selftests/modules >/dev/null
+	run "$vm/run" --kernel "$1" --no-load --cpus 1 --qemu -serial --qemu "file:$PWD/results" \
+		-- "$KSPAN_ROOT/selftests/cli/suspend-in-guest"
+	# The rig names a kernel's warning in preference to this.
+	expect_match "$err" 'the guest stopped before the command was over'
+
+	echo "$err" | tail -n 40
+	run cat results
+	expect_json 'map(.clock.source) == ["cycles", "raw"] and
+		all(any(.clock.flags[]; . == "suspended"))' --slurp
+	expect_json 'all(.sites | map({(.label): [.count, .invalid]}) | add ==
+		{scope: [3, 2], timer: [3, 2], between: [3, 2], suspend: [2, 0], resume: [2, 0]})' --slurp
+}
+
+for kernel in ${KSPAN_KERNELS:-6.12}; do
+	check "only what crosses a sleep is invalid, on ${kernel##*/}" \
+		only_what_crosses_a_sleep_is_invalid "$kernel"
+done
+finish
