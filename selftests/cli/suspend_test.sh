@@ -12,12 +12,20 @@ vm=$KSPAN_ROOT/selftests/vm
 only_what_crosses_a_sleep_is_invalid()
 {
 	"$vm/build" "$1" selftests/modules >/dev/null
-	run "$vm/run" --kernel "$1" --no-load --cpus 1 --qemu -serial --qemu "file:$PWD/results" \
+	mkfifo monitor.in
+	touch monitor.out
+	# An alarm that the guest set could ring before it was asleep.
+	while echo system_wakeup && [[ ! -e over && -d $PWD ]]; do
+		sleep 1
+	done 1<>monitor.in &
+	run "$vm/run" --kernel "$1" --no-load --cpus 1 --timeout 200 \
+		--qemu -monitor --qemu "pipe:$PWD/monitor" --qemu -serial --qemu "file:$PWD/results" \
 		-- "$KSPAN_ROOT/selftests/cli/suspend-in-guest"
+	touch over
+	wait
 	# The rig names a kernel's warning in preference to this.
-	expect_match "$err" 'the guest stopped before the command was over'
+	expect_match "$err" 'run: the guest stopped before the command was over'
 
-	echo "$err" | tail -n 40
 	run cat results
 	expect_json 'map(.clock.source) == ["cycles", "raw"] and
 		all(any(.clock.flags[]; . == "suspended"))' --slurp

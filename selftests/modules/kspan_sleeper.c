@@ -3,7 +3,9 @@
 #include <kspan.h>
 #include <linux/completion.h>
 #include <linux/platform_device.h>
+#include <linux/suspend.h>
 #include <linux/workqueue.h>
+#include <trace/events/power.h>
 
 static struct platform_device *sleeper;
 static DECLARE_COMPLETION(began);
@@ -83,6 +85,20 @@ static int arm(const char *value, const struct kernel_param *param)
 static const struct kernel_param_ops arm_ops = { .set = arm };
 module_param_cb(arm, &arm_ops, NULL, 0200);
 
+static void ring(struct timer_list *timer)
+{
+	pm_system_wakeup();
+}
+
+static DEFINE_TIMER(alarm, ring);
+
+/* QEMU's clock cannot end a suspend-to-idle, but its CPUs go on taking timer interrupts. */
+static void set_alarm(void *unused, const char *action, int state, bool begins)
+{
+	if (begins && state == PM_SUSPEND_TO_IDLE && !strcmp(action, "machine_suspend"))
+		mod_timer(&alarm, jiffies + HZ / 10);
+}
+
 static int __init sleeper_init(void)
 {
 	int err = platform_driver_register(&sleeper_driver);
@@ -92,11 +108,16 @@ static int __init sleeper_init(void)
 	sleeper = platform_device_register_simple(KBUILD_MODNAME, PLATFORM_DEVID_NONE, NULL, 0);
 	if (IS_ERR(sleeper))
 		platform_driver_unregister(&sleeper_driver);
+	else
+		register_trace_suspend_resume(set_alarm, NULL);
 	return PTR_ERR_OR_ZERO(sleeper);
 }
 
 static void __exit sleeper_exit(void)
 {
+	unregister_trace_suspend_resume(set_alarm, NULL);
+	tracepoint_synchronize_unregister();
+	timer_delete_sync(&alarm);
 	complete(&resumed);
 	flush_work(&crossing);
 	platform_device_unregister(sleeper);

@@ -98,6 +98,15 @@ download()
 	}
 }
 
+# kbuild_for CONFIG_FILE ARGUMENT...: make, with clang for a kernel that is built with it.
+kbuild_for()
+{
+	local -a compiler=()
+
+	! grep -qs '^CONFIG_CC_IS_CLANG=y' "$1" || compiler=(CC=clang)
+	make -s -j"$(nproc)" "${compiler[@]}" "${@:2}"
+}
+
 # build_tool MAKE_ARGUMENT...: make user/, one caller at a time.
 build_tool()
 {
