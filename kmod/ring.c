@@ -90,9 +90,13 @@ static bool reserve_past_limit(unsigned int bytes, u64 *position)
 		/* Tail before our stores. Pairs with the release in kspan_ring_release(). */
 		end = atomic64_read_acquire(&ring->tail) + ring->bytes;
 		if (next > end) {
-			/* The next writer must come here too, to mark the gap. */
-			set_limit(0);
+			/*
+			 * The next writer must come here too, to mark the gap. Count
+			 * first, or a nested writer could see no gap and raise the limit.
+			 */
 			lose_record(ring);
+			barrier();
+			set_limit(0);
 			return false;
 		}
 	} while (kspan_local_cmpxchg(kspan_rings.head, head, next) != head);
