@@ -116,19 +116,24 @@ static inline void kspan_rule_init(struct kspan_rule *rule)
  */
 static inline int kspan_rule_select(struct kspan_rule *rule, const char *selector)
 {
-	size_t module_len = strcspn(selector, ":"), label_len = 0, i;
+	size_t module_len = strcspn(selector, ":"), label_len = 0, suffix_len = 3, i;
 	const char *label = selector + module_len;
 
-	for (i = 0; selector[i]; i++)
-		if (selector[i] == '\\' && (!selector[++i] || i == module_len))
+	for (i = 0; selector[i]; i++) {
+		if (selector[i] != '\\')
+			continue;
+		if (!selector[++i] || i == module_len)
 			return -EINVAL;
+		if (i + 3 == module_len)
+			suffix_len++;	/* In "\.ko", the '\' goes with its dot. */
+	}
 	if (*label) {
 		label_len = strlen(++label);
 		if (!label_len)
 			return -EINVAL;
 	}
 	if (module_len > 3 && !memcmp(selector + module_len - 3, ".ko", 3))
-		module_len -= 3;
+		module_len -= suffix_len;
 	if (!module_len)
 		return -EINVAL;
 	if (module_len >= sizeof(rule->module) || label_len >= sizeof(rule->label))

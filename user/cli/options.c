@@ -19,6 +19,7 @@ struct parser {
 	const struct cli_command *command;
 	char **next;
 	bool seen[NR_OPTIONS];
+	char time[64];			/* a number and its unit, joined */
 };
 
 static int set_format(struct cli_options *options, enum kspan_format format)
@@ -171,6 +172,21 @@ static int refuse_option(const struct cli_command *command, const char *arg)
 	return cli_usage("unknown option '%.300s'; see 'kspan %s --help'", arg, command->name);
 }
 
+/* Unquoted, "1.5 ms" is two arguments. A time needs a unit, so the second can mean nothing else. */
+static const char *join_unit(struct parser *parser, const char *number)
+{
+	int64_t ps;
+
+	if (!*parser->next || !**parser->next ||
+	    kspan_duration_parse(number, &ps) != KSPAN_DURATION_NO_UNIT ||
+	    snprintf(parser->time, sizeof(parser->time), "%s %s", number, *parser->next) >=
+		    (int)sizeof(parser->time) ||
+	    kspan_duration_parse(parser->time, &ps) == KSPAN_DURATION_BAD_UNIT)
+		return number;
+	parser->next++;
+	return parser->time;
+}
+
 static int parse_option(struct parser *parser, const char *arg)
 {
 	const struct cli_command *command = parser->command;
@@ -198,6 +214,8 @@ static int parse_option(struct parser *parser, const char *arg)
 	    spec != &cli_specs[OPTION_PROBE])
 		return cli_usage("--%s is given twice; keep one", spec->name);
 	parser->seen[spec - cli_specs] = true;
+	if (!strcmp(spec->value, "TIME"))
+		value = join_unit(parser, value);
 	return apply(parser->options, spec - cli_specs, value);
 }
 

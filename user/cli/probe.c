@@ -135,7 +135,7 @@ int cli_probe_attach(struct kspan_probes **probes, const struct cli_context *con
 	for (size_t i = 0; i < options->nr_probes && !status; i++)
 		status = attach(*probes, &matches[i]);
 	if (!status && options->stacks)
-		cli_note("--stacks gives the stacks of scopes, and none for probes");
+		cli_note("--stack gives the stacks of scopes, and none for probes");
 	free(matches);
 	return status;
 }

@@ -70,6 +70,32 @@ static void forget(struct kspan_suggestions *found, size_t at)
 	}
 }
 
+/* Whether the character in these bytes survives a glob, a message and a shell's single quotes. */
+static bool can_be_pasted(const char *character, size_t bytes)
+{
+	unsigned char first = *character;
+
+	if (bytes == 1)
+		return first >= ' ' && first <= '~' && first != '\\' && first != '\'';
+	return first >= 0xc2 && bytes == 2U + (first >= 0xe0) + (first >= 0xf0);
+}
+
+/* In place, with '?' for each character that cannot be pasted. */
+static void make_glob(char *text)
+{
+	char *to = text;
+
+	for (const char *next, *from = text; *from; from = next) {
+		next = kspan_glob_next(from);
+		if (!can_be_pasted(from, next - from))
+			*to++ = '?';
+		else
+			while (from < next)
+				*to++ = *from++;
+	}
+	*to = '\0';
+}
+
 static void offer(struct kspan_suggestions *found, unsigned int distance, const char *module,
 		  const char *label)
 {
@@ -79,6 +105,7 @@ static void offer(struct kspan_suggestions *found, unsigned int distance, const 
 	if (distance == KSPAN_SUGGEST_FAR)
 		return;
 	snprintf(selector, sizeof(selector), "%s%s%s", module, *label ? ":" : "", label);
+	make_glob(selector);
 
 	/* It competes with itself if it is there, and otherwise with the last of a full list. */
 	for (at = 0; at < found->len; at++)

@@ -54,14 +54,14 @@ static const struct kspan_column change_columns[] = {
 static const struct kspan_column text_columns[] = {
 	{ "SITE", NAME, KSPAN_LAYOUT_KEEP_TAIL, 0 },
 	{ "", MEASURE, KSPAN_LAYOUT_LEFT, 0 },
-	{ "RUNS", RUNS, KSPAN_LAYOUT_RIGHT, 3 },
-	{ "OLD", OLD_TIME, KSPAN_LAYOUT_RIGHT, 0 },
-	{ "NEW", NEW_TIME, KSPAN_LAYOUT_RIGHT, 0 },
+	{ "RUNS", RUNS, KSPAN_LAYOUT_RIGHT, 5 },
+	{ "OLD", OLD_TIME, KSPAN_LAYOUT_RIGHT, 2 },
+	{ "NEW", NEW_TIME, KSPAN_LAYOUT_RIGHT, 1 },
 	{ "CHANGE", CHANGE, KSPAN_LAYOUT_RIGHT, 0 },
-	{ "95% INTERVAL", INTERVAL, KSPAN_LAYOUT_RIGHT, 1 },
-	{ "P", SHORT_P, KSPAN_LAYOUT_RIGHT, 2 },
+	{ "95% INTERVAL", INTERVAL, KSPAN_LAYOUT_RIGHT, 3 },
+	{ "P", SHORT_P, KSPAN_LAYOUT_RIGHT, 4 },
 	{ "VERDICT", OUTCOME, KSPAN_LAYOUT_LEFT, 0 },
-	{ "WHERE", PLACE, KSPAN_LAYOUT_KEEP_TAIL, 4 },
+	{ "WHERE", PLACE, KSPAN_LAYOUT_KEEP_TAIL, 6 },
 };
 
 static const char *const measures[KSPAN_MEASURES] = { "mean", "p50", "p99" };

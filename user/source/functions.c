@@ -69,14 +69,16 @@ int kspan_functions_match(const char *pattern, struct kspan_matches *matches)
 	size_t fixed = strcspn(name, "*?[\\");
 	char line[LINE_BYTES], module[KSPAN_NAME_BYTES] = "*";
 	FILE *symbols = fopen("/proc/kallsyms", "re");
-	int err = 0;
+	int err = 0, module_len = colon ? (int)(colon - pattern) : 0;
 
 	if (!symbols)
 		return -errno;
 	memset(matches, 0, sizeof(*matches));
-	if (colon && colon > pattern)
-		snprintf(module, sizeof(module), "%.*s", (int)(colon - pattern), pattern);
-	/* As in the kernel, so that a module can go by the name of its file. */
+	/* As in a selector, a module can go by the name of its file. */
+	if (module_len > 3 && !strncmp(pattern + module_len - 3, ".ko", 3))
+		module_len -= 3;
+	if (module_len)
+		snprintf(module, sizeof(module), "%.*s", module_len, pattern);
 	for (char *dash = module; !strchr(module, '[') && (dash = strchr(dash, '-'));)
 		*dash = '_';
 
