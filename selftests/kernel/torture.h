@@ -91,6 +91,9 @@ void torture_read(int streams);
 /* One with no filter, to the end of the round. */
 void torture_read_all(int unused);
 
+/* With a loss, with a filter and with stacks. */
+bool torture_has_streamed_every_way(void);
+
 /* torture_memory.c */
 
 struct torture_memory {

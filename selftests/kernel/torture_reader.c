@@ -283,16 +283,29 @@ static void follow_for_a_while(struct reader *reader)
 		follow_run(reader);
 }
 
+bool torture_has_streamed_every_way(void)
+{
+	return torture_board->lost && torture_board->filtered && torture_board->with_stacks;
+}
+
 static void run_to_the_end(int streams)
 {
 	static const char *const selectors[] = {
 		"torture_*", "torture_*", "torture_resident", "torture_visitor", "torture_flicker",
 	};
+	const char *selector = selectors[torture_below(sizeof(selectors) / sizeof(selectors[0]))];
 	struct reader reader = {};
 
-	if (streams)
+	if (streams && !torture_has_streamed_every_way()) {
+		/* A slow machine has time for too few streams to leave this to chance. */
+		set_ring_kb(4);
+		reader.start.flags = KSPAN_START_STREAM | KSPAN_START_STACKS;
+		reader.start.sample = 16;
+		selector = NULL;
+	} else if (streams) {
 		choose_stream(&reader.start);
-	begin_run(&reader, selectors[torture_below(sizeof(selectors) / sizeof(selectors[0]))]);
+	}
+	begin_run(&reader, selector);
 	follow_for_a_while(&reader);
 	if (torture_below(2)) {
 		torture_take_snapshot(&reader.ledger, reader.fd, KSPAN_SNAPSHOT_RUN, 0);
@@ -319,7 +332,7 @@ void torture_read(int streams)
 
 	/* With a run always open, no site could ever give its banks back. */
 	torture_pause(streams ? 200 : 3000);
-	if (torture_below(4)) {
+	if (torture_below(4) && (streams || torture_board->kills)) {
 		run_to_the_end(streams);
 		return;
 	}

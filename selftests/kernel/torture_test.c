@@ -171,7 +171,7 @@ static bool has_tried_everything(const struct auditor *auditor)
 	for (int context = 0; context < auditor->contexts; context++)
 		if (!board->delivered_in[context])
 			return false;
-	return board->kills && board->lost && board->filtered && board->with_stacks;
+	return board->kills && torture_has_streamed_every_way();
 }
 
 static void report(const struct auditor *auditor, uint64_t ms)
