@@ -118,7 +118,7 @@ int cli_doctor(const struct cli_options *options)
 	if (options->format == KSPAN_FORMAT_JSON)
 		kspan_doctor_json(output.file, &diagnosis, &survey.facts);
 	else
-		kspan_doctor_text(output.file, &diagnosis);
+		kspan_doctor_text(output.file, output.width, &diagnosis);
 
 	if (kspan_diagnosis_count(&diagnosis, KSPAN_VERDICT_PROBLEM))
 		status = CLI_FAILED;

@@ -1,48 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/doctor.h"
 
-#include "render/escape.h"
 #include "render/json.h"
+#include "render/prose.h"
 
-static void print_row(FILE *out, const char *verdict, const char *name, const char *text)
+static void print_row(const struct kspan_view *view, const char *verdict, const char *name,
+		      const char *text)
 {
-	fprintf(out, "%-7s  %-9s  ", verdict, name);
-	kspan_escape_text(out, text);
-	fputc('\n', out);
+	char lead[32];
+
+	snprintf(lead, sizeof(lead), "%-7s  %-9s  ", verdict, name);
+	kspan_prose_beside(view, lead, text);
 }
 
-static void print_unchecked(FILE *out, const struct kspan_diagnosis *diagnosis)
-{
-	const char *lead = "; not checked: ";
-
-	for (int check = 0; check < KSPAN_NR_CHECKS; check++) {
-		if (diagnosis->findings[check].verdict != KSPAN_VERDICT_UNCHECKED)
-			continue;
-		fprintf(out, "%s%s", lead, kspan_check_name(check));
-		lead = ", ";
-	}
-}
-
-void kspan_doctor_text(FILE *out, const struct kspan_diagnosis *diagnosis)
+static void print_totals(const struct kspan_view *view, const struct kspan_diagnosis *diagnosis)
 {
 	unsigned int problems = kspan_diagnosis_count(diagnosis, KSPAN_VERDICT_PROBLEM);
 	unsigned int warnings = kspan_diagnosis_count(diagnosis, KSPAN_VERDICT_WARNING);
+	char unchecked[32 * KSPAN_NR_CHECKS] = "";
+	int len = 0;
+
+	for (int check = 0; check < KSPAN_NR_CHECKS; check++)
+		if (diagnosis->findings[check].verdict == KSPAN_VERDICT_UNCHECKED)
+			len += snprintf(unchecked + len, sizeof(unchecked) - len, "%s%s",
+					len ? ", " : "; not checked: ", kspan_check_name(check));
+	kspan_prose(view, "%u problem%s, %u warning%s%s", problems, kspan_plural(problems),
+		    warnings, kspan_plural(warnings), unchecked);
+}
+
+void kspan_doctor_text(FILE *out, unsigned int width, const struct kspan_diagnosis *diagnosis)
+{
+	const struct kspan_view view = { .out = out, .width = width };
 
 	for (int check = 0; check < KSPAN_NR_CHECKS; check++) {
 		const struct kspan_finding *finding = &diagnosis->findings[check];
 
 		if (finding->verdict == KSPAN_VERDICT_UNCHECKED)
 			continue;
-		print_row(out, kspan_verdict_name(finding->verdict), kspan_check_name(check),
+		print_row(&view, kspan_verdict_name(finding->verdict), kspan_check_name(check),
 			  finding->text);
 		if (*finding->remedy)
-			print_row(out, "", "  remedy:", finding->remedy);
+			print_row(&view, "", "  remedy:", finding->remedy);
 	}
-
-	fprintf(out, "\n%u problem%s, %u warning%s",
-		problems, problems == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s");
-	print_unchecked(out, diagnosis);
 	fputc('\n', out);
+	print_totals(&view, diagnosis);
 }
 
 static void write_text(struct kspan_json *json, const char *key, const char *text)

@@ -7,8 +7,8 @@
 
 #include "core/diagnosis.h"
 
-/* A line for each finding, with any remedy under it, and then a tally. */
-void kspan_doctor_text(FILE *out, const struct kspan_diagnosis *diagnosis);
+/* Each finding with any remedy under it, and then a tally; folded to @width unless that is 0. */
+void kspan_doctor_text(FILE *out, unsigned int width, const struct kspan_diagnosis *diagnosis);
 
 /* One object, in which whatever could not be found out is null. */
 void kspan_doctor_json(FILE *out, const struct kspan_diagnosis *diagnosis,

@@ -9,29 +9,40 @@
 
 #define LINE_BYTES	1024
 #define INDENT		2
-#define LEAST_WIDTH	8
+#define LEAST_WIDTH	6		/* for the text, after any lead or indent */
+
+static void fold(const struct kspan_view *view, const char *lead, size_t indent, const char *text)
+{
+	char escaped[KSPAN_ESCAPED_BYTES(LINE_BYTES)];
+	const char *rest = kspan_escape(escaped, sizeof(escaped), text);
+	size_t used = strlen(lead);
+
+	do {
+		size_t len = view->width < indent + LEAST_WIDTH ? strlen(rest) :
+			     kspan_text_head(rest, view->width - used);
+		const char *space = rest[len] ? memrchr(rest + 1, ' ', len) : NULL;
+
+		if (space)
+			len = space - rest;
+		fprintf(view->out, "%*s%.*s\n", (int)used, lead, (int)len, rest);
+		rest += len + strspn(rest + len, " ");
+		lead = "";
+		used = indent;
+	} while (*rest);
+}
 
 void kspan_prose(const struct kspan_view *view, const char *format, ...)
 {
-	char line[LINE_BYTES], escaped[KSPAN_ESCAPED_BYTES(LINE_BYTES)];
-	const char *rest;
-	int indent = 0;
+	char line[LINE_BYTES];
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(line, sizeof(line), format, args);
 	va_end(args);
-	rest = kspan_escape(escaped, sizeof(escaped), line);
+	fold(view, "", INDENT, line);
+}
 
-	do {
-		size_t len = view->width < LEAST_WIDTH ? strlen(rest) :
-			     kspan_text_head(rest, view->width - indent);
-		const char *space = rest[len] ? memrchr(rest + 1, ' ', len) : NULL;
-
-		if (space)
-			len = space - rest;
-		fprintf(view->out, "%*s%.*s\n", indent, "", (int)len, rest);
-		rest += len + strspn(rest + len, " ");
-		indent = INDENT;
-	} while (*rest);
+void kspan_prose_beside(const struct kspan_view *view, const char *lead, const char *text)
+{
+	fold(view, lead, strlen(lead), text);
 }
