@@ -134,8 +134,8 @@ paths_may_hold_spaces()
 		"${words[@]}" >piped
 		cmp piped 'my runs/the result'
 	done
-	TMPDIR="$PWD/my runs" kspan export - --format folded < <(cat "$new") >folded
-	kspan export "$new" --format folded | cmp - folded
+	TMPDIR="$PWD/my runs" kspan export - --format folded < <(cat "$new") >stacks
+	kspan export "$new" --format folded | cmp - stacks
 }
 
 a_decimal_comma_changes_nothing()

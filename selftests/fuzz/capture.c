@@ -47,7 +47,7 @@ static const struct {
 	{ "export IN --format csv", false },
 	{ "diff @0 IN", true },
 	{ "diff IN @0 --csv", false },
-	{ "diff @0 @1 @2 @3 --vs IN @4 @5 @6 --fail-above 1", true },
+	{ "diff @0 @1 @2 @3 @4 @5 --vs IN @5 @6 @7 @8 @9 --fail-above 1", true },
 };
 
 static bool on_terminal;
