@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/math64.h>
+#include <linux/module.h>
 
 #include "clock.h"
 #include "run.h"
@@ -25,6 +26,9 @@ int kspan_trace_attach(void)
 {
 	struct kspan_info info = {};
 
+	/* perf and BPF hold the module, but tracefs would let it go in the middle of a trace. */
+	if (!try_module_get(THIS_MODULE))
+		return -ENODEV;
 	kspan_clock_describe(&info);
 	ns_per_cycle = div64_u64((u64)NSEC_PER_SEC << 32, info.hz);
 	kspan_set_traced(true);
@@ -34,4 +38,5 @@ int kspan_trace_attach(void)
 void kspan_trace_detach(void)
 {
 	kspan_set_traced(false);
+	module_put(THIS_MODULE);
 }
