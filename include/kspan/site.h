@@ -46,8 +46,11 @@ struct kspan_site {
 #define __kspan_site_tag __kspan_driver_abi_1
 int __kspan_site_tag(const char *value, const struct kernel_param *param);
 
-/* This lives in the driver, as the loader reads it after letting go of kspan. */
-static const struct kernel_param_ops __kspan_site_ops __maybe_unused = {
+/*
+ * This lives in the driver, as the loader reads it after letting go of kspan. It
+ * is kept even with no site, since a driver that only stops timers must match too.
+ */
+static const struct kernel_param_ops __kspan_site_ops __used = {
 	.set = __kspan_site_tag,
 };
 
