@@ -27,7 +27,7 @@ static const char *const choices[] = {
 };
 
 static char *choice = "auto";
-module_param_named(clock, choice, charp, 0444);
+module_param_named(clock, choice, charp, 0400);
 MODULE_PARM_DESC(clock,
 		 "auto (the cycle counter if it can be trusted), cycles, fast (unordered) or raw");
 

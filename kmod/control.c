@@ -7,7 +7,7 @@
 #include "text.h"
 
 static char *enable;
-module_param(enable, charp, 0444);
+module_param(enable, charp, 0400);
 MODULE_PARM_DESC(enable,
 		 "Sites to time from the start: MODULE[:LABEL], with commas between several");
 

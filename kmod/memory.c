@@ -26,7 +26,7 @@ static const struct kernel_param_ops limit_ops = {
 	.set = set_limit,
 	.get = param_get_uint,
 };
-module_param_cb(memory_mb, &limit_ops, &memory_mb, 0644);
+module_param_cb(memory_mb, &limit_ops, &memory_mb, 0600);
 MODULE_PARM_DESC(memory_mb,
 		 "MiB that sites' counters may take before more are refused (a quarter of RAM)");
 

@@ -34,7 +34,7 @@ static const struct kernel_param_ops ring_kb_ops = {
 	.set = set_ring_kb,
 	.get = param_get_uint,
 };
-module_param_cb(ring_kb, &ring_kb_ops, &ring_kb, 0644);
+module_param_cb(ring_kb, &ring_kb_ops, &ring_kb, 0600);
 MODULE_PARM_DESC(ring_kb,
 		 "KiB of ring per CPU for the next stream, rounded up to a power of 2 (4096)");
 
