@@ -165,6 +165,7 @@ static int control_open(struct inode *inode, struct file *file)
 static ssize_t control_write(struct file *file, const char __user *from, size_t bytes,
 			     loff_t *offset)
 {
+	size_t len;
 	char *text;
 	int err;
 
@@ -173,7 +174,9 @@ static ssize_t control_write(struct file *file, const char __user *from, size_t 
 	text = memdup_user_nul(from, bytes);
 	if (IS_ERR(text))
 		return PTR_ERR(text);
-	err = kspan_control_obey(text);
+	/* A command that is cut short at a NUL would select more than was meant. */
+	len = strlen(text);
+	err = memchr_inv(text + len, 0, bytes - len) ? -EINVAL : kspan_control_obey(text);
 	kfree(text);
 	return err ?: (ssize_t)bytes;
 }
@@ -243,6 +246,8 @@ static int records_open(struct inode *inode, struct file *file)
 		return err;
 	}
 	file->private_data = follower;
+	/* Or a reader that shares the file would wait, past any signal, for one that is blocked. */
+	file->f_mode &= ~FMODE_ATOMIC_POS;
 	return 0;
 }
 
