@@ -9,6 +9,7 @@
 #include "chardev.h"
 #include "clock.h"
 #include "memory.h"
+#include "ring.h"
 #include "run.h"
 #include "snapshot.h"
 
@@ -30,6 +31,7 @@ union request {
 
 struct client {
 	struct mutex lock;		/* serialises ioctls, for threads that share the file */
+	bool writable;
 	union request request;
 	struct kspan_run run;
 	struct kspan_snapshot snapshot;
@@ -98,6 +100,9 @@ static int do_snapshot(struct client *client, union request *req)
 	if (kind == KSPAN_SNAPSHOT_RUN ? client->run.state == KSPAN_RUN_NEW :
 					 req->flags & KSPAN_SNAPSHOT_STOP)
 		return -EINVAL;
+	/* Interrupting every CPU would change what others are measuring. */
+	if (req->flags & KSPAN_SNAPSHOT_HURRY && !client->writable)
+		return -EBADF;
 	err = kspan_snapshot_take(&client->snapshot, kind, req->flags, &client->run);
 	req->snapshot.bytes = client->snapshot.bytes;
 	req->snapshot.at = client->snapshot.at;
@@ -127,6 +132,7 @@ enum {
 	WRITES = BIT(0),	/* needs a descriptor that is open for writing */
 	REPLIES = BIT(1),
 	HAS_RULE = BIT(2),
+	READS = BIT(3),		/* needs one that is open for reading */
 };
 
 struct command {
@@ -142,7 +148,8 @@ struct command {
 		{ serve, sizeof(struct type), offsetofend(struct type, last), traits, flags }
 
 static const struct command commands[] = {
-	COMMAND(INFO, do_info, kspan_info, memory_limit_bytes, REPLIES, 0),
+	/* This much is the same in every ABI, so that any tool can name a mismatch. */
+	COMMAND(INFO, do_info, kspan_info, version, REPLIES, 0),
 	COMMAND(ANCHOR, do_anchor, kspan_anchor_req, now, REPLIES, 0),
 	COMMAND(ENABLE, do_enable, kspan_rule_req, rule, WRITES | HAS_RULE, 0),
 	COMMAND(DISABLE, do_disable, kspan_rule_req, rule, WRITES | HAS_RULE, 0),
@@ -150,9 +157,9 @@ static const struct command commands[] = {
 	COMMAND(SELECT, do_select, kspan_rule_req, rule, WRITES | HAS_RULE, 0),
 	COMMAND(START, do_start, kspan_start_req, reserved, WRITES | REPLIES,
 		KSPAN_START_STREAM | KSPAN_START_STACKS),
-	COMMAND(SNAPSHOT, do_snapshot, kspan_snapshot_req, at, REPLIES,
+	COMMAND(SNAPSHOT, do_snapshot, kspan_snapshot_req, at, READS | REPLIES,
 		KSPAN_SNAPSHOT_STOP | KSPAN_SNAPSHOT_HURRY),
-	COMMAND(FETCH, do_fetch, kspan_fetch_req, bytes, REPLIES, 0),
+	COMMAND(FETCH, do_fetch, kspan_fetch_req, bytes, READS | REPLIES, 0),
 	COMMAND(CALIBRATE, do_calibrate, kspan_calibrate_req, cold_cost_cycles,
 		WRITES | REPLIES, 0),
 };
@@ -196,7 +203,8 @@ static long device_ioctl(struct file *file, unsigned int number, unsigned long a
 	    _IOC_NR(number) >= ARRAY_SIZE(commands))
 		return -ENOTTY;
 	command = &commands[array_index_nospec(_IOC_NR(number), ARRAY_SIZE(commands))];
-	if (command->traits & WRITES && !(file->f_mode & FMODE_WRITE))
+	if ((command->traits & WRITES && !client->writable) ||
+	    (command->traits & READS && !(file->f_mode & FMODE_READ)))
 		return -EBADF;
 
 	if (mutex_lock_killable(&client->lock))
@@ -225,7 +233,11 @@ static __poll_t device_poll(struct file *file, poll_table *wait)
 {
 	struct kspan_stream *stream = stream_of(file);
 
-	return stream ? kspan_stream_poll(stream, file, wait) : EPOLLERR;
+	if (stream)
+		return kspan_stream_poll(stream, file, wait);
+	/* epoll asks for the queue only once, and the run may yet start. */
+	poll_wait(file, &kspan_ring_readers, wait);
+	return EPOLLERR;
 }
 
 static int device_open(struct inode *inode, struct file *file)
@@ -235,6 +247,7 @@ static int device_open(struct inode *inode, struct file *file)
 	if (!client)
 		return -ENOMEM;
 	mutex_init(&client->lock);
+	client->writable = file->f_mode & FMODE_WRITE;
 	kspan_run_init(&client->run, false);
 	file->private_data = client;
 	return stream_open(inode, file);

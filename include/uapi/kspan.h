@@ -28,7 +28,7 @@
 /*
  * Requests. Each begins with its size as the caller compiled it. Bytes that the
  * module does not know must be zero (E2BIG), and unknown flags give EINVAL.
- * Those marked W need a descriptor that is open for writing (EBADF).
+ * Those marked R or W need a descriptor that is open for reading or writing (EBADF).
  */
 #define KSPAN_IOC_MAGIC		0xbb
 #define KSPAN_IOC_INFO		_IO(KSPAN_IOC_MAGIC, 0)	/*   struct kspan_info */
@@ -38,8 +38,8 @@
 #define KSPAN_IOC_RESET		_IO(KSPAN_IOC_MAGIC, 4)	/* W struct kspan_rule_req */
 #define KSPAN_IOC_SELECT	_IO(KSPAN_IOC_MAGIC, 5)	/* W struct kspan_rule_req */
 #define KSPAN_IOC_START		_IO(KSPAN_IOC_MAGIC, 6)	/* W struct kspan_start_req */
-#define KSPAN_IOC_SNAPSHOT	_IO(KSPAN_IOC_MAGIC, 7)	/*   struct kspan_snapshot_req */
-#define KSPAN_IOC_FETCH		_IO(KSPAN_IOC_MAGIC, 8)	/*   struct kspan_fetch_req */
+#define KSPAN_IOC_SNAPSHOT	_IO(KSPAN_IOC_MAGIC, 7)	/* R struct kspan_snapshot_req */
+#define KSPAN_IOC_FETCH		_IO(KSPAN_IOC_MAGIC, 8)	/* R struct kspan_fetch_req */
 #define KSPAN_IOC_CALIBRATE	_IO(KSPAN_IOC_MAGIC, 9)	/* W struct kspan_calibrate_req */
 
 /* kspan_info.features */
@@ -59,7 +59,10 @@ enum kspan_clock_source {
 #define KSPAN_CLOCK_FORCED	(1U << 5)	/* the source was set by clock= */
 #define KSPAN_CLOCK_UNORDERED	(1U << 6)	/* clock=fast: a reading may pass nearby work */
 
-/* All but size and flags is filled in by the module, afresh on each call. */
+/*
+ * All but size and flags is filled in by the module, afresh on each call. A request
+ * may end after version, and up to there the layout is the same in every ABI.
+ */
 struct kspan_info {
 	__u32 size;
 	__u32 flags;			/* none yet */
@@ -156,7 +159,7 @@ enum kspan_snapshot_kind {
 
 /* kspan_snapshot_req.flags */
 #define KSPAN_SNAPSHOT_STOP	(1U << 0)	/* RUN only: end the run at this cut */
-#define KSPAN_SNAPSHOT_HURRY	(1U << 1)	/* interrupt other CPUs to finish sooner */
+#define KSPAN_SNAPSHOT_HURRY	(1U << 1)	/* W; interrupt other CPUs to finish sooner */
 
 /*
  * Takes a snapshot and keeps it, until the next, for FETCH. It is a series of
