@@ -2,4 +2,22 @@
 
 # The sanitizers are too slow on an emulated CPU.
 USER_FLAVOUR := plain
+TEST_GEN_FILES := reader32 kspan-other-abi
 include ../collection.mk
+
+# Freestanding, since a 32-bit C library conflicts with Debian's cross compilers.
+$(OUTPUT)/reader32: reader32.c $(LOCAL_HDRS)
+	$(call msg,CC,,$@)
+	$(Q)$(CC) -m32 -O2 -Wall -Wextra -Werror -ffreestanding -nostdlib -static -fno-pie \
+		-fno-stack-protector -Wl,-e,read_as_32_bit -I$(ROOT)/include \
+		-idirafter /usr/include/$(shell $(CC) -dumpmachine) -o $@ $<
+
+# The tool as a release with another ABI would build it. Only these files know the number.
+KNOW_THE_ABI := $(ROOT)/user/cli/connect.c $(ROOT)/user/source/device.c
+CLI_OBJECTS := $(patsubst $(ROOT)/user/%.c,$(USER_OUT)/%.o,\
+		 $(filter-out $(KNOW_THE_ABI),$(wildcard $(ROOT)/user/cli/*.c)))
+
+$(OUTPUT)/kspan-other-abi: $(KNOW_THE_ABI) other_abi.h $(USER_OUT)/kspan
+	$(call msg,CC,,$@)
+	$(Q)$(CC) $(CFLAGS) -include other_abi.h -o $@ $(KNOW_THE_ABI) $(CLI_OBJECTS) \
+		$(USER_OUT)/libkspan.a $(LDLIBS)

@@ -93,20 +93,25 @@ static void add_stats(struct result *result, const struct kspan_stats_rec *stats
 	}
 }
 
-static struct result snapshot(int fd, const char *label, __u32 kind, __u32 flags)
+int try_request(int fd, unsigned long request, void *arg)
 {
-	struct kspan_snapshot_req req = { .size = sizeof(req), .flags = flags, .kind = kind };
-	struct kspan_fetch_req fetch = { .size = sizeof(fetch) };
+	return ioctl(fd, request, arg) ? -errno : 0;
+}
+
+char *fetch_snapshot(int fd, size_t bytes)
+{
+	char *records = malloc(bytes + 1);
+	struct kspan_fetch_req fetch = { sizeof(fetch), 0, (uintptr_t)records, 0, bytes };
+
+	check(!ioctl(fd, KSPAN_IOC_FETCH, &fetch) && fetch.bytes == bytes, "FETCH");
+	return records;
+}
+
+struct result find_result(const char *records, size_t bytes, const char *label)
+{
 	struct result result = {};
-	char *records;
 
-	check(!ioctl(fd, KSPAN_IOC_SNAPSHOT, &req), "SNAPSHOT");
-	records = malloc(req.bytes + 1);
-	fetch.buffer = (uintptr_t)records;
-	fetch.bytes = req.bytes;
-	check(!ioctl(fd, KSPAN_IOC_FETCH, &fetch) && fetch.bytes == req.bytes, "FETCH");
-
-	for_each_record(record, records, req.bytes) {
+	for_each_record(record, records, bytes) {
 		const struct kspan_site_rec *site = (const void *)record;
 		const struct kspan_stats_rec *stats = (const void *)record;
 
@@ -119,6 +124,18 @@ static struct result snapshot(int fd, const char *label, __u32 kind, __u32 flags
 			add_stats(&result, stats);
 		}
 	}
+	return result;
+}
+
+static struct result snapshot(int fd, const char *label, __u32 kind, __u32 flags)
+{
+	struct kspan_snapshot_req req = { .size = sizeof(req), .flags = flags, .kind = kind };
+	struct result result;
+	char *records;
+
+	check(!ioctl(fd, KSPAN_IOC_SNAPSHOT, &req), "SNAPSHOT");
+	records = fetch_snapshot(fd, req.bytes);
+	result = find_result(records, req.bytes, label);
 	free(records);
 	return result;
 }

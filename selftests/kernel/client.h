@@ -39,7 +39,8 @@ void check(bool ok, const char *what);
 int open_kspan(void);
 struct kspan_info get_info(int fd);
 
-/* Returns 0 or a negative errno. A NULL selector means all sites. */
+/* These return 0 or a negative errno. A NULL selector means all sites. */
+int try_request(int fd, unsigned long request, void *arg);
 int send_rule(int fd, unsigned long request, const char *selector);
 
 /* Opens the device, and starts a run on it. */
@@ -49,6 +50,10 @@ int start_filtered(const char *selector, __u8 log_level, struct kspan_start_req 
 /* @label is exact. These take a snapshot each. */
 struct result run_result(int fd, const char *label, __u32 flags);
 struct result total_result(const char *label);
+
+/* For a snapshot of @bytes that is already taken. The caller frees the records. */
+char *fetch_snapshot(int fd, size_t bytes);
+struct result find_result(const char *records, size_t bytes, const char *label);
 
 /* Appends all that is ready, @chunk bytes at a time. Returns whether the stream has ended. */
 bool drain(int fd, struct delivery *delivery, size_t chunk);

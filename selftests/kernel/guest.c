@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -109,4 +110,42 @@ __u64 driver_count(const char *key)
 	field = strstr(text, key);
 	check(field, key);
 	return strtoull(field + strlen(key) + 1, NULL, 10);
+}
+
+bool file_has(const char *path, const char *text)
+{
+	int fd = open(path, O_RDONLY);
+	char page[4096] = {};
+
+	check(read(fd, page, sizeof(page) - 1) >= 0, path);
+	close(fd);
+	return strstr(page, text);
+}
+
+void write_file(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY);
+
+	check(write(fd, text, strlen(text)) == strlen(text), path);
+	close(fd);
+}
+
+bool has_debugfs(void)
+{
+	return file_has("/proc/filesystems", "debugfs");
+}
+
+void await_blocked_read(pid_t pid)
+{
+	char path[32], call[8] = "";
+	FILE *file;
+
+	/* It reads "running" unless the process is asleep. */
+	snprintf(path, sizeof(path), "/proc/%d/syscall", pid);
+	while (!isdigit(*call) || atoi(call) != SYS_read) {
+		usleep(1000);
+		file = fopen(path, "r");
+		check(file && fgets(call, sizeof(call), file), path);
+		fclose(file);
+	}
 }

@@ -4,6 +4,7 @@
 #define KSPAN_SELFTESTS_GUEST_H
 
 #include <linux/types.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 #define TEST_DRIVER	"selftests/modules/kspan_test.ko"
@@ -31,5 +32,16 @@ int firing(void);
 __u64 driver_count(const char *key);
 
 void pin_to(int cpu);
+
+#define DEBUGFS "/sys/kernel/debug/kspan/"
+
+bool has_debugfs(void);
+
+/* Whether @text is in the first page of a file. */
+bool file_has(const char *path, const char *text);
+void write_file(const char *path, const char *text);
+
+/* Returns once the process is in read(), and asleep. */
+void await_blocked_read(pid_t pid);
 
 #endif /* KSPAN_SELFTESTS_GUEST_H */

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Pins what a driver compiles in. If this stops building, drivers that are
+ * already built would break: raise the number in <kspan/site.h>, then pin anew.
+ *
+ * It is also a driver that handles timers and has no site of its own.
+ */
+#include <kspan.h>
+#include <linux/module.h>
+
+#define PIN(type, field, offset, bytes)				\
+	static_assert(offsetof(struct type, field) == (offset) &&	\
+		      sizeof_field(struct type, field) == (bytes))
+
+static_assert(__same_type(__kspan_site_tag, __kspan_driver_abi_1));
+
+#if defined(CONFIG_64BIT) && defined(CONFIG_JUMP_LABEL)
+static_assert(sizeof(struct kspan_site) == 64);
+PIN(kspan_site, bank, 0, 8);
+PIN(kspan_site, stamp, 8, 4);
+PIN(kspan_site, line, 12, 4);
+PIN(kspan_site, key, 16, 16);
+PIN(kspan_site, label, 32, 8);
+PIN(kspan_site, file, 40, 8);
+PIN(kspan_site, function, 48, 8);
+PIN(kspan_site, kind, 56, 1);
+PIN(kspan_site, log_type, 57, 1);
+PIN(kspan_site, options, 58, 1);
+#endif
+
+static_assert(sizeof(struct kspan_timer) == 32);
+PIN(kspan_timer, origin, 0, 8);
+PIN(kspan_timer, begin, 8, 8);
+PIN(kspan_timer, handle, 16, 8);
+PIN(kspan_timer, value, 24, 8);
+
+static_assert(__KSPAN_ORIGIN_OWNED == 0x20000 && __KSPAN_ORIGIN_SWITCHES == 0x80000);
+static_assert(__KSPAN_ORIGIN_VALUE == 0x100000000ULL);
+static_assert(__KSPAN_SLEEPS_SHIFT == 33 && __KSPAN_PREEMPTS_SHIFT == 49);
+
+static struct kspan_timer timer;
+
+static int __init pinned_init(void)
+{
+	struct kspan_timer *foreign = &timer;
+
+	OPTIMIZER_HIDE_VAR(foreign);
+	kspan_stop(foreign);
+	return 0;
+}
+
+static void __exit pinned_exit(void)
+{
+}
+
+module_init(pinned_init);
+module_exit(pinned_exit);
+
+MODULE_DESCRIPTION("Pins what drivers compile in, for kspan's tests");
+MODULE_LICENSE("GPL");
