@@ -30,35 +30,6 @@ static bool has_sites(const struct module *mod)
 	return false;
 }
 
-static void attach(struct module *mod)
-{
-	unsigned int i, untimed = 0;
-
-	/* The compiler emits a file's sites last first, and ids read better in order. */
-	for (i = mod->num_kp; i--;) {
-		struct kspan_site *site = site_of(&mod->kp[i]);
-		struct kspan_row *row;
-
-		if (!site)
-			continue;
-		row = kspan_row_get(mod, site);
-		if (!row) {
-			untimed++;
-			continue;
-		}
-		row->owner = mod;
-		row->planned = false;
-		site->twin = row->sites;
-		row->sites = site;
-		kspan_stats_publish(row);
-		cond_resched();
-	}
-	if (untimed)
-		pr_warn("no memory for %u sites of %s; reload it to time them\n", untimed,
-			mod->name);
-	kspan_apply(false, NULL);
-}
-
 static void detach(struct module *mod)
 {
 	struct kspan_site *site;
@@ -80,6 +51,44 @@ static void detach(struct module *mod)
 	kspan_stats_cut(false, NULL);
 	kspan_stats_cut(false, NULL);
 	kspan_rows_reap();
+}
+
+/* Descriptors can share a row, which would count only some of its spans. So it is all or none. */
+static void leave_untimed(struct module *mod)
+{
+	struct kspan_row *row;
+
+	pr_warn("no memory for the sites of %s; reload it to time them\n", mod->name);
+	kspan_for_each_row(row)
+		if (!strcmp(row->names.module, mod->name))
+			row->refused = kspan_open_runs;
+	detach(mod);
+}
+
+static void attach(struct module *mod)
+{
+	unsigned int i;
+
+	/* The compiler emits a file's sites last first, and ids read better in order. */
+	for (i = mod->num_kp; i--;) {
+		struct kspan_site *site = site_of(&mod->kp[i]);
+		struct kspan_row *row;
+
+		if (!site)
+			continue;
+		row = kspan_row_get(mod, site);
+		if (!row) {
+			leave_untimed(mod);
+			return;
+		}
+		row->owner = mod;
+		row->planned = false;
+		site->twin = row->sites;
+		row->sites = site;
+		kspan_stats_publish(row);
+		cond_resched();
+	}
+	kspan_apply(false, NULL);
 }
 
 /* COMING is before the driver's init. GOING is after its exit, or its failed init. */
