@@ -21,17 +21,27 @@ static bool passes(const struct kspan_rule *rule, const struct kspan_row *row, u
 	       (rule->log_level ?: level ?: KSPAN_LEVEL_INFO);
 }
 
-bool kspan_run_selects(const struct kspan_run *run, const struct kspan_row *row)
+static bool asks_for(const struct kspan_run *run, const struct kspan_row *row)
+{
+	return (row->kind != KSPAN_KIND_LOG || run->stream) &&
+	       passes(kspan_rules_find(&run->rules, &row->names), row, row->standing_level);
+}
+
+bool kspan_run_missed(const struct kspan_run *run, const struct kspan_row *row)
+{
+	return row->refused && asks_for(run, row);
+}
+
+static bool run_selects(const struct kspan_run *run, const struct kspan_row *row)
 {
 	if (run->follows)
 		return row->enabled;
 	if (kspan_row_watch(row, run))
 		return true;
 	/* The standing level counts as the run or the module begins, and not later. */
-	if (row->kind == KSPAN_KIND_LOG &&
-	    (!run->stream || (run->state != KSPAN_RUN_STARTING && row->planned)))
+	if (row->kind == KSPAN_KIND_LOG && run->state != KSPAN_RUN_STARTING && row->planned)
 		return false;
-	return passes(kspan_rules_find(&run->rules, &row->names), row, row->standing_level);
+	return asks_for(run, row);
 }
 
 static int add_watch(struct kspan_row *row, const struct kspan_run *run)
@@ -97,7 +107,7 @@ static int plan_row(struct kspan_row *row)
 		row->wanted = !err;
 	}
 	list_for_each_entry(run, &runs, node) {
-		if (!kspan_run_selects(run, row))
+		if (!run_selects(run, row))
 			continue;
 		err = serve_run(row, run) ?: err;
 	}

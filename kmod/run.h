@@ -39,7 +39,8 @@ int kspan_run_start(struct kspan_run *run, const struct kspan_filter *filter);
 
 /* The rest need it held. */
 
-bool kspan_run_selects(const struct kspan_run *run, const struct kspan_row *row);
+/* Whether the run wants a site that was refused, and so must be told of it. */
+bool kspan_run_missed(const struct kspan_run *run, const struct kspan_row *row);
 
 /* Brings a started run's tallies up to date. @flags are KSPAN_SNAPSHOT_*, and may stop it. */
 void kspan_run_cut(struct kspan_run *run, u32 flags);

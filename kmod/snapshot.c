@@ -80,7 +80,7 @@ static size_t put_rows(void *to, u32 kind, const struct kspan_run *run)
 
 			if (watch)
 				tallies = watch->tallies;
-			else if (!row->refused || !kspan_run_selects(run, row))
+			else if (!kspan_run_missed(run, row))
 				continue;
 		}
 		bytes += kspan_snapshot_site(to ? to + bytes : NULL, row);
