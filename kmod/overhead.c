@@ -55,6 +55,18 @@ static noinline void pass_empty_scopes(unsigned int passes)
 	}
 }
 
+/* Short of memory a tally loses buckets, and its median would be wrong. */
+static int check_buckets(const struct kspan_tally *tally)
+{
+	struct kspan_tally_cursor cursor = kspan_tally_walk(tally);
+	struct kspan_bucket bucket;
+	u64 count = 0;
+
+	while (kspan_tally_next(&cursor, &bucket))
+		count += bucket.count;
+	return count == tally->counts.count ? 0 : -ENOMEM;
+}
+
 static u64 median_of(const struct kspan_tally *tally)
 {
 	struct kspan_tally_cursor cursor = kspan_tally_walk(tally);
@@ -89,6 +101,7 @@ int kspan_overhead_warm(struct kspan_calibrate_req *req)
 	}
 	switch_off(&empty_site, &empty);
 	switch_off(&outer_site, &outer);
+	err = err ?: check_buckets(&empty);
 
 	req->passes = empty.counts.count;
 	req->outer_cycles = outer.counts.sum_low;
@@ -155,6 +168,7 @@ int kspan_overhead_cold(struct kspan_calibrate_req *req)
 	}
 	switch_off(&empty_site, &empty);
 	kvfree(memory);
+	err = err ?: check_buckets(&empty);
 
 	sort(costs, COLD_PASSES, sizeof(*costs), compare_cycles, NULL);
 	req->cold_cost_cycles = costs[COLD_PASSES / 2];

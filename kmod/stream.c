@@ -58,7 +58,7 @@ static void tick(struct work_struct *work)
 
 static struct kspan_stream *create(const struct kspan_filter *filter)
 {
-	struct kspan_stream *stream = kvzalloc(sizeof(*stream), GFP_KERNEL);
+	struct kspan_stream *stream = kvzalloc(sizeof(*stream), GFP_KERNEL | __GFP_NOWARN);
 	int err;
 
 	if (!stream)
