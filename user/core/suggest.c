@@ -80,32 +80,31 @@ static bool can_be_pasted(const char *character, size_t bytes)
 	return first >= 0xc2 && bytes == 2U + (first >= 0xe0) + (first >= 0xf0);
 }
 
-/* In place, with '?' for each character that cannot be pasted. */
-static void make_glob(char *text)
+/* Appends as much of @name as fits, with '?' for each character that cannot be pasted. */
+static void append_glob(char selector[KSPAN_SELECTOR_BYTES], const char *name)
 {
-	char *to = text;
+	for (const char *next; *name; name = next) {
+		size_t len = strlen(selector);
+		bool plain;
 
-	for (const char *next, *from = text; *from; from = next) {
-		next = kspan_glob_next(from);
-		if (!can_be_pasted(from, next - from))
-			*to++ = '?';
-		else
-			while (from < next)
-				*to++ = *from++;
+		next = kspan_glob_next(name);
+		plain = can_be_pasted(name, next - name);
+		snprintf(selector + len, KSPAN_SELECTOR_BYTES - len, "%.*s", (int)(next - name),
+			 plain ? name : "?");
 	}
-	*to = '\0';
 }
 
 static void offer(struct kspan_suggestions *found, unsigned int distance, const char *module,
 		  const char *label)
 {
-	char selector[KSPAN_SELECTOR_BYTES];
+	char selector[KSPAN_SELECTOR_BYTES] = "";
 	size_t at;
 
 	if (distance == KSPAN_SUGGEST_FAR)
 		return;
-	snprintf(selector, sizeof(selector), "%s%s%s", module, *label ? ":" : "", label);
-	make_glob(selector);
+	append_glob(selector, module);
+	append_glob(selector, *label ? ":" : "");
+	append_glob(selector, label);
 
 	/* It competes with itself if it is there, and otherwise with the last of a full list. */
 	for (at = 0; at < found->len; at++)
