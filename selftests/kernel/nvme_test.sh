@@ -3,8 +3,8 @@
 #
 # Linux's own NVMe driver, against the counts that the kernel keeps by itself.
 
-# shellcheck source=selftests/lib.sh
-. "$(dirname "$0")/../lib.sh"
+# shellcheck source=selftests/kernel/guest.sh
+. "$KSPAN_ROOT/selftests/kernel/guest.sh"
 
 job=$KSPAN_ROOT/Documentation/samples/nvme/randread.fio
 job_reads=10000
@@ -76,7 +76,12 @@ has_a_span_for_each_request()
 has_a_span_for_each_interrupt()
 {
 	expect_range "$(spans nvme_irq)" 1 $((2 * job_reads))
-	expect_eq "$(spans nvme_irq)" "$(<"$scratch/interrupts")"
+	if kernel_has PREEMPT_RT; then
+		# The handler is a thread, and one run of it can serve several interrupts.
+		expect_range "$(spans nvme_irq)" 1 "$(<"$scratch/interrupts")"
+	else
+		expect_eq "$(spans nvme_irq)" "$(<"$scratch/interrupts")"
+	fi
 }
 
 times_a_helper_that_has_no_symbol()
@@ -91,13 +96,14 @@ times_a_helper_that_has_no_symbol()
 
 logs_each_request_in_its_context()
 {
-	local contexts
+	local contexts handler=hardirq
 
+	! kernel_has PREEMPT_RT || handler=task
 	kspan log nvme:nvme_prep_rq nvme:nvme_handle_cqe --strict --json -o log.json -- \
 		dd if=/dev/nvme0n1 of=/dev/null bs=4k count=50 iflag=direct
 	contexts=$(jq -rs '[.[] | select(.type == "span") | "\(.label) \(.context)"] |
 			   group_by(.) | map("\(length) \(.[0])") | join(", ")' log.json)
-	expect_eq "$contexts" "50 nvme_handle_cqe hardirq, 50 nvme_prep_rq task"
+	expect_eq "$contexts" "50 nvme_handle_cqe $handler, 50 nvme_prep_rq task"
 }
 
 requests_are_told_apart_by_opcode()

@@ -16,7 +16,7 @@ expect_span()
 
 waited_for_the_holder='.unexplained == null and .asleep_ps > 0 and any(.causes[];
 	.part == "asleep" and .name == "kspan_holder" and .tid > 0 and
-	(.stack | join(" ") | test("mutex_lock.* blocked\\+0x\\S+ \\[kspan_test\\]")))'
+	(.stack | join(" ") | test("mutex_(slow)?lock.* blocked\\+0x\\S+ \\[kspan_test\\]")))'
 
 a_mutex_names_the_task_that_let_go()
 {
