@@ -8,6 +8,7 @@
 # shellcheck source=selftests/bench/size.sh
 . "$(dirname "${BASH_SOURCE[0]}")/size.sh"
 
+ring_kb=/sys/module/kspan/parameters/ring_kb
 shapes=/sys/module/kspan_bench/parameters
 
 # all_costs: lines of "NAME FIGURE".
@@ -66,8 +67,11 @@ empty_reading()
 record_cost()
 (
 	dir=$(mktemp -d -p /dev/shm)
-	trap 'rm -rf "$dir"' EXIT
+	usual_kb=$(<$ring_kb)
+	trap 'rm -rf "$dir"; echo "$usual_kb" >$ring_kb' EXIT
 	cd "$dir" || exit
+	# Where preemption is lazy, the tool gets the CPU only at the next tick or two.
+	echo 16384 >$ring_kb
 	with_module kspan_bench on_one_cpu record_slope 100000 1100000
 )
 

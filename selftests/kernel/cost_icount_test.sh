@@ -69,11 +69,11 @@ the_hot_path_keeps_its_budget()
 
 	! kernel_has KASAN || skip "the kernel's checks add instructions"
 	# Where the compiler cannot address per-CPU data, three loads do not fold into compares.
-	if ! kernel_has USE_X86_SEG_SUPPORT; then
-		for name in {statistics,streaming}_{loop,leaf,calls}; do
-			((budget[$name] += 3))
-		done
-	fi
+	# PREEMPT_RT takes three to read its softirq count.
+	for name in {statistics,streaming}_{loop,leaf,calls}; do
+		kernel_has USE_X86_SEG_SUPPORT || ((budget[$name] += 3))
+		[[ $name != streaming_* ]] || ! kernel_has PREEMPT_RT || ((budget[$name] += 3))
+	done
 	reload clock=cycles
 	all_costs | tee costs
 	for name in "${!budget[@]}"; do

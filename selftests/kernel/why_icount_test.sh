@@ -46,11 +46,18 @@ a_spin_and_a_sleep_are_told_apart()
 interrupts_are_taken_out_and_named()
 {
 	explain 'interrupted 1000 500'
-	expect_part running 150 300
 	expect_part asleep 0 0
+	expect_cause hardirq '.name == "local_timer" and .ps >= 1e9'
+	if kernel_has PREEMPT_RT; then
+		# The tasklet has a thread, which runs once the scheduler has throttled ours.
+		expect_part softirq 0 0
+		expect_part runnable 480 1000
+		expect_cause runnable '.name == "ksoftirqd/0"'
+		return
+	fi
+	expect_part running 150 300
 	expect_part hardirq 1000 1050
 	expect_part softirq 480 550
-	expect_cause hardirq '.name == "local_timer" and .ps >= 1e9'
 	expect_cause softirq '.name == "TASKLET"'
 }
 
