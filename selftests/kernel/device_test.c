@@ -183,7 +183,7 @@ TEST(a_reply_owes_nothing_to_what_was_there_before)
 	int fd;
 
 	reload_kspan("");
-	fd = start_run("kspan_test:never", KSPAN_START_STREAM);
+	fd = open_kspan();
 	clean = get_info(fd);
 	memset(&dirty, 0xa5, sizeof(dirty));
 	dirty.size = sizeof(dirty);
@@ -192,6 +192,8 @@ TEST(a_reply_owes_nothing_to_what_was_there_before)
 	/* The kernel may refine the counter's frequency at any time. */
 	dirty.hz = clean.hz;
 	EXPECT_EQ(memcmp(&clean, &dirty, sizeof(clean)), 0);
+
+	clean = get_info(start_run("kspan_test:never", KSPAN_START_STREAM));
 	EXPECT_TRUE(is_padded_string(clean.version, sizeof(clean.version)));
 	EXPECT_TRUE(is_padded_string(clean.clock_name, sizeof(clean.clock_name)));
 	EXPECT_TRUE(is_padded_string(clean.stream_comm, sizeof(clean.stream_comm)));
