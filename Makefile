@@ -6,7 +6,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all module tool demo bench test lint clean help
+.PHONY: all module tool demo bench test test-all lint clean help
 
 # The tool first: it is worth having even where there are no kernel headers.
 all: tool
@@ -34,6 +34,10 @@ test:
 	@selftests/vm/setup test
 	@selftests/run $(KERNEL:%=--kernel "%") $(TESTS:%='%')
 
+test-all:
+	@selftests/vm/setup test
+	@selftests/all
+
 lint:
 	@selftests/vm/setup lint
 	@selftests/lint $(KERNEL:%=--kernel "%") $(CHECKS)
@@ -55,5 +59,6 @@ help:
 	@echo "make demo     time Linux's NVMe driver"
 	@echo 'make bench    measure kspan and its peers [PARTS="peers targets scale nvme reads captures"]'
 	@echo 'make test     run the tests [TESTS="unit cli kernel NAME..."]'
+	@echo 'make test-all those on every kernel, with torture and fuzzing; it takes an hour'
 	@echo 'make lint     run the static checks [CHECKS="checkpatch kernel tidy shell page"]'
-	@echo 'Each takes KERNEL=6.1, 6.12 or the path of a built kernel tree.'
+	@echo 'All but test-all take KERNEL=6.1, 6.12, 6.12-rt, debug or the path of a built kernel tree.'
