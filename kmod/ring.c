@@ -110,8 +110,12 @@ static bool reserve_past_limit(unsigned int bytes, u64 *position)
 	set_limit(min(end, next + ring->bytes / 4));
 	if (atomic64_read(&ring->lost))
 		set_limit(0);	/* A nested writer lost a record meanwhile. */
-	/* A reader that is just going to sleep is missed here, and woken by the stream's tick. */
-	if (waitqueue_active(&kspan_ring_readers))
+	/*
+	 * Work that is queued on a CPU that is going down may never run, and closing
+	 * would wait for it. The stream's tick wakes the reader then, as it does one
+	 * that is just going to sleep.
+	 */
+	if (waitqueue_active(&kspan_ring_readers) && cpu_active(smp_processor_id()))
 		irq_work_queue(&wake_work);
 	*position = next - bytes;
 	return true;

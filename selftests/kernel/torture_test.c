@@ -6,6 +6,7 @@
  * audited KSPAN_TORTURE_SPANS. selftests/torture runs it with no time limit.
  */
 #include <fcntl.h>
+#include <sys/epoll.h>
 #include <sys/ioctl.h>
 
 #include "../unit/seeded.h"
@@ -266,6 +267,26 @@ TEST(a_cpu_that_comes_and_goes_loses_no_span)
 		ASSERT_EQ(span->writer.cpu, LATE_CPU);
 		ASSERT_EQ(span->cycles, 1 + got.spans++ / 1000);
 	}
+}
+
+TEST(a_span_on_a_dying_cpu_does_not_keep_the_stream_from_closing)
+{
+	struct epoll_event event = { .events = EPOLLIN };
+	int waiter = epoll_create1(0), run;
+	struct delivery got = {};
+
+	reload_kspan("");
+	ASSERT_EQ(torture_load("torture_dying", ""), 0);
+	run = start_run("torture_dying", KSPAN_START_STREAM);
+	/* A ring's first record wakes the reader, if one is waiting. */
+	ASSERT_EQ(epoll_ctl(waiter, EPOLL_CTL_ADD, run, &event), 0);
+	torture_set_online(LATE_CPU, false);
+	EXPECT_EQ(epoll_wait(waiter, &event, 1, -1), 1);
+	EXPECT_EQ(stop_and_drain(run, "dying", &got).counts.count, 1);
+	EXPECT_EQ(got.spans, 1);
+	close(run);
+	EXPECT_EQ(unload_module("torture_dying"), 0);
+	torture_set_online(LATE_CPU, true);
 }
 
 FIXTURE(torture) {
