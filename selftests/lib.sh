@@ -140,5 +140,7 @@ expect_no_match()
 # expect_json FILTER [JQ_OPTION...]: FILTER is true of the last "run"'s output.
 expect_json()
 {
+	# jq 1.6 finds anything true of no input.
+	[[ -n $out ]] || fail "there is no output for: $1"
 	jq -e "${@:2}" "$1" <<<"$out" >/dev/null || fail "not true: $1"
 }
