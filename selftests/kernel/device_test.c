@@ -6,7 +6,7 @@
 #include "audit.h"
 #include "client.h"
 #include "guest.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 TEST(info_describes_the_cycle_counter_or_the_fallback)
 {

@@ -10,7 +10,7 @@
 #include "audit.h"
 #include "client.h"
 #include "guest.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 #define PAGE		4096
 #define ARENA_BYTES	(4 * PAGE)
@@ -238,7 +238,7 @@ static void request_badly(struct __test_metadata *_metadata, int fd)
 	}
 }
 
-TEST_F_TIMEOUT(misuse, random_requests_work_or_are_refused_and_lose_nothing, 300)
+TEST_F(misuse, random_requests_work_or_are_refused_and_lose_nothing)
 {
 	int read_only = open("/dev/kspan", O_RDONLY), other = open_kspan();
 

@@ -2,7 +2,7 @@
 /* The stream's filters, and what a span says about itself. */
 #include "client.h"
 #include "guest.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 static int start_stream(const char *selector, __u64 min_cycles, __u32 sample, __u32 flags)
 {

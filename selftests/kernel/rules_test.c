@@ -6,7 +6,7 @@
 
 #include "client.h"
 #include "guest.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 FIXTURE(rules)
 {

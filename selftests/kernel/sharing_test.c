@@ -9,7 +9,7 @@
 
 #include "client.h"
 #include "guest.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 #define SPANS		10000
 #define FIRST_VALUE	0x5a5a5a5a00000000ULL	/* like no other word in a record */

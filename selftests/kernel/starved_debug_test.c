@@ -11,7 +11,7 @@
 #include "audit.h"
 #include "client.h"
 #include "guest.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 #define FAIL		"/sys/module/kspan_starve/parameters/fail"
 #define EXPEDITED	"/sys/kernel/rcu_expedited"

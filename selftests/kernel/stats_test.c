@@ -2,7 +2,7 @@
 /* Statistics are exact, and each form counts what it should. */
 #include "client.h"
 #include "guest.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 FIXTURE(stats)
 {
@@ -153,7 +153,7 @@ TEST_F(stats, arguments_are_evaluated_only_while_the_site_is_on)
 	EXPECT_EQ(driver_count("evaluations"), 2);
 }
 
-TEST_F_TIMEOUT(stats, each_cut_holds_whole_spans_and_the_cuts_hold_them_all, 120)
+TEST_F(stats, each_cut_holds_whole_spans_and_the_cuts_hold_them_all)
 {
 	__u64 count = 0;
 	bool last;

@@ -5,7 +5,7 @@
 
 #include "client.h"
 #include "guest.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 TEST(a_span_says_where_and_by_whom)
 {

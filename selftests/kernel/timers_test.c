@@ -2,7 +2,7 @@
 /* Timers inside requests: their books balance, whoever stops them and whenever. */
 #include "client.h"
 #include "guest.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 
 static __u64 accounted_for(const struct result *got)
 {

@@ -11,7 +11,7 @@
 
 #include "../unit/seeded.h"
 #include "guest.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "torture.h"
 
 #define DEFAULT_SECONDS	60
