@@ -167,7 +167,8 @@ static noinline void write_long_span(struct kspan_bank __percpu *bank, const str
 	struct kspan_span_extra extra = { .extent = span->extent, .laps = span->laps };
 	unsigned int frames = 0;
 
-	if (filter.stacks)
+	/* An NMI can land in the middle of a task switch, at which this unwinder warns. */
+	if (filter.stacks && !(IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && in_nmi()))
 		frames = stack_trace_save(extra.frames, ARRAY_SIZE(extra.frames), 0);
 	write_span(bank, span, &extra, offsetof(struct kspan_span_extra, frames[frames]));
 }

@@ -149,3 +149,19 @@ void await_blocked_read(pid_t pid)
 		fclose(file);
 	}
 }
+
+bool kernel_has(const char *option)
+{
+	char path[PATH_MAX], wanted[128], line[256];
+	bool found = false;
+	FILE *config;
+
+	snprintf(path, sizeof(path), "%s/.config", getenv("KDIR"));
+	snprintf(wanted, sizeof(wanted), "CONFIG_%s=y\n", option);
+	config = fopen(path, "re");
+	check(config, path);
+	while (!found && fgets(line, sizeof(line), config))
+		found = !strcmp(line, wanted);
+	fclose(config);
+	return found;
+}

@@ -37,6 +37,9 @@ void pin_to(int cpu);
 
 bool has_debugfs(void);
 
+/* Whether CONFIG_@option is y. */
+bool kernel_has(const char *option);
+
 /* Whether @text is in the first page of a file. */
 bool file_has(const char *path, const char *text);
 void write_file(const char *path, const char *text);

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "guest.h"
 #include "torture.h"
 
 #define MOST_RUN_MS	1500
@@ -72,15 +73,27 @@ static bool is_whole(const struct kspan_span_rec *span, const struct torture_acc
 	return account->form != TORTURE_LOG;
 }
 
+static bool wants_stack(const struct reader *reader, const struct kspan_span_rec *span)
+{
+	static int in_nmi_too = -1;
+
+	if (!(reader->start.flags & KSPAN_START_STACKS))
+		return false;
+	if (in_nmi_too < 0)
+		in_nmi_too = !kernel_has("UNWINDER_FRAME_POINTER");
+	return in_nmi_too || span->writer.context != KSPAN_CONTEXT_NMI;
+}
+
 /* A driver that has gone, or whose place another has taken, must still have its own name. */
 static void check_stack(const struct reader *reader, const struct torture_account *account,
-			__u64 id)
+			const struct kspan_span_rec *span)
 {
+	const __u64 id = span->stack;
 	const char *module =
 		account->form == TORTURE_TIMER ? STORM_MODULE : torture_modules[account->driver];
 	const char *bracket;
 
-	if (!id != !(reader->start.flags & KSPAN_START_STACKS) || id > reader->stacks)
+	if (!id != !wants_stack(reader, span) || id > reader->stacks)
 		torture_fail("a torn record has stack %llu, of %llu", id, reader->stacks);
 	if (!id)
 		return;
@@ -100,7 +113,7 @@ static void take_span(struct reader *reader, const struct kspan_span_rec *span)
 			     span->laps);
 	if (span->cycles < reader->start.min_cycles)
 		torture_fail("a span of %llu cycles passed the threshold", span->cycles);
-	check_stack(reader, account, span->stack);
+	check_stack(reader, account, span);
 	if (is_clocked && span->begin + span->extent > reader->latest)
 		reader->latest = span->begin + span->extent;
 	account->delivered++;
