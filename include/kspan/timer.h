@@ -74,8 +74,10 @@ static __always_inline u64 __kspan_origin(struct kspan_site *site)
 	u64 origin = __kspan_stamp(site);
 
 	/* A site asks for this only while it is streamed, or the machine is about to sleep. */
-	if (origin & __KSPAN_ORIGIN_SWITCHES)
+	if (origin & __KSPAN_ORIGIN_SWITCHES) {
+		/* Plain, as the stamp is. An old epoch can only make the span invalid. */
 		origin = (data_race(__kspan_epoch) | (u32)origin) | __kspan_switches(current);
+	}
 	/* Knowing this, the compiler can drop the test at the scope's end. */
 	if (!origin)
 		__builtin_unreachable();

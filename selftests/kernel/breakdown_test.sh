@@ -54,12 +54,18 @@ interrupts_are_not_charged_to_tasks()
 
 every_interval_adds_up_under_load()
 {
+	local cpus
+
 	reload
-	# shellcheck disable=SC2016 # For the inner shell.
-	run kspan stat --by context -i 20ms -d 1s --json --cycles kspan_test:empty -- sh -c \
-		'for cpu in 2 4; do
-			taskset $cpu sh -c "while echo empty 20 >/dev/kspan_test; do :; done" &
-		done; wait'
+	# The load is under way before the run begins, however slow the kernel.
+	for cpus in 2 4; do
+		taskset $cpus sh -c "touch began$cpus
+			while [ ! -e over ] && echo empty 20 >/dev/kspan_test; do :; done" &
+		await test -e began$cpus
+	done
+	run kspan stat --by context -i 20ms -d 1s --json --cycles kspan_test:empty
+	touch over
+	wait
 	expect_status 0
 	expect_json "length > 3 and .[-1].sites[0].count > 0 and all($adds_up)" -s
 	expect_json '[.[].sites[0].parts[] | select(.part == "unseen")] | all(.count == .lost)' -s

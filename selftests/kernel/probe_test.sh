@@ -103,19 +103,21 @@ intervals_add_up()
 
 refusals_say_why()
 {
-	local pattern reason
+	local pattern reason forbidden='by the kprobe blacklist'
 
+	# Only debugfs has that list.
+	has_debugfs || forbidden=notrace
 	reload
 	while read -r pattern reason; do
 		run kspan stat --probe "$pattern" -- true
 		expect_status 1
 		expect_match "$err" "$reason"
-	done <<-'END'
+	done <<-END
 		*			more than 64 functions
 		no_such:function	module is missing
 		kspan_test:no_such	missing.*inlined.*KSPAN_SCOPE
 		cleanup_module		ambiguous.*kspan_test:cleanup_module
-		probed_forbidden	forbidden by the kprobe blacklist.*KSPAN_SCOPE
+		probed_forbidden	forbidden.*$forbidden.*KSPAN_SCOPE
 	END
 }
 
@@ -142,5 +144,5 @@ check "filters leave the totals whole" filters_leave_the_totals_whole
 check "losses are counted" losses_are_counted
 check "intervals add up" intervals_add_up
 check "refusals say why" refusals_say_why
-check "nothing outlives kill -9" nothing_outlives_kill_9
+check_with_debugfs "nothing outlives kill -9" nothing_outlives_kill_9
 finish

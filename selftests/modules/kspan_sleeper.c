@@ -95,7 +95,8 @@ static DEFINE_TIMER(alarm, ring);
 /* QEMU's clock cannot end a suspend-to-idle, but its CPUs go on taking timer interrupts. */
 static void set_alarm(void *unused, const char *action, int state, bool begins)
 {
-	if (begins && state == PM_SUSPEND_TO_IDLE && !strcmp(action, "machine_suspend"))
+	if (begins && state == (__force int)PM_SUSPEND_TO_IDLE &&
+	    !strcmp(action, "machine_suspend"))
 		mod_timer(&alarm, jiffies + HZ / 10);
 }
 
