@@ -59,9 +59,9 @@ every_interval_adds_up_under_load()
 	reload
 	# The load is under way before the run begins, however slow the kernel.
 	for cpus in 2 4; do
-		taskset $cpus sh -c "touch began$cpus
+		taskset "$cpus" sh -c "touch began$cpus
 			while [ ! -e over ] && echo empty 20 >/dev/kspan_test; do :; done" &
-		await test -e began$cpus
+		await test -e "began$cpus"
 	done
 	run kspan stat --by context -i 20ms -d 1s --json --cycles kspan_test:empty
 	touch over
