@@ -4,6 +4,7 @@
 #
 #   O=DIR            put all output in DIR
 #   CROSS_COMPILE=   the prefix of a cross toolchain
+#   SYSROOT=DIR      a Debian root of the target, for its headers and libraries
 #   SANITIZE=1       add ASan and UBSan
 #   NO_BPF=1         leave out libbpf, and so 'kspan why' and --probe
 #   STATIC=1         link statically
@@ -35,11 +36,22 @@ endif
 
 # The programs are built for the machine that the tool is built for.
 TRIPLE := $(shell $(CC) -dumpmachine)
+
+# Not --sysroot, which Debian's cross compilers do not apply to their own C library.
+ifneq ($(SYSROOT),)
+ifeq ($(wildcard $(SYSROOT)/usr/include),)
+$(error SYSROOT=$(SYSROOT) has no usr/include; unpack the target's -dev packages there)
+endif
+ROOT_CFLAGS := $(addprefix -idirafter $(abspath $(SYSROOT))/usr/,include/$(TRIPLE) include)
+ROOT_LIBS := $(foreach dir,$(addprefix $(abspath $(SYSROOT))/,usr/lib/$(TRIPLE) lib/$(TRIPLE)), \
+	       -L$(dir) -Wl,-rpath-link,$(dir))
+endif
+
 BPF_ARCH := $(shell echo $(TRIPLE) | sed 's/-.*//; s/^x86_64$$/x86/; s/^aarch64/arm64/; \
 	      s/^armv.*/arm/; s/^powerpc.*/powerpc/; s/^s390x/s390/; s/^riscv64/riscv/')
 BPF_ENDIAN := $(if $(filter s390x-% powerpc-% powerpc64-%,$(TRIPLE)),eb,el)
 BPF_CFLAGS := -target bpf$(BPF_ENDIAN) -mcpu=v3 -O2 -g -Wall $(if $(filter 1,$(WERROR)),-Werror) \
-	      -D__TARGET_ARCH_$(BPF_ARCH) -I$(ROOT)/user -I$(ROOT)/include \
+	      -D__TARGET_ARCH_$(BPF_ARCH) -I$(ROOT)/user -I$(ROOT)/include $(ROOT_CFLAGS) \
 	      -idirafter /usr/include/$(TRIPLE) -idirafter /usr/$(TRIPLE)/include
 SKELETONS := $(patsubst %.c,$(OUT)/skeletons/%.skel.h,$(notdir $(BPF_PROGRAMS)))
 
@@ -49,10 +61,10 @@ ifeq ($(SANITIZE),1)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 endif
 ALL_CFLAGS := $(strip -std=gnu11 -I$(ROOT)/user -I$(ROOT)/include -D_GNU_SOURCE \
-	      -isystem $(OUT)/skeletons -D_FILE_OFFSET_BITS=64 \
+	      -isystem $(OUT)/skeletons -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 $(ROOT_CFLAGS) \
 	      $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS))
 ALL_LIBS := $(strip $(SANITIZERS) $(if $(filter 1,$(STATIC)),-static) $(LDFLAGS) $(LDLIBS) \
-	    $(BPF_LIBS) -lzstd -lncursesw -ltinfo -lm)
+	    $(ROOT_LIBS) $(BPF_LIBS) -lzstd -lncursesw -ltinfo -lm)
 
 objects = $(patsubst $(ROOT)/user/%.c,$(OUT)/%.o,$(sort $(wildcard $(1:%=$(ROOT)/user/%/*.c))))
 LIB_OBJS := $(call objects,core source $(BPF_DIR) render)
@@ -92,7 +104,7 @@ $(OUT)/skeletons/%.skel.h: $(ROOT)/user/source/bpf/programs/%.c $(OUT)/.flags | 
 
 check-bpf:
 	@command -v $(CLANG) >/dev/null && command -v $(BPFTOOL) >/dev/null && \
-	 echo '#include <bpf/libbpf.h>' | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 || { \
+	 echo '#include <bpf/libbpf.h>' | $(CC) $(CPPFLAGS) $(ROOT_CFLAGS) -E - >/dev/null 2>&1 || { \
 		echo "kspan's BPF needs clang, bpftool and libbpf-dev;" \
 		     "install them, or build with NO_BPF=1" >&2; \
 		exit 1; }
