@@ -37,13 +37,14 @@ endif
 # The programs are built for the machine that the tool is built for.
 TRIPLE := $(shell $(CC) -dumpmachine)
 
-# Not --sysroot, which Debian's cross compilers do not apply to their own C library.
+# The toolchain's C library comes first: the root's libc.so names files by absolute paths.
 ifneq ($(SYSROOT),)
 ifeq ($(wildcard $(SYSROOT)/usr/include),)
 $(error SYSROOT=$(SYSROOT) has no usr/include; unpack the target's -dev packages there)
 endif
 ROOT_CFLAGS := $(addprefix -idirafter $(abspath $(SYSROOT))/usr/,include/$(TRIPLE) include)
-ROOT_LIBS := $(foreach dir,$(addprefix $(abspath $(SYSROOT))/,usr/lib/$(TRIPLE) lib/$(TRIPLE)), \
+ROOT_LIBS := $(foreach dir,$(realpath $(dir $(shell $(CC) -print-file-name=libc.so))) \
+	       $(addprefix $(abspath $(SYSROOT))/,usr/lib/$(TRIPLE) lib/$(TRIPLE)), \
 	       -L$(dir) -Wl,-rpath-link,$(dir))
 endif
 
