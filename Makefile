@@ -2,7 +2,15 @@
 #
 # The entry points. kbuild reads Kbuild, not this file.
 
+# This machine's headers are of no use to a cross compiler.
+ifeq ($(CROSS_COMPILE),)
 KDIR ?= /lib/modules/$(shell uname -r)/build
+else ifneq ($(wildcard $(KDIR)/.config),)
+ARCH ?= $(shell sed -nE 's/^CONFIG_(ARM|ARM64|PPC|RISCV|S390|X86)=y/\1/p' "$(KDIR)/.config" | \
+	  sed s/PPC/powerpc/ | tr A-Z a-z)
+endif
+NEEDS_KDIR := set KDIR to the build directory of the target's kernel
+NEEDS_HEADERS := install linux-headers-$$(uname -r), or set KDIR
 
 MAKEFLAGS += --no-print-directory
 
@@ -10,17 +18,18 @@ MAKEFLAGS += --no-print-directory
 
 # The tool first: it is worth having even where there are no kernel headers.
 all: tool
-	@$(MAKE) module
+	@$(if $(KDIR),$(MAKE) module,echo "kspan.ko is not built; for that, $(NEEDS_KDIR)" >&2)
 
 tool:
 	@$(MAKE) -C user
 
 module:
+	@test -n "$(KDIR)" || { echo "kspan.ko needs kernel headers; $(NEEDS_KDIR)" >&2; exit 1; }
 	@test -f "$(KDIR)/Makefile" || { \
 		echo "kspan.ko needs kernel headers, and $(KDIR) has none;" \
-		     "install linux-headers-$$(uname -r), or set KDIR" >&2; \
+		     "$(if $(CROSS_COMPILE),$(NEEDS_KDIR),$(NEEDS_HEADERS))" >&2; \
 		exit 1; }
-	@$(MAKE) -C "$(KDIR)" M="$(CURDIR)" modules
+	@$(MAKE) -C "$(KDIR)" M="$(CURDIR)" $(if $(ARCH),ARCH=$(ARCH)) modules
 
 demo:
 	@selftests/vm/setup demo
@@ -51,6 +60,7 @@ clean:
 
 help:
 	@echo 'make          build kmod/kspan.ko and user/kspan [KDIR= ARCH= CROSS_COMPILE= NO_BPF=1]'
+	@echo '              for a board [STATIC=1 SYSROOT= NO_CURSES=1 NO_ZSTD=1]'
 	@echo 'make module   build only kmod/kspan.ko'
 	@echo 'make tool     build only user/kspan'
 	@echo 'make clean    remove what those built'

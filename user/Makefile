@@ -7,7 +7,9 @@
 #   SYSROOT=DIR      a Debian root of the target, for its headers and libraries
 #   SANITIZE=1       add ASan and UBSan
 #   NO_BPF=1         leave out libbpf, and so 'kspan why' and --probe
-#   STATIC=1         link statically
+#   NO_CURSES=1      leave out ncurses, and so 'kspan top'
+#   NO_ZSTD=1        leave out libzstd, and so the compression of captures
+#   STATIC=1         link statically; this and CROSS_COMPILE leave out missing libraries
 #   WERROR=1         make warnings errors
 #   V=1              show the commands
 
@@ -26,15 +28,6 @@ CFLAGS ?= -O2 -g
 CLANG ?= clang
 BPFTOOL ?= $(or $(shell PATH="$$PATH:/usr/sbin" command -v bpftool),bpftool)
 
-ifeq ($(NO_BPF),1)
-BPF_DIR := source/nobpf
-else
-BPF_DIR := source/bpf
-BPF_LIBS := -lbpf $(if $(filter 1,$(STATIC)),-lelf -lz)
-BPF_PROGRAMS := $(wildcard $(ROOT)/user/source/bpf/programs/*.c)
-endif
-
-# The programs are built for the machine that the tool is built for.
 TRIPLE := $(shell $(CC) -dumpmachine)
 
 # The toolchain's C library comes first: the root's libc.so names files by absolute paths.
@@ -48,6 +41,57 @@ ROOT_LIBS := $(foreach dir,$(realpath $(dir $(shell $(CC) -print-file-name=libc.
 	       -L$(dir) -Wl,-rpath-link,$(dir))
 endif
 
+# $(call links,HEADER,FUNCTION,LIBRARIES) is empty unless the target has that library.
+LINK_FLAGS := $(if $(filter 1,$(STATIC)),-static) $(LDFLAGS) $(LDLIBS) $(ROOT_LIBS)
+links = $(shell echo 'int main(void) { return (long)$(2); }' | $(CC) $(CPPFLAGS) $(ROOT_CFLAGS) \
+	  -include $(1) -xc - -o /dev/null $(LINK_FLAGS) $(3) 2>/dev/null && echo yes)
+
+# A build for another machine does without what is missing. NO_X=0 insists on it.
+ifneq ($(filter 1,$(STATIC))$(CROSS_COMPILE),)
+ifneq ($(MAKECMDGOALS),clean)
+ifeq ($(call links,stdlib.h,exit),)
+$(error $(CC) cannot link a program; install it and its C library, or correct CROSS_COMPILE)
+endif
+endif
+ifeq ($(NO_ZSTD)$(call links,zstd.h,ZSTD_compress2,-lzstd),)
+override NO_ZSTD := 1
+LEFT_OUT += 'compression, for want of libzstd-dev for $(TRIPLE)'
+endif
+ifeq ($(NO_CURSES)$(call links,curses.h,newterm,-lncursesw -ltinfo),)
+override NO_CURSES := 1
+LEFT_OUT += 'top, for want of libncurses-dev for $(TRIPLE)'
+endif
+MAY_LACK_BPF := 1
+endif
+ZSTD_LIBS := $(if $(filter 1,$(NO_ZSTD)),,-lzstd)
+CURSES_LIBS := $(if $(filter 1,$(NO_CURSES)),,-lncursesw -ltinfo)
+LIBBPF := -lbpf $(if $(filter 1,$(STATIC)),-lelf -lz)
+
+# To BPF a long has 64 bits, so the programs would misread a 32-bit kernel's pt_regs.
+ifeq ($(NO_BPF),)
+ifeq ($(shell echo __SIZEOF_LONG__ | $(CC) $(CFLAGS) -E -P - 2>/dev/null),4)
+override NO_BPF := 1
+LEFT_OUT += 'why and --probe, whose BPF needs a 64-bit CPU'
+else ifeq ($(MAY_LACK_BPF),1)
+ifeq ($(and $(shell command -v $(CLANG)),$(shell command -v $(BPFTOOL))),)
+override NO_BPF := 1
+LEFT_OUT += 'why and --probe, for want of clang and bpftool'
+else ifeq ($(call links,bpf/libbpf.h,bpf_object__load,$(LIBBPF) $(ZSTD_LIBS)),)
+override NO_BPF := 1
+LEFT_OUT += 'why and --probe, for want of libbpf-dev for $(TRIPLE)'
+endif
+endif
+endif
+
+ifeq ($(NO_BPF),1)
+BPF_DIR := source/nobpf
+else
+BPF_DIR := source/bpf
+BPF_LIBS := $(LIBBPF)
+BPF_PROGRAMS := $(wildcard $(ROOT)/user/source/bpf/programs/*.c)
+endif
+
+# The programs are built for the machine that the tool is built for.
 BPF_ARCH := $(shell echo $(TRIPLE) | sed 's/-.*//; s/^x86_64$$/x86/; s/^aarch64/arm64/; \
 	      s/^armv.*/arm/; s/^powerpc.*/powerpc/; s/^s390x/s390/; s/^riscv64/riscv/')
 BPF_ENDIAN := $(if $(filter s390x-% powerpc-% powerpc64-%,$(TRIPLE)),eb,el)
@@ -64,14 +108,17 @@ endif
 ALL_CFLAGS := $(strip -std=gnu11 -I$(ROOT)/user -I$(ROOT)/include -D_GNU_SOURCE \
 	      -isystem $(OUT)/skeletons -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 $(ROOT_CFLAGS) \
 	      $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS))
-ALL_LIBS := $(strip $(SANITIZERS) $(if $(filter 1,$(STATIC)),-static) $(LDFLAGS) $(LDLIBS) \
-	    $(ROOT_LIBS) $(BPF_LIBS) -lzstd -lncursesw -ltinfo -lm)
+ALL_LIBS := $(strip $(SANITIZERS) $(LINK_FLAGS) $(BPF_LIBS) $(ZSTD_LIBS) $(CURSES_LIBS) -lm)
 
 objects = $(patsubst $(ROOT)/user/%.c,$(OUT)/%.o,$(sort $(wildcard $(1:%=$(ROOT)/user/%/*.c))))
-LIB_OBJS := $(call objects,core source $(BPF_DIR) render)
+LIB_OBJS := $(call objects,core source $(BPF_DIR) source/$(if $(ZSTD_LIBS),,no)zstd render)
+ifeq ($(NO_CURSES),1)
+CLI_OBJS := $(filter-out $(OUT)/cli/top%,$(call objects,cli cli/nocurses))
+else
 CLI_OBJS := $(call objects,cli)
+endif
 
-.PHONY: all clean print-cflags print-bpf-cflags print-libs check-bpf FORCE
+.PHONY: all clean print-cflags print-bpf-cflags print-libs check-bpf check-zstd check-curses FORCE
 .DELETE_ON_ERROR:
 
 all: $(OUT)/kspan $(OUT)/libkspan.a
@@ -79,6 +126,7 @@ all: $(OUT)/kspan $(OUT)/libkspan.a
 $(OUT)/kspan: $(CLI_OBJS) $(OUT)/libkspan.a
 	$(SAY) '  LD      $(@F)'
 	$(Q)$(CC) $(CFLAGS) -o $@ $^ $(ALL_LIBS)
+	$(if $(LEFT_OUT),@printf 'kspan is built without %s\n' $(LEFT_OUT) >&2)
 
 $(OUT)/libkspan.a: $(LIB_OBJS)
 	$(SAY) '  AR      $(@F)'
@@ -110,6 +158,18 @@ check-bpf:
 		     "install them, or build with NO_BPF=1" >&2; \
 		exit 1; }
 
+# $(call need,HEADER,PACKAGE,OPTION)
+need = $(CC) $(CPPFLAGS) $(ROOT_CFLAGS) -include $(1) -E -xc /dev/null >/dev/null 2>&1 || \
+	{ echo "kspan needs $(2); install it, or build with $(3)=1" >&2; exit 1; }
+
+$(OUT)/source/zstd/codec.o: | check-zstd
+check-zstd:
+	@$(call need,zstd.h,libzstd-dev,NO_ZSTD)
+
+$(OUT)/cli/top_screen.o: | check-curses
+check-curses:
+	@$(call need,curses.h,libncurses-dev,NO_CURSES)
+
 # Changes with the compiler or its flags, so that objects of two builds never mix.
 $(OUT)/.flags: export KSPAN_FLAGS := $(CC) $(ALL_CFLAGS) $(ALL_LIBS)
 $(OUT)/.flags: FORCE
@@ -117,7 +177,8 @@ $(OUT)/.flags: FORCE
 
 clean:
 	$(Q)rm -f $(OUT)/kspan $(OUT)/libkspan.a $(OUT)/.flags \
-		$(foreach dir,core source source/bpf source/nobpf render cli,$(OUT)/$(dir)/*.[od])
+		$(foreach dir,core source source/*bpf source/*zstd render cli cli/nocurses, \
+		  $(OUT)/$(dir)/*.[od])
 	$(Q)rm -rf $(OUT)/skeletons
 
 print-cflags:

@@ -277,4 +277,20 @@ TEST_F(machine, whatever_bpf_lacks_is_named_and_is_only_a_warning)
 	}
 }
 
+TEST_F(machine, a_slow_counter_is_no_problem)
+{
+	self->facts.info.hz = 24000000;
+	self->facts.first.error_cycles = 12;
+	self->facts.last.error_cycles = 12;
+	self->facts.last.cycles = 24000000;
+	self->facts.calibration = (struct kspan_calibrate_req){
+		.passes = KSPAN_DIAGNOSIS_PASSES,
+		.step_cycles = 1,
+		.skew_cycles = 1,
+		.cpus = 4,
+	};
+	EXPECT_FINDING(OVERHEAD, "*an empty scope reads 0*");
+	EXPECT_EQ(COUNT(PROBLEM), 0);
+}
+
 TEST_HARNESS_MAIN

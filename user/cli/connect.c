@@ -7,11 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/message.h"
 #include "core/array.h"
+#include "source/node.h"
 
 static const char *override(void)
 {
@@ -52,22 +54,44 @@ static bool modprobe_succeeds(const char *option)
 
 static int load_module(void)
 {
-	if (!access("/sys/module/kspan", F_OK) || modprobe_succeeds("-q"))
+	if (!access("/sys/module/kspan", F_OK) || kspan_node_number() || modprobe_succeeds("-q"))
 		return 0;
 	if (!modprobe_succeeds("-n"))	/* A dry run, which only looks for it. */
 		return -ENOPKG;
 	return geteuid() ? -EPERM : -ENOEXEC;
 }
 
+/* The node is mended first, since a stale one may by now lead to another driver. */
+static int open_node(struct kspan_device *device, bool writable)
+{
+	dev_t number = override() ? 0 : kspan_node_number();
+
+	if (number && kspan_node_mend(KSPAN_DEVICE_PATH, number)) {
+		*device = (struct kspan_device){ .fd = -1 };
+		return -ESTALE;
+	}
+	return kspan_device_open(device, cli_device_path(), writable);
+}
+
 int cli_device_open(struct kspan_device *device, bool writable)
 {
-	int err = kspan_device_open(device, cli_device_path(), writable);
+	int err = open_node(device, writable);
 
 	/* The last two come from a node that has outlived its module. */
 	if (override() || (err != -ENOENT && err != -ENODEV && err != -ENXIO))
 		return err;
 	err = load_module();
-	return err ? err : kspan_device_open(device, cli_device_path(), writable);
+	return err ? err : open_node(device, writable);
+}
+
+static void explain_node(char *text, size_t room, const char *path)
+{
+	bool stale = !access(path, F_OK);
+	dev_t number = kspan_node_number();
+
+	snprintf(text, room, "%s is %s, and kspan cannot make it; %s '%smknod -m 600 %s c %u %u'",
+		 path, stale ? "stale" : "missing", "as root, with /dev writable, run",
+		 stale ? "rm " KSPAN_DEVICE_PATH " && " : "", path, major(number), minor(number));
 }
 
 void cli_device_explain(char *text, size_t room, const struct kspan_device *device, int err)
@@ -79,6 +103,9 @@ void cli_device_explain(char *text, size_t room, const struct kspan_device *devi
 	switch (-err) {
 	case ENOENT:
 		snprintf(text, room, "%s is missing; %s", path, remedy);
+		break;
+	case ESTALE:
+		explain_node(text, room, path);
 		break;
 	case ENOPKG:
 		snprintf(text, room, "%s; %s",

@@ -15,6 +15,7 @@ const char *cli_device_path(void);
  *
  * Return: as kspan_device_open(), but for a missing device one of
  * * -ENOENT: KSPAN_DEVICE names nothing, or the module is loaded and has no node
+ * * -ESTALE: the node is missing or has an old number, and cannot be made
  * * -ENOPKG: the module is not installed for this kernel, or there is no modprobe
  * * -EPERM: it is installed, and only root can load it
  * * -ENOEXEC: it is installed, and the kernel refused it

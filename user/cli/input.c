@@ -30,6 +30,9 @@ static int refuse(const char *name, int err, uint32_t format)
 				name);
 	case -EBADMSG:
 		return cli_fail("%s is corrupt before any results; copy or record it again", name);
+	case -ENOPKG:
+		return cli_fail("%s is compressed, and this kspan was built without libzstd; %s",
+				name, "read it with another, or build with libzstd-dev");
 	case -ESTALE:
 		return cli_fail("%s changed while it was read; try again", name);
 	case -E2BIG:

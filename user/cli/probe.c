@@ -63,6 +63,8 @@ static const char *why_refused(const struct kspan_function *function, int err, b
 		return "it is ambiguous, since several functions have that name";
 	if (err == -ENODEV)
 		return "it needs a kprobe, and /sys/kernel/tracing is not mounted or has none";
+	if (err == -KSPAN_BPF_ENOJIT)
+		return kspan_bpf_cause(KSPAN_BPF_LACKS_JIT);
 	if (err != -EINVAL)
 		return strerror(-err);
 	if (kspan_function_is_blacklisted(function))
@@ -104,6 +106,9 @@ static int open_probes(struct kspan_probes **probes, const struct cli_context *c
 	};
 	int err = kspan_probes_open(probes, &setup);
 
+	if (err == -KSPAN_BPF_ENOJIT)
+		return cli_fail("cannot probe: %s; %s", kspan_bpf_cause(KSPAN_BPF_LACKS_JIT),
+				kspan_bpf_remedy(KSPAN_BPF_LACKS_JIT));
 	if (err)
 		return cli_fail("cannot load the probes' BPF: %s; KSPAN_BPF_DEBUG=1 shows why",
 				strerror(-err));

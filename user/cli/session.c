@@ -117,12 +117,13 @@ static int come_back(void *self, bool ended)
 static int gather_sched(struct cli_session *session)
 {
 	enum kspan_bpf_lack lack = kspan_bpf_survey();
-	int err;
+	int err = lack ? 0 : kspan_sched_open(&session->sched);
 
+	if (err == -KSPAN_BPF_ENOJIT)
+		lack = KSPAN_BPF_LACKS_JIT;
 	if (lack)
 		return cli_fail("cannot follow the scheduler: %s; %s", kspan_bpf_cause(lack),
 				kspan_bpf_remedy(lack));
-	err = kspan_sched_open(&session->sched);
 	if (err)
 		return cli_fail("cannot follow the scheduler: %s; set KSPAN_BPF_DEBUG=1 to see why",
 				strerror(-err));

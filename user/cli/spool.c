@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "cli/message.h"
@@ -12,29 +13,45 @@
 
 struct spool {
 	FILE *file;
+	const char *place;
 	struct kspan_recorder *recorder;
 	cli_take_fn take;
 	void *self;
 	int err;
 };
 
-static const char *directory(void)
+static const char *chosen_directory(void)
 {
 	const char *name = getenv("TMPDIR");
 
-	return name && *name ? name : "/tmp";
+	return name && *name ? name : NULL;
+}
+
+/* Memory stands in for /tmp, but not for a directory that was asked for. */
+static int open_nameless(struct spool *spool)
+{
+	const char *chosen = chosen_directory();
+	char path[PATH_MAX];
+	int fd;
+
+	spool->place = chosen ? chosen : "/tmp";
+	snprintf(path, sizeof(path), "%s/kspan-XXXXXX", spool->place);
+	fd = mkstemp(path);
+	if (fd >= 0) {
+		unlink(path);
+	} else if (!chosen) {
+		spool->place = "memory";
+		fd = memfd_create("kspan", MFD_CLOEXEC);
+	}
+	return fd < 0 ? -errno : fd;
 }
 
 static int create(struct spool *spool, const struct kspan_facts *facts)
 {
-	char path[PATH_MAX];
-	int fd;
+	int fd = open_nameless(spool);
 
-	snprintf(path, sizeof(path), "%s/kspan-XXXXXX", directory());
-	fd = mkstemp(path);
 	if (fd < 0)
-		return -errno;
-	unlink(path);
+		return fd;
 	spool->file = fdopen(fd, "w+");
 	if (spool->file)
 		return kspan_recorder_open(&spool->recorder, spool->file, facts);
@@ -111,7 +128,7 @@ int cli_spool_read(struct cli_input *input, cli_take_fn take,
 		spool.err = reopen(&copied, fileno(spool.file));
 	if (spool.err)
 		status = cli_fail("cannot keep a copy of %s in %s: %s; set TMPDIR, or name a file",
-				  input->name, directory(), strerror(-spool.err));
+				  input->name, spool.place, strerror(-spool.err));
 	if (!status) {
 		input->capture = copied;
 		status = again(input, self);

@@ -301,8 +301,9 @@ static void check_skew(struct kspan_diagnosis *diagnosis, const struct kspan_cal
 	} else {
 		describe(finding, "CPUs differ by at least %s, as will spans that change CPU",
 			 readable(diagnosis->skew_ps).text);
-		/* No span can be trusted more finely than an empty one reads. */
-		judge(finding, seen->skew_cycles > seen->median_cycles ?
+		/* No span can be trusted more finely than an empty one reads, or than a step. */
+		judge(finding, seen->skew_cycles > seen->median_cycles &&
+		      seen->skew_cycles > seen->step_cycles ?
 		      KSPAN_VERDICT_PROBLEM : KSPAN_VERDICT_WARNING, change_clock(diagnosis));
 	}
 }
@@ -355,11 +356,13 @@ static const struct {
 	const char *remedy;
 } bpf_lacks[] = {
 	[KSPAN_BPF_LACKS_BUILD] = { "this kspan was built without BPF",
-				    "build it without NO_BPF=1" },
+				    "for a 64-bit CPU, with libbpf, build it without NO_BPF=1" },
 	[KSPAN_BPF_LACKS_PRIVILEGE] = { "loading BPF programs is not permitted",
 					"run as root, or with CAP_BPF and CAP_PERFMON" },
 	[KSPAN_BPF_LACKS_KERNEL] = { "the kernel has no BPF for tracing",
 				     "use one with CONFIG_BPF_SYSCALL and CONFIG_BPF_EVENTS" },
+	[KSPAN_BPF_LACKS_JIT] = { "the kernel's BPF compiler for this CPU lacks an instruction",
+				  "use a newer kernel, or one without CONFIG_BPF_JIT_ALWAYS_ON" },
 	[KSPAN_BPF_LACKS_BTF] = { "the kernel has no BTF", "use one with CONFIG_DEBUG_INFO_BTF" },
 };
 

@@ -18,6 +18,7 @@ enum kspan_bpf_lack {
 	KSPAN_BPF_LACKS_PRIVILEGE,
 	KSPAN_BPF_LACKS_KERNEL,
 	KSPAN_BPF_LACKS_BTF,
+	KSPAN_BPF_LACKS_JIT,		/* shows only when a program that needs it is loaded */
 };
 
 /* For what is lacking: a clause that says so, and one that says what to do. */

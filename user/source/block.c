@@ -6,12 +6,7 @@
 #include <unistd.h>
 
 #define HEADER_BYTES	16
-#define STORED_BYTES	ZSTD_COMPRESSBOUND(KSPAN_BLOCK_BYTES)
-#define ZSTD_LEVEL	1
-
-/* The Content_Checksum_flag of RFC 8878, in the byte after a frame's magic number. */
-#define CHECKSUM_AT	4
-#define CHECKSUM_FLAG	0x04
+#define STORED_BYTES	KSPAN_CODEC_BOUND(KSPAN_BLOCK_BYTES)
 
 static const uint8_t magic[8] = { 0x89, 'K', 'S', 'P', 'A', 'N', '\r', '\n' };
 
@@ -46,12 +41,9 @@ int kspan_block_begin(struct kspan_block_writer *writer)
 {
 	uint8_t header[HEADER_BYTES];
 
-	writer->zstd = ZSTD_createCCtx();
 	writer->stored = malloc(HEADER_BYTES + STORED_BYTES);
-	if (!writer->zstd || !writer->stored)
+	if (!writer->stored)
 		return -ENOMEM;
-	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
-	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
 
 	memcpy(header, magic, sizeof(magic));
 	put_u32(header + 8, KSPAN_CAPTURE_FORMAT);
@@ -65,11 +57,11 @@ int kspan_block_write(struct kspan_block_writer *writer, enum kspan_block_type t
 		      const uint8_t *bytes, size_t len)
 {
 	uint8_t *header = writer->stored;
-	size_t stored =
-		ZSTD_compress2(writer->zstd, header + HEADER_BYTES, STORED_BYTES, bytes, len);
+	ssize_t stored =
+		kspan_codec_pack(&writer->codec, header + HEADER_BYTES, STORED_BYTES, bytes, len);
 
-	if (ZSTD_isError(stored))
-		return -ENOMEM;
+	if (stored < 0)
+		return (int)stored;
 	put_u32(header, type);
 	put_u32(header + 4, stored);
 	put_u32(header + 8, len);
@@ -82,7 +74,7 @@ int kspan_block_write(struct kspan_block_writer *writer, enum kspan_block_type t
 
 void kspan_block_writer_destroy(struct kspan_block_writer *writer)
 {
-	ZSTD_freeCCtx(writer->zstd);
+	kspan_codec_destroy(&writer->codec);
 	free(writer->stored);
 }
 
@@ -125,10 +117,9 @@ int kspan_block_open(struct kspan_block_reader *reader, uint32_t *format)
 		return -EPROTO;
 
 	reader->next.offset = sizeof(header);
-	reader->zstd = ZSTD_createDCtx();
 	reader->stored = malloc(STORED_BYTES);
 	reader->bytes = calloc(1, KSPAN_BLOCK_BYTES + KSPAN_WIRE_SLACK);
-	return reader->zstd && reader->stored && reader->bytes ? 0 : -ENOMEM;
+	return reader->stored && reader->bytes ? 0 : -ENOMEM;
 }
 
 int kspan_block_read(struct kspan_block_reader *reader, struct kspan_wire *contents)
@@ -136,6 +127,7 @@ int kspan_block_read(struct kspan_block_reader *reader, struct kspan_wire *conte
 	uint8_t header[HEADER_BYTES];
 	ssize_t got = read_at(reader, reader->next.offset, header, sizeof(header));
 	uint32_t type, stored, len;
+	int err;
 
 	if (got < HEADER_BYTES)
 		return got < 0 ? (int)got : got ? -EPIPE : -ENODATA;
@@ -143,17 +135,19 @@ int kspan_block_read(struct kspan_block_reader *reader, struct kspan_wire *conte
 	stored = get_u32(header + 4);
 	len = get_u32(header + 8);
 	if (get_u32(header + 12) != check_of(header, reader->next.number) || !type ||
-	    type > UINT8_MAX || stored <= CHECKSUM_AT || stored > STORED_BYTES ||
+	    type > UINT8_MAX || stored <= KSPAN_CODEC_DESCRIPTOR_AT || stored > STORED_BYTES ||
 	    len > KSPAN_BLOCK_BYTES)
 		return -EBADMSG;
 
 	got = read_at(reader, reader->next.offset + HEADER_BYTES, reader->stored, stored);
 	if (got < (ssize_t)stored)
 		return got < 0 ? (int)got : -EPIPE;
-	if (get_u32(reader->stored) != ZSTD_MAGICNUMBER ||
-	    !(reader->stored[CHECKSUM_AT] & CHECKSUM_FLAG) ||
-	    ZSTD_decompressDCtx(reader->zstd, reader->bytes, len, reader->stored, stored) != len)
+	if (get_u32(reader->stored) != KSPAN_CODEC_MAGIC ||
+	    !(reader->stored[KSPAN_CODEC_DESCRIPTOR_AT] & KSPAN_CODEC_CHECKSUM_FLAG))
 		return -EBADMSG;
+	err = kspan_codec_unpack(&reader->codec, reader->bytes, len, reader->stored, stored);
+	if (err)
+		return err;
 
 	reader->next.offset += HEADER_BYTES + stored;
 	reader->next.number++;
@@ -163,7 +157,7 @@ int kspan_block_read(struct kspan_block_reader *reader, struct kspan_wire *conte
 
 void kspan_block_reader_destroy(struct kspan_block_reader *reader)
 {
-	ZSTD_freeDCtx(reader->zstd);
+	kspan_codec_destroy(&reader->codec);
 	free(reader->stored);
 	free(reader->bytes);
 }

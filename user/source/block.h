@@ -4,8 +4,8 @@
 #define KSPAN_SOURCE_BLOCK_H
 
 #include <stdio.h>
-#include <zstd.h>
 
+#include "source/codec.h"
 #include "source/wire.h"
 
 #define KSPAN_CAPTURE_FORMAT	1
@@ -25,7 +25,7 @@ struct kspan_block_place {
 struct kspan_block_writer {
 	FILE *out;
 	struct kspan_block_place next;
-	ZSTD_CCtx *zstd;
+	struct kspan_codec codec;
 	uint8_t *stored;
 };
 
@@ -38,7 +38,7 @@ struct kspan_block_reader {
 	int fd;
 	int64_t start;			/* where the capture begins in a file; -1 in a pipe */
 	struct kspan_block_place next;	/* may be set to an earlier place, in a file */
-	ZSTD_DCtx *zstd;
+	struct kspan_codec codec;
 	uint8_t *stored;
 	uint8_t *bytes;
 };
@@ -46,7 +46,10 @@ struct kspan_block_reader {
 /* Reads the header. Its errors are those of kspan_capture_open(). */
 int kspan_block_open(struct kspan_block_reader *reader, uint32_t *format);
 
-/* Returns a block's type; -ENODATA at the end of the file, -EPIPE inside a block, or -EBADMSG. */
+/*
+ * Returns a block's type; -ENODATA at the end of the file, -EPIPE inside a block, or an
+ * error of kspan_codec_unpack().
+ */
 int kspan_block_read(struct kspan_block_reader *reader, struct kspan_wire *contents);
 void kspan_block_reader_destroy(struct kspan_block_reader *reader);
 

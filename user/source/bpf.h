@@ -5,6 +5,9 @@
 
 #include "core/diagnosis.h"
 
+/* The kernel's own ENOTSUPP, with which it refuses a program that it cannot compile. */
+#define KSPAN_BPF_ENOJIT 524
+
 /*
  * Finds the first thing that is missing. Call it before any other use of libbpf,
  * which it silences unless KSPAN_BPF_DEBUG is set.
