@@ -18,7 +18,7 @@ a_missing_node_is_made()
 {
 	local number
 
-	reload
+	reload clock=raw
 	number=$(</sys/class/misc/kspan/dev)
 	on_board "\$0 list; stat -c 'node %a %Hr:%Lr' /dev/kspan"
 	expect_status 0
@@ -30,7 +30,7 @@ a_missing_node_is_made()
 
 a_stale_node_is_replaced()
 {
-	reload
+	reload clock=raw
 	on_board "mknod /dev/kspan c $(tr : ' ' </sys/class/misc/kspan_test/dev); \$0 list"
 	expect_status 0
 	expect_match "$out" 'between'
@@ -52,7 +52,7 @@ the_command_is_given()
 
 it_needs_no_tmp_etc_or_environment()
 {
-	reload
+	reload clock=raw
 	on_board "mknod /dev/kspan_test c $(tr : ' ' </sys/class/misc/kspan_test/dev)
 		cp \$0 /dev/tool
 		mount -t tmpfs -o ro none /tmp
