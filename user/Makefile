@@ -67,6 +67,13 @@ ZSTD_LIBS := $(if $(filter 1,$(NO_ZSTD)),,-lzstd)
 CURSES_LIBS := $(if $(filter 1,$(NO_CURSES)),,-lncursesw -ltinfo)
 LIBBPF := -lbpf $(if $(filter 1,$(STATIC)),-lelf -lz)
 
+BPF_ENDIAN := $(if $(filter s390x-% powerpc-% powerpc64-%,$(TRIPLE)),eb,el)
+
+# An older bpftool takes only objects of its own byte order.
+bpftool_links = $(shell dir=$$(mktemp -d) && \
+	echo 'int x;' | $(CLANG) -target bpf$(BPF_ENDIAN) -g -c -xc - -o $$dir/in.o && \
+	$(BPFTOOL) gen object $$dir/out.o $$dir/in.o 2>/dev/null && echo yes; rm -rf $$dir)
+
 # To BPF a long has 64 bits, so the programs would misread a 32-bit kernel's pt_regs.
 ifeq ($(NO_BPF),)
 ifeq ($(shell echo __SIZEOF_LONG__ | $(CC) $(CFLAGS) -E -P - 2>/dev/null),4)
@@ -79,6 +86,9 @@ LEFT_OUT += 'why and --probe, for want of clang and bpftool'
 else ifeq ($(call links,bpf/libbpf.h,bpf_object__load,$(LIBBPF) $(ZSTD_LIBS)),)
 override NO_BPF := 1
 LEFT_OUT += 'why and --probe, for want of libbpf-dev for $(TRIPLE)'
+else ifeq ($(bpftool_links),)
+override NO_BPF := 1
+LEFT_OUT += 'why and --probe, for want of a BPFTOOL that takes the byte order of $(TRIPLE)'
 endif
 endif
 endif
@@ -94,7 +104,6 @@ endif
 # The programs are built for the machine that the tool is built for.
 BPF_ARCH := $(shell echo $(TRIPLE) | sed 's/-.*//; s/^x86_64$$/x86/; s/^aarch64/arm64/; \
 	      s/^armv.*/arm/; s/^powerpc.*/powerpc/; s/^s390x/s390/; s/^riscv64/riscv/')
-BPF_ENDIAN := $(if $(filter s390x-% powerpc-% powerpc64-%,$(TRIPLE)),eb,el)
 BPF_CFLAGS := -target bpf$(BPF_ENDIAN) -mcpu=v3 -O2 -g -Wall $(if $(filter 1,$(WERROR)),-Werror) \
 	      -D__TARGET_ARCH_$(BPF_ARCH) -I$(ROOT)/user -I$(ROOT)/include $(ROOT_CFLAGS) \
 	      -idirafter /usr/include/$(TRIPLE) -idirafter /usr/$(TRIPLE)/include
