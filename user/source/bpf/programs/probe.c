@@ -32,6 +32,13 @@
 #define RETURN_BYTES	0
 #endif
 
+/* libbpf 1.1 names a member that PowerPC's pt_regs does not have. */
+#ifdef __TARGET_ARCH_powerpc
+#define STACK_POINTER(regs) ((regs)->gpr[1])
+#else
+#define STACK_POINTER(regs) PT_REGS_SP(regs)
+#endif
+
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 struct thread_info {
 	int preempt_count;
@@ -308,12 +315,12 @@ SEC("kprobe") int kspan_fexit(void *arguments)
 
 SEC("kprobe") int kspan_kprobe(struct pt_regs *regs)
 {
-	return enter(PT_REGS_SP(regs), bpf_get_attach_cookie(regs));
+	return enter(STACK_POINTER(regs), bpf_get_attach_cookie(regs));
 }
 
 SEC("kprobe") int kspan_kretprobe(struct pt_regs *regs)
 {
-	return leave(PT_REGS_SP(regs) - RETURN_BYTES, bpf_get_attach_cookie(regs));
+	return leave(STACK_POINTER(regs) - RETURN_BYTES, bpf_get_attach_cookie(regs));
 }
 
 char LICENSE[] SEC("license") = "GPL";
