@@ -40,11 +40,11 @@ bench:
 	@selftests/bench/run $(if $(KERNEL),--kernel "$(KERNEL)") $(PARTS)
 
 test:
-	@selftests/vm/setup test
-	@selftests/run $(KERNEL:%=--kernel "%") $(TESTS:%='%')
+	@selftests/vm/setup test $(ARCH)
+	@selftests/run $(ARCH:%=--arch %) $(KERNEL:%=--kernel "%") $(TESTS:%='%')
 
 test-all:
-	@selftests/vm/setup test
+	@selftests/vm/setup test kernel arm64 armhf ppc64le s390x
 	@selftests/all
 
 lint:

@@ -7,6 +7,7 @@
 #   BUILD=DIR         where to build
 #   INSTALL_PATH=DIR  where to install
 #   TARGETS=          which collections
+#   CROSS_COMPILE= SYSROOT=   as in user/Makefile
 
 TARGETS ?= unit cli kernel
 

@@ -6,7 +6,8 @@
 ROOT := $(abspath ../..)
 USER_OUT := $(BUILD)/user-$(USER_FLAVOUR)
 USER_MAKE := $(MAKE) -s --no-print-directory -C $(ROOT)/user O=$(USER_OUT) \
-	     SANITIZE=$(if $(filter sanitized,$(USER_FLAVOUR)),1)
+	     SANITIZE=$(if $(filter sanitized,$(USER_FLAVOUR)),1) \
+	     $(if $(SYSROOT),CROSS_COMPILE=$(CROSS_COMPILE) SYSROOT=$(SYSROOT))
 
 # The runner narrows this, so that one test can be run while another is broken.
 PROGRAMS ?= $(basename $(wildcard *_test.c)) $(wildcard *_test.sh)
@@ -15,7 +16,7 @@ TEST_PROGS := $(filter %.sh,$(PROGRAMS))
 TEST_FILES := $(filter-out Makefile settings %.c %.h %_test.sh,$(wildcard *))
 
 SUPPORT := $(patsubst %.c,$(OUTPUT)/%.o,\
-	     $(filter-out %_test.c $(TEST_GEN_FILES:=.c),$(wildcard *.c)))
+	     $(filter-out %_test.c $(PROGRAM_SOURCES) $(TEST_GEN_FILES:=.c),$(wildcard *.c)))
 LOCAL_HDRS := $(wildcard *.h $(ROOT)/user/*/*.h $(ROOT)/include/uapi/*.h \
 			 $(ROOT)/include/uapi/*/*.h)
 
