@@ -8,12 +8,12 @@
 
 #define ANCHOR_TRIES 5
 
-DEFINE_STATIC_KEY_FALSE(__kspan_clock_unusual);
+DEFINE_STATIC_KEY_TRUE(__kspan_clock_unusual);
 EXPORT_SYMBOL_GPL(__kspan_clock_unusual);
-DEFINE_STATIC_KEY_FALSE(__kspan_clock_raw);
+DEFINE_STATIC_KEY_TRUE(__kspan_clock_raw);
 EXPORT_SYMBOL_GPL(__kspan_clock_raw);
-#ifdef CONFIG_X86_64
-EXPORT_SYMBOL_GPL(__kspan_raw_to_rdx);
+#ifdef __KSPAN_THUNKS
+EXPORT_SYMBOL_GPL(__kspan_raw_read);
 EXPORT_SYMBOL_GPL(__kspan_raw_end);
 #endif
 
@@ -54,10 +54,10 @@ int kspan_clock_init(void)
 
 	if (chosen == CLOCK_FAST)
 		choice_flags |= KSPAN_CLOCK_UNORDERED;
-	if (chosen == CLOCK_RAW)
-		static_branch_enable(&__kspan_clock_raw);
-	if (chosen != CLOCK_CYCLES)
-		static_branch_enable(&__kspan_clock_unusual);
+	if (chosen != CLOCK_RAW)
+		static_branch_disable(&__kspan_clock_raw);
+	if (chosen == CLOCK_CYCLES)
+		static_branch_disable(&__kspan_clock_unusual);
 	return 0;
 }
 
@@ -67,7 +67,7 @@ void kspan_clock_describe(struct kspan_info *info)
 
 	info->clock_source = raw ? KSPAN_CLOCK_RAW : KSPAN_CLOCK_CYCLES;
 	info->clock_flags = kspan_counter_flags() | choice_flags;
-	strscpy_pad(info->clock_name, raw ? "monotonic_raw" : KSPAN_COUNTER_NAME,
+	strscpy_pad(info->clock_name, raw ? "monotonic_raw" : kspan_counter_name,
 		    sizeof(info->clock_name));
 	info->wakes = READ_ONCE(kspan_suspend.wakes);
 	info->hz = raw ? NSEC_PER_SEC : kspan_counter_hz();

@@ -3,6 +3,8 @@
  * The hot path. It runs in any context, takes no lock and allocates nothing.
  * Disabling preemption keeps a span on one CPU and is the RCU read-side section
  * that a cut waits for. `make bench` counts its instructions.
+ *
+ * What can be on a span's stack is named __kspan_*, for stacks.c to leave it out.
  */
 #include <linux/kprobes.h>
 #include <linux/math64.h>
@@ -67,7 +69,7 @@ static __always_inline struct kspan_bank __percpu *token_bank(u32 token)
 	const struct kspan_row *row = xa_load(&kspan_tokens, token);
 
 	/* The address orders what we read through it. Pairs with make_live(). */
-	return row ? READ_ONCE(row->live) : NULL;
+	return row && kspan_local_usable() ? READ_ONCE(row->live) : NULL;
 }
 
 /* Returns NULL if the site has given back the banks that the pass began with. */
@@ -99,15 +101,19 @@ static __always_inline void keep_max(u64 __percpu *most, u64 cycles)
 /* This also screens out invalid spans, which look huge, and those beyond the histogram. */
 static __always_inline bool sets_no_record(struct kspan_bank __percpu *bank, u64 cycles)
 {
-	return likely(cycles >= kspan_local_read(bank->min)) &&
-	       likely(cycles <= kspan_local_read(bank->ceiling));
+	struct kspan_bank __own *own = kspan_own(bank);
+
+	return likely(cycles >= kspan_own_read(own->min)) &&
+	       likely(cycles <= kspan_own_read(own->ceiling));
 }
 
 static __always_inline void count_below_top(struct kspan_bank __percpu *bank, u64 cycles)
 {
-	kspan_local_add(bank->count, 1);
-	kspan_local_add(bank->sum, cycles);
-	kspan_local_inc32(bank->buckets[kspan_hist_index_below_top(cycles)]);
+	struct kspan_bank __own *own = kspan_own(bank);
+
+	kspan_own_add(own->count, 1);
+	kspan_own_add(own->sum, cycles);
+	kspan_own_inc32(own->buckets[kspan_hist_index_below_top(cycles)]);
 }
 
 static __always_inline void count_any(struct kspan_bank __percpu *bank, u64 cycles)
@@ -162,7 +168,8 @@ static __always_inline void write_span(struct kspan_bank __percpu *bank, const s
 }
 
 /* Out of line, so that other spans do not pay to zero room for the frames. */
-static noinline void write_long_span(struct kspan_bank __percpu *bank, const struct span *span)
+static noinline void __kspan_write_long_span(struct kspan_bank __percpu *bank,
+					     const struct span *span)
 {
 	struct kspan_span_extra extra = { .extent = span->extent, .laps = span->laps };
 	unsigned int frames = 0;
@@ -172,7 +179,7 @@ static noinline void write_long_span(struct kspan_bank __percpu *bank, const str
 		frames = stack_trace_save(extra.frames, ARRAY_SIZE(extra.frames), 0);
 	write_span(bank, span, &extra, offsetof(struct kspan_span_extra, frames[frames]));
 }
-NOKPROBE_SYMBOL(write_long_span);
+NOKPROBE_SYMBOL(__kspan_write_long_span);
 
 static noinline void trace_one(struct kspan_bank __percpu *bank, const struct span *span)
 {
@@ -201,14 +208,15 @@ static __always_inline void take_span(struct kspan_bank __percpu *bank, const st
 	if (span->cycles < filter.min_cycles || (filter.sample > 1 && !sampled()))
 		kspan_local_add(bank->filtered, 1);
 	else if (span->laps || filter.stacks)
-		write_long_span(bank, span);
+		__kspan_write_long_span(bank, span);
 	else
 		write_span(bank, span, NULL, 0);
 }
 
-/* Each end_*() is a tail call from the one before, and enables preemption again. */
+/* Each of these is a tail call from the one before, and enables preemption again. */
 
-static noinline void end_generally(u64 handle, u64 origin, u64 cycles, u64 begin, u64 value)
+static noinline void __kspan_end_generally(u64 handle, u64 origin, u64 cycles, u64 begin,
+					   u64 value)
 {
 	struct kspan_bank __percpu *bank = handle_bank(handle, origin);
 	u32 starter = upper_32_bits(handle);
@@ -219,16 +227,16 @@ static noinline void end_generally(u64 handle, u64 origin, u64 cycles, u64 begin
 		take_span(bank, &(struct span){ origin, begin, cycles, value, .extent = cycles });
 	preempt_enable_notrace();
 }
-NOKPROBE_SYMBOL(end_generally);
+NOKPROBE_SYMBOL(__kspan_end_generally);
 
-static noinline void end_streaming(u64 handle, u64 origin, u64 cycles, u64 begin, u64 value,
-				   struct kspan_bank __percpu *bank)
+static noinline void __kspan_end_streaming(u64 handle, u64 origin, u64 cycles, u64 begin,
+					   u64 value, struct kspan_bank __percpu *bank)
 {
 	u64 position;
 
 	if (unlikely((u32)origin != raw_cpu_read(bank->stream_origin)) ||
 	    !sets_no_record(bank, cycles))
-		return end_generally(handle, origin, cycles, begin, value);
+		return __kspan_end_generally(handle, origin, cycles, begin, value);
 
 	if (cycles < filter.min_cycles) {
 		kspan_local_add(bank->filtered, 1);
@@ -238,21 +246,21 @@ static noinline void end_streaming(u64 handle, u64 origin, u64 cycles, u64 begin
 		fill_slot(slot, bank, origin, begin, cycles, value);
 		kspan_ring_commit(slot, KSPAN_SLOT_SPAN);
 	} else {
-		return end_generally(handle, origin, cycles, begin, value);
+		return __kspan_end_generally(handle, origin, cycles, begin, value);
 	}
 	count_below_top(bank, cycles);
 	preempt_enable_notrace();
 }
-NOKPROBE_SYMBOL(end_streaming);
+NOKPROBE_SYMBOL(__kspan_end_streaming);
 
 static __always_inline void end_at_site(u64 handle, u64 origin, u64 cycles, u64 begin, u64 value)
 {
 	struct kspan_bank __percpu *bank = kspan_site_bank((void *)(unsigned long)handle);
 
 	if (unlikely((u32)origin != raw_cpu_read(bank->quiet_origin)))
-		return end_streaming(handle, origin, cycles, begin, value, bank);
+		return __kspan_end_streaming(handle, origin, cycles, begin, value, bank);
 	if (!sets_no_record(bank, cycles))
-		return end_generally(handle, origin, cycles, begin, value);
+		return __kspan_end_generally(handle, origin, cycles, begin, value);
 	count_below_top(bank, cycles);
 	preempt_enable_notrace();
 }
@@ -269,7 +277,7 @@ void __kspan_end(u64 handle, u64 origin, u64 end, u64 begin, u64 value)
 {
 	preempt_disable_notrace();
 	if (unlikely(origin & __KSPAN_ORIGIN_OWNED))
-		end_generally(handle, origin, end - begin, begin, value);
+		__kspan_end_generally(handle, origin, end - begin, begin, value);
 	else
 		end_at_site(handle, origin, end - begin, begin, value);
 }
@@ -321,7 +329,8 @@ u64 __kspan_claim(struct kspan_site *site)
 	preempt_disable_notrace();
 	bank = kspan_site_bank(site);
 	token = raw_cpu_read(bank->token);
-	kspan_local_add(bank->started, 1);
+	if (kspan_local_usable())
+		kspan_local_add(bank->started, 1);
 	preempt_enable_notrace();
 	return (u64)this_thread() << 32 | token;
 }

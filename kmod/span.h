@@ -6,6 +6,7 @@
 #include <kspan.h>
 
 #include "bank.h"
+#include "local.h"
 
 /* Which spans go to the stream, and with what. */
 struct kspan_filter {
@@ -23,6 +24,8 @@ unsigned int kspan_filter_plan(void);
 /* Context: Preemption disabled, for as long as the bank is used. It may be the sink. */
 static __always_inline struct kspan_bank __percpu *kspan_site_bank(const struct kspan_site *site)
 {
+	if (!kspan_local_usable())
+		return kspan_bank_sink;
 	/* The address orders what we read through it. Pairs with kspan_stats_publish(). */
 	return READ_ONCE(site->bank);
 }

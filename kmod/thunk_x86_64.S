@@ -6,7 +6,7 @@
 	.text
 
 /* Reads it into RDX, and spoils no other register but RAX. */
-SYM_FUNC_START(__kspan_raw_to_rdx)
+SYM_FUNC_START(__kspan_raw_read)
 	FRAME_BEGIN
 	.irp reg, rdi, rsi, rcx, r8, r9, r10, r11
 	push	%\reg
@@ -18,13 +18,13 @@ SYM_FUNC_START(__kspan_raw_to_rdx)
 	.endr
 	FRAME_END
 	RET
-SYM_FUNC_END(__kspan_raw_to_rdx)
+SYM_FUNC_END(__kspan_raw_read)
 
 /* Calls __kspan_end_plain() with it for the end, and keeps RAX. */
 SYM_FUNC_START(__kspan_raw_end)
 	FRAME_BEGIN
 	push	%rax
-	call	__kspan_raw_to_rdx
+	call	__kspan_raw_read
 	call	__kspan_end_plain
 	pop	%rax
 	FRAME_END

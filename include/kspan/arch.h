@@ -10,14 +10,17 @@
 
 #include <linux/ktime.h>
 #include <linux/timex.h>
-
-#if defined(CONFIG_X86_64)
+#include <asm/barrier.h>
 
 /*
  * The compiler gives a value one register on both sides of a static key. If the
- * timed side spoiled the registers that arguments arrive in, or RAX, which the
- * result leaves in, the other side would pay to move them too. So it keeps them.
+ * timed side spoiled the registers that arguments arrive in, or the one that the
+ * result leaves in, the other side would pay to move them too. So on x86-64 and
+ * arm64 it keeps them.
+ *
+ * The tests define __KSPAN_ANY_ARCH, to run what an architecture that is not named here gets.
  */
+#if defined(CONFIG_X86_64) && !defined(__KSPAN_ANY_ARCH)
 
 /* Linux makes LFENCE wait on every 64-bit CPU. Unlike RDTSCP, it spoils no register. */
 #define __kspan_fence() asm volatile("lfence")
@@ -25,7 +28,8 @@
 #define __KSPAN_COUNTER_TO_RDX "rdtsc; shl $32, %%rdx; or %%rax, %%rdx;"
 
 /* These have conventions of their own; see kmod/thunk_x86_64.S. */
-void __kspan_raw_to_rdx(void);
+#define __KSPAN_THUNKS
+void __kspan_raw_read(void);
 void __kspan_raw_end(void);
 
 #define __KSPAN_READ(to_rdx)								\
@@ -38,7 +42,7 @@ void __kspan_raw_end(void);
 })
 
 #define __kspan_counter()	__KSPAN_READ(__KSPAN_COUNTER_TO_RDX)
-#define __kspan_raw_clock()	__KSPAN_READ("call __kspan_raw_to_rdx;")
+#define __kspan_raw_clock()	__KSPAN_READ("call __kspan_raw_read;")
 
 /* R8 to R11 are outputs and not clobbers, so that the inputs may be in them. */
 #define __KSPAN_END(code, site, origin, begin)						\
@@ -57,12 +61,70 @@ do {											\
 		    __VA_ARGS__)
 #define __kspan_end_at_raw_clock(...) __KSPAN_END("call __kspan_raw_end", __VA_ARGS__)
 
+#elif defined(CONFIG_ARM64) && !defined(__KSPAN_ANY_ARCH)
+
+/* The counter that the vDSO reads. Where it has an erratum, kspan chooses the raw clock. */
+#define __kspan_fence()		asm volatile("isb")
+#define __kspan_counter()	read_sysreg(cntvct_el0)
+
+/* These have conventions of their own; see kmod/thunk_arm64.S. */
+#define __KSPAN_THUNKS
+void __kspan_raw_read(void);
+void __kspan_raw_end(void);
+
+#define __kspan_raw_clock()								\
+({											\
+	register u64 __x17 asm("x17");							\
+											\
+	asm volatile("bl __kspan_raw_read" : "=r" (__x17) : : "x16", "x30", "cc");	\
+	__x17;										\
+})
+
+#ifdef CONFIG_SHADOW_CALL_STACK
+#define __KSPAN_X18
+#else
+#define __KSPAN_X18 "x18",
+#endif
+
+#define __KSPAN_END(code, site, origin, begin)						\
+do {											\
+	register u64 __x1 asm("x1") = (origin), __x3 asm("x3") = (begin);		\
+	register void *__x4 asm("x4") = (site);						\
+											\
+	asm_inline volatile("str x0, [sp, #-16]!; mov x0, x4;" code "; ldr x0, [sp], #16" \
+			    : "+r" (__x1), "+r" (__x3), "+r" (__x4) :			\
+			    : "x2", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12",	\
+			      "x13", "x14", "x15", "x16", "x17", __KSPAN_X18 "x30",	\
+			      "cc", "memory");						\
+} while (0)
+
+#define __kspan_end_at_counter(...) \
+	__KSPAN_END("mrs x2, cntvct_el0; bl __kspan_end_plain", __VA_ARGS__)
+#define __kspan_end_at_raw_clock(...) __KSPAN_END("bl __kspan_raw_end", __VA_ARGS__)
+
 #else
 
-#ifdef CONFIG_X86
+#if defined(__KSPAN_ANY_ARCH)
+/* No counter. */
+#elif defined(CONFIG_X86)
 #define __kspan_fence()		barrier_nospec()
 #define __kspan_counter()	rdtsc()
-#else
+#elif defined(CONFIG_ARM) && defined(CONFIG_ARM_ARCH_TIMER)
+#include <clocksource/arm_arch_timer.h>
+/* get_cycles() has only 32 bits. This has a barrier, and knows which counter the firmware set up. */
+#define __kspan_fence()		barrier()
+#define __kspan_counter()	arch_timer_read_counter()
+#elif defined(CONFIG_PPC64)
+#define __kspan_fence()		asm volatile("isync")
+#define __kspan_counter()	mftb()
+#elif defined(CONFIG_S390)
+/* STORE CLOCK serialises by itself. */
+#define __kspan_fence()		barrier()
+#define __kspan_counter()	get_cycles()
+#endif
+
+#ifndef __kspan_fence
+#define __KSPAN_NO_COUNTER
 #define __kspan_fence()		barrier()
 #define __kspan_counter()	ktime_get_raw_fast_ns()
 #endif

@@ -7,9 +7,12 @@
 
 #include "arch.h"
 
-/* Set once, as kspan loads. The usual clock pays for one key, and the other two for both. */
-DECLARE_STATIC_KEY_FALSE(__kspan_clock_unusual);
-DECLARE_STATIC_KEY_FALSE(__kspan_clock_raw);
+/*
+ * Set once, as kspan starts. The usual clock pays for one key, and the other two for
+ * both. Built-in code can come sooner, and must not read a counter that is not there.
+ */
+DECLARE_STATIC_KEY_TRUE(__kspan_clock_unusual);
+DECLARE_STATIC_KEY_TRUE(__kspan_clock_raw);
 
 /* Returns false for the raw clock. Otherwise the counter is to be read next. */
 static __always_inline bool __kspan_counter_ready(void)

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The fallback clock, for callers that save fewer registers than C would. See <kspan/arch.h>. */
+#include <linux/linkage.h>
+#include <asm/assembler.h>
+
+	.macro	each_pair, op
+	\op	x0, x1, [sp, #16]
+	\op	x2, x3, [sp, #32]
+	\op	x4, x5, [sp, #48]
+	\op	x6, x7, [sp, #64]
+	\op	x8, x9, [sp, #80]
+	\op	x10, x11, [sp, #96]
+	\op	x12, x13, [sp, #112]
+	\op	x14, x15, [sp, #128]
+	.endm
+
+	.text
+
+/* Reads it into X17, and spoils no other register but X16. A shadow call stack keeps X18 itself. */
+SYM_FUNC_START(__kspan_raw_read)
+	stp	x29, x30, [sp, #-160]!
+	mov	x29, sp
+	each_pair stp
+#ifndef CONFIG_SHADOW_CALL_STACK
+	str	x18, [sp, #144]
+#endif
+	bl	ktime_get_raw_fast_ns
+	mov	x17, x0
+#ifndef CONFIG_SHADOW_CALL_STACK
+	ldr	x18, [sp, #144]
+#endif
+	each_pair ldp
+	ldp	x29, x30, [sp], #160
+	ret
+SYM_FUNC_END(__kspan_raw_read)
+
+/* Goes on to __kspan_end_plain() with it for the end. */
+SYM_FUNC_START(__kspan_raw_end)
+	mov	x4, x30
+	bl	__kspan_raw_read
+	mov	x30, x4
+	mov	x2, x17
+	b	__kspan_end_plain
+SYM_FUNC_END(__kspan_raw_end)
