@@ -11,6 +11,28 @@
 ring_kb=/sys/module/kspan/parameters/ring_kb
 shapes=/sys/module/kspan_bench/parameters
 
+# The targets: in instructions, but for the bytes that a site adds to a driver.
+# shellcheck disable=SC2034 # For the table and the test.
+declare -A budget=(
+	[off_loop]=1		[off_leaf]=1		[off_calls]=12
+	[statistics_loop]=48	[statistics_leaf]=48	[statistics_calls]=60
+	[streaming_loop]=100	[streaming_leaf]=100	[streaming_calls]=110
+	[empty_reading]=12
+	[record]=450
+	[bytes_total]=512
+)
+
+# Half as much again as x86-64 takes.
+# shellcheck disable=SC2034
+[[ $(uname -m) != aarch64 ]] || budget=(
+	[off_loop]=1		[off_leaf]=1		[off_calls]=7
+	[statistics_loop]=70	[statistics_leaf]=69	[statistics_calls]=76
+	[streaming_loop]=145	[streaming_leaf]=147	[streaming_calls]=154
+	[empty_reading]=15
+	[record]=619
+	[bytes_total]=765
+)
+
 # all_costs: lines of "NAME FIGURE".
 all_costs()
 {

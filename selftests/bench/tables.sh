@@ -38,25 +38,26 @@ targets_table()
 	done
 
 	printf '  %-44s %8s %7s\n' '' measured target
-	while read -r name target what; do
+	while read -r name what; do
+		target=${budget[$name]}
 		# An instruction count is no target for a time.
 		[[ $1 == instructions || $name == bytes_* ]] || target=-
 		verdict=''
 		[[ $target == - ]] || ((measured[$name] <= target)) || verdict='  missed'
 		printf '  %-44s %8s %7s%s\n' "$what" "${measured[$name]}" "$target" "$verdict"
 	done <<-'END'
-		off_loop		1	off, in a bare loop
-		off_leaf		1	off, in a leaf function
-		off_calls		12	off, in a function that makes calls
-		statistics_loop		48	statistics, in a bare loop
-		statistics_leaf		-	statistics, in a leaf function
-		statistics_calls	60	statistics, in a function that makes calls
-		streaming_loop		100	streaming, in a bare loop
-		streaming_leaf		-	streaming, in a leaf function
-		streaming_calls		110	streaming, in a function that makes calls
-		empty_reading		12	what an empty scope reads
-		record			450	streaming and kspan record, for each span
-		bytes_total		512	bytes that a site adds, strings aside
+		off_loop		off, in a bare loop
+		off_leaf		off, in a leaf function
+		off_calls		off, in a function that makes calls
+		statistics_loop		statistics, in a bare loop
+		statistics_leaf		statistics, in a leaf function
+		statistics_calls	statistics, in a function that makes calls
+		streaming_loop		streaming, in a bare loop
+		streaming_leaf		streaming, in a leaf function
+		streaming_calls		streaming, in a function that makes calls
+		empty_reading		what an empty scope reads
+		record			streaming and kspan record, for each span
+		bytes_total		bytes that a site adds, strings aside
 	END
 	echo
 	echo "  Those bytes, by section:"

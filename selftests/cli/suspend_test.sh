@@ -34,6 +34,8 @@ only_what_crosses_a_sleep_is_invalid()
 }
 
 for kernel in ${KSPAN_KERNELS:-6.12}; do
+	# Only the x86-64 machine can be woken.
+	[[ $kernel != *@* ]] || continue
 	check "only what crosses a sleep is invalid, on ${kernel##*/}" \
 		only_what_crosses_a_sleep_is_invalid "$kernel"
 done

@@ -2,15 +2,18 @@
 
 # The sanitizers are too slow on an emulated CPU.
 USER_FLAVOUR := plain
-TEST_GEN_FILES := reader32 kspan-other-abi
+CC32_ := gcc -m32 -mstackrealign -idirafter /usr/include/x86_64-linux-gnu
+CC32_aarch64-linux-gnu- := arm-linux-gnueabihf-gcc -marm
+CC32 := $(CC32_$(CROSS_COMPILE))
+TEST_GEN_FILES := $(if $(CC32),reader32) kspan-other-abi
+PROGRAM_SOURCES := reader32.c
 include ../collection.mk
 
 # Freestanding, since a 32-bit C library conflicts with Debian's cross compilers.
 $(OUTPUT)/reader32: reader32.c $(LOCAL_HDRS)
 	$(call msg,CC,,$@)
-	$(Q)$(CC) -m32 -O2 -Wall -Wextra -Werror -ffreestanding -nostdlib -static -fno-pie \
-		-fno-stack-protector -Wl,-e,read_as_32_bit -I$(ROOT)/include \
-		-idirafter /usr/include/$(shell $(CC) -dumpmachine) -o $@ $<
+	$(Q)$(CC32) -O2 -Wall -Wextra -Werror -ffreestanding -nostdlib -static -fno-pie \
+		-fno-stack-protector -Wl,-e,read_as_32_bit -I$(ROOT)/include -o $@ $<
 
 # The tool as a release with another ABI would build it. Only these files know the number.
 KNOW_THE_ABI := $(ROOT)/user/cli/connect.c $(ROOT)/user/source/device.c

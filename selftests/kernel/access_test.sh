@@ -7,7 +7,6 @@
 . "$KSPAN_ROOT/selftests/kernel/guest.sh"
 
 tracing=/sys/kernel/tracing
-mountpoint -q "$tracing" || mount -t tracefs none "$tracing"
 
 as_nobody()
 {

@@ -66,13 +66,8 @@ int start_run(const char *selector, __u32 flags)
 	return start_filtered(selector, 0, (struct kspan_start_req){ .flags = flags });
 }
 
-static void add_stats(struct result *result, const struct kspan_stats_rec *stats)
+void add_counts(struct kspan_counts *sum, const struct kspan_counts *more)
 {
-	const struct kspan_bucket *buckets =
-		(const void *)((const char *)stats + stats->buckets_at);
-	const struct kspan_counts *more = &stats->counts;
-	struct kspan_counts *sum = &result->counts;
-
 	if (more->count && (!sum->count || more->min < sum->min))
 		sum->min = more->min;
 	if (more->count && more->max > sum->max)
@@ -87,6 +82,14 @@ static void add_stats(struct result *result, const struct kspan_stats_rec *stats
 	sum->lost += more->lost;
 	sum->filtered += more->filtered;
 	sum->laps += more->laps;
+}
+
+static void add_stats(struct result *result, const struct kspan_stats_rec *stats)
+{
+	const struct kspan_bucket *buckets =
+		(const void *)((const char *)stats + stats->buckets_at);
+
+	add_counts(&result->counts, &stats->counts);
 	for (int i = 0; i < stats->nr_buckets; i++) {
 		result->buckets[buckets[i].index] += buckets[i].count;
 		result->in_buckets += buckets[i].count;

@@ -51,6 +51,8 @@ int start_filtered(const char *selector, __u8 log_level, struct kspan_start_req 
 struct result run_result(int fd, const char *label, __u32 flags);
 struct result total_result(const char *label);
 
+void add_counts(struct kspan_counts *sum, const struct kspan_counts *more);
+
 /* For a snapshot of @bytes that is already taken. The caller frees the records. */
 char *fetch_snapshot(int fd, size_t bytes);
 struct result find_result(const char *records, size_t bytes, const char *label);

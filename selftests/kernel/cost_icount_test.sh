@@ -9,16 +9,6 @@
 # shellcheck source=selftests/bench/cost.sh
 . "$KSPAN_ROOT/selftests/bench/cost.sh"
 
-# In instructions, but for the bytes that a site adds to a driver.
-declare -A budget=(
-	[off_loop]=1		[off_leaf]=1		[off_calls]=12
-	[statistics_loop]=48	[statistics_leaf]=48	[statistics_calls]=60
-	[streaming_loop]=100	[streaming_leaf]=100	[streaming_calls]=110
-	[empty_reading]=12
-	[record]=450
-	[bytes_total]=512
-)
-
 an_empty_scope_reads_the_floor_and_is_flagged()
 {
 	local floor
@@ -28,25 +18,6 @@ an_empty_scope_reads_the_floor_and_is_flagged()
 	run kspan stat --json kspan_test:empty -- "${firing[@]}" 'empty 1000000'
 	expect_json ".sites[0] | .count == 1000000 and .near_floor and
 		.p50_ps >= $floor / 1.5 and .p50_ps <= $floor * 1.5"
-}
-
-a_busy_wait_agrees_with_the_raw_clock()
-{
-	reload "clock=$1"
-	run kspan stat --json kspan_test:spin -- "${firing[@]}" 'spin 10000'
-	expect_json ".clock.source == \"${1/fast/cycles}\" and .sites[0].near_floor == false"
-	expect_json ".sites[0].sum_ps / $(driver_count spun_ns) | . > 999 and . < 1001"
-}
-
-a_scope_spoils_no_register()
-{
-	local unordered=false
-
-	[[ $1 != fast ]] || unordered=true
-	reload "clock=$1"
-	run kspan stat --json kspan_test:registers -- "${firing[@]}" 'registers 1000'
-	expect_status 0
-	expect_json ".sites[0].count == 1000 and any(.clock.flags[]; . == \"unordered\") == $unordered"
 }
 
 # An emulator has no caches, so cold is warm. The warm figure has its loop's two instructions.
@@ -71,7 +42,7 @@ the_hot_path_keeps_its_budget()
 	# Where the compiler cannot address per-CPU data, three loads do not fold into compares.
 	# PREEMPT_RT takes three to read its softirq count.
 	for name in {statistics,streaming}_{loop,leaf,calls}; do
-		kernel_has USE_X86_SEG_SUPPORT || ((budget[$name] += 3))
+		! kernel_has X86 || kernel_has USE_X86_SEG_SUPPORT || ((budget[$name] += 3))
 		[[ $name != streaming_* ]] || ! kernel_has PREEMPT_RT || ((budget[$name] += 3))
 	done
 	reload clock=cycles
@@ -84,9 +55,5 @@ the_hot_path_keeps_its_budget()
 check "an empty scope reads the floor, and is flagged" an_empty_scope_reads_the_floor_and_is_flagged
 check_with_debugfs "doctor's costs, warm and cold, are the benchmark's" \
 	doctor_agrees_with_the_benchmark
-for clock in cycles fast raw; do
-	check "a scope on $clock spoils no register" a_scope_spoils_no_register $clock
-	check "a busy wait on $clock agrees with the raw clock" a_busy_wait_agrees_with_the_raw_clock $clock
-done
 check_with_debugfs "the hot path keeps its budget" the_hot_path_keeps_its_budget
 finish

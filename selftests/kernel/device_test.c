@@ -20,7 +20,7 @@ TEST(info_describes_the_cycle_counter_or_the_fallback)
 	EXPECT_EQ(info.abi, KSPAN_ABI);
 	EXPECT_STREQ(info.version, KSPAN_VERSION);
 	EXPECT_EQ(info.clock_source,
-		  file_has("/proc/cmdline", "tsc=unstable") ? KSPAN_CLOCK_RAW : KSPAN_CLOCK_CYCLES);
+		  counter_is_trusted() ? KSPAN_CLOCK_CYCLES : KSPAN_CLOCK_RAW);
 	EXPECT_GT(info.hz, 0);
 	EXPECT_GT(info.step_cycles, 0);
 	EXPECT_EQ(info.ring_bytes, 128 * 1024);
@@ -199,11 +199,13 @@ TEST(a_reply_owes_nothing_to_what_was_there_before)
 	EXPECT_TRUE(is_padded_string(clean.stream_comm, sizeof(clean.stream_comm)));
 }
 
+#if defined(__x86_64__) || defined(__aarch64__)
 TEST(a_32_bit_reader_can_use_every_request_and_the_stream)
 {
 	reload_kspan("");
 	EXPECT_EQ(system("./reader32"), 0);
 }
+#endif
 
 TEST(kspan_stays_while_a_driver_or_a_reader_needs_it)
 {

@@ -135,6 +135,12 @@ bool has_debugfs(void)
 	return file_has("/proc/filesystems", "debugfs");
 }
 
+bool counter_is_trusted(void)
+{
+	return !strstr(getenv("KCFLAGS") ?: "", "__KSPAN_ANY_ARCH") &&
+	       !file_has("/proc/cmdline", "tsc=unstable");
+}
+
 void await_blocked_read(pid_t pid)
 {
 	char path[32], call[8] = "";

@@ -37,6 +37,9 @@ void pin_to(int cpu);
 
 bool has_debugfs(void);
 
+/* So that kspan uses it by default. */
+bool counter_is_trusted(void);
+
 /* Whether CONFIG_@option is y. */
 bool kernel_has(const char *option);
 

@@ -92,10 +92,15 @@ check_with_debugfs()
 	fi
 }
 
+has_counter()
+{
+	[[ ${KCFLAGS-} != *__KSPAN_ANY_ARCH* ]]
+}
+
 # counter_is_trusted: so that kspan uses it by default.
 counter_is_trusted()
 {
-	! grep -qw tsc=unstable /proc/cmdline
+	has_counter && ! grep -qw tsc=unstable /proc/cmdline
 }
 
 # kernel_has CONFIG_NAME

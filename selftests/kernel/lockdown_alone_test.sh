@@ -7,7 +7,6 @@
 . "$KSPAN_ROOT/selftests/kernel/guest.sh"
 
 tracing=/sys/kernel/tracing
-mountpoint -q "$tracing" || mount -t tracefs none "$tracing"
 mountpoint -q /sys/kernel/security || mount -t securityfs none /sys/kernel/security
 insmod "$KSPAN/selftests/modules/kspan_test.ko"
 echo integrity >/sys/kernel/security/lockdown

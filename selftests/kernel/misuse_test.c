@@ -13,8 +13,8 @@
 #include "harness.h"
 
 #define PAGE		4096
-#define ARENA_BYTES	(4 * PAGE)
-#define KERNEL_ADDRESS	0xffffffff81000000
+#define ARENA_BYTES	65536	/* a whole number of pages everywhere */
+#define KERNEL_ADDRESS	((unsigned long)(sizeof(long) == 8 ? 0xffffffff81000000 : 0xc0008000))
 #define ROUNDS		4000
 #define COMMANDS	(_IOC_NR(KSPAN_IOC_CALIBRATE) + 1)
 
@@ -52,7 +52,7 @@ static __u64 below(__u64 limit)
 /* Returns an unmapped address that has ARENA_BYTES of memory before it. */
 static char *new_cliff(void)
 {
-	char *arena = mmap(NULL, ARENA_BYTES + PAGE, PROT_READ | PROT_WRITE,
+	char *arena = mmap(NULL, 2 * ARENA_BYTES, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	check(arena != MAP_FAILED && !mprotect(arena + ARENA_BYTES, PAGE, PROT_NONE), "mmap");
@@ -272,7 +272,7 @@ TEST_F(misuse, reads_that_are_tiny_unaligned_or_half_unmapped_lose_nothing)
 
 TEST_F(misuse, a_snapshot_whose_reply_cannot_be_written_takes_nothing)
 {
-	struct kspan_snapshot_req *req = (void *)(reader.cliff - PAGE);
+	struct kspan_snapshot_req *req = (void *)(reader.cliff - ARENA_BYTES);
 
 	fire_values(10);
 	*req = (struct kspan_snapshot_req){ .size = sizeof(*req), .flags = KSPAN_SNAPSHOT_STOP,

@@ -37,7 +37,6 @@ a_tool_that_loses_passes_gets_no_figure()
 {
 	local size_kb
 
-	[[ -e "$tracing/trace" ]] || mount -t tracefs tracefs "$tracing"
 	size_kb=$(sed 's/.*expanded: //; s/)//' "$tracing/buffer_size_kb")
 	echo 4 >"$tracing/buffer_size_kb"
 	run "$bench" peers event

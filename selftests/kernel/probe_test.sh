@@ -136,9 +136,6 @@ by_kprobes()
 	"$@"
 }
 
-# Without debugfs, nothing else gives the way to kprobes.
-mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
-
 check "the kernel is timed without the module" the_kernel_is_timed_without_the_module
 check "calls are counted once each" calls_are_counted_once_each
 check "calls are counted once each, by kprobes" by_kprobes calls_are_counted_once_each

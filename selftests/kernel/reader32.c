@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An i386 program with no C library that makes every request. It prints the first wrong result. */
+/* A program of 32 bits, with no C library, that makes every request. */
 #include <asm/unistd.h>
 #include <linux/errno.h>
 #include <linux/fcntl.h>
@@ -8,14 +8,22 @@
 #define SPANS		3
 #define SPAN_CYCLES	5000000000ULL	/* more than 32 bits hold */
 
-_Static_assert(sizeof(long) == 4, "build this with -m32");
+_Static_assert(sizeof(long) == 4, "build this for i386 or 32-bit Arm");
 
 static __u64 buffer[8192];
 
 static long call(long number, long a, const void *b, long c)
 {
+#ifdef __arm__
+	register long r0 asm("r0") = a, r1 asm("r1") = (long)b, r2 asm("r2") = c;
+	register long r7 asm("r7") = number;
+
+	asm volatile("svc 0" : "+r"(r0) : "r"(r1), "r"(r2), "r"(r7) : "memory");
+	return r0;
+#else
 	asm volatile("int $0x80" : "+a"(number) : "b"(a), "c"(b), "d"(c) : "memory");
 	return number;
+#endif
 }
 
 static void expect(int ok, const char *complaint, long bytes)
@@ -68,7 +76,7 @@ static __u64 count_spans(long bytes)
 	return spans;
 }
 
-void __attribute__((force_align_arg_pointer)) read_as_32_bit(void)
+void read_as_32_bit(void)
 {
 	static struct kspan_info info = { .size = sizeof(info) };
 	static struct kspan_anchor_req anchor = { .size = sizeof(anchor) };

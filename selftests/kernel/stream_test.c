@@ -126,7 +126,9 @@ static void fire_in_all_contexts(struct __test_metadata *_metadata, const char *
 	for (int context = 0; context < 4; context++) {
 		__u64 own = driver_count(names[context]);
 
-		EXPECT_GT(own, 0);
+		/* The test driver can raise an NMI only there. */
+		if (context != KSPAN_CONTEXT_NMI || kernel_has("X86"))
+			EXPECT_GT(own, 0);
 		if (!lossy)
 			EXPECT_EQ(seen[context], own);
 		fired += own;

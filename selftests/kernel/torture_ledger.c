@@ -74,19 +74,6 @@ static void check_stats(const struct torture_account *account, const struct kspa
 	torture_expect(account, "max", counts->max, TORTURE_FIXED_CYCLES);
 }
 
-static void add_counts(struct kspan_counts *sum, const struct kspan_counts *more)
-{
-	sum->count += more->count;
-	sum->sum_low += more->sum_low;
-	sum->invalid += more->invalid;
-	sum->started += more->started;
-	sum->cancelled += more->cancelled;
-	sum->abandoned += more->abandoned;
-	sum->lost += more->lost;
-	sum->filtered += more->filtered;
-	sum->laps += more->laps;
-}
-
 static void check_timers(const struct torture_account *account)
 {
 	const struct kspan_counts *counts = &account->counts;

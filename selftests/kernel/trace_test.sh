@@ -6,8 +6,6 @@
 # shellcheck source=selftests/kernel/guest.sh
 . "$KSPAN_ROOT/selftests/kernel/guest.sh"
 
-mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
-
 trace_cmd_sees_and_filters_them()
 {
 	reload clock=raw enable=kspan_test

@@ -18,10 +18,14 @@ explain()
 		.running_ps + .asleep_ps + .runnable_ps + .hardirq_ps + .softirq_ps'
 }
 
+# The scheduler's own work is part of a span, and the debug kernel's checks multiply it.
+checks_us=0
+! kernel_has KASAN || checks_us=1000
+
 # expect_part PART LOW_US HIGH_US
 expect_part()
 {
-	expect_range "$(jq ".$1_ps / 1e6 | round" <<<"$out")" "$2" "$3" "$1, in us"
+	expect_range "$(jq ".$1_ps / 1e6 | round" <<<"$out")" "$2" $(($3 ? $3 + checks_us : 0)) "$1, in us"
 }
 
 # expect_cause PART FILTER: FILTER is true of the part's greatest cause.
