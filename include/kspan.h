@@ -12,12 +12,16 @@
 #ifndef _KSPAN_H
 #define _KSPAN_H
 
-#ifdef KSPAN_DISABLE
+#if defined(KSPAN_DISABLE) || (defined(CONFIG_KSPAN_IN_TREE) && !IS_ENABLED(CONFIG_KSPAN))
 #include "kspan/stubs.h"
 #else
 
-#ifndef MODULE
-#error "built-in code cannot call kspan.ko; build this driver as a module, or with KSPAN_DISABLE=1"
+#if !defined(MODULE) && !IS_BUILTIN(CONFIG_KSPAN)
+#ifdef CONFIG_KSPAN_IN_TREE
+#error "built-in code cannot call kspan.ko; set CONFIG_KSPAN=y, or build this driver as a module"
+#else
+#error "built-in code cannot call kspan.ko; run kspan's 'kmod/in-tree add' and set CONFIG_KSPAN=y"
+#endif
 #endif
 
 #include "kspan/accum.h"
@@ -110,5 +114,5 @@ do {											\
 	}										\
 } while (0)
 
-#endif /* KSPAN_DISABLE */
+#endif /* the live macros */
 #endif /* _KSPAN_H */

@@ -16,6 +16,9 @@ else ifneq ($(KERNELRELEASE),)
 # A site's file is named from the driver's root, wherever it was built.
 subdir-ccflags-y += -fmacro-prefix-map=$(src)/=
 
+# A kernel with kspan in its tree has the symbols, and its headers come before ours.
+ifndef CONFIG_KSPAN_IN_TREE
+
 # The override keeps ours when the variable is also on the command line.
 override KBUILD_EXTRA_SYMBOLS := $(sort $(KBUILD_EXTRA_SYMBOLS) $(kspan-root)/Module.symvers)
 
@@ -30,4 +33,5 @@ $(error kspan is not built for kernel $(kspan-release); run: make -C $(kspan-roo
 endif
 endif
 
+endif # CONFIG_KSPAN_IN_TREE
 endif

@@ -94,6 +94,9 @@ int kspan_control_init(void)
 
 		if (*selector)
 			err = obey("enable", KSPAN_LEVEL_DEFAULT, selector);
+		/* A second try would take a reboot, so a bad selector costs only itself. */
+		if (IS_BUILTIN(CONFIG_KSPAN))
+			err = 0;
 	}
 	kfree(copy);
 	return err;

@@ -75,7 +75,7 @@ static void free_row(struct kspan_row *row)
 	kfree(row);
 }
 
-struct kspan_row *kspan_row_get(const struct module *owner, const struct kspan_site *site)
+struct kspan_row *kspan_row_get(const char *module, const struct kspan_site *site)
 {
 	struct kspan_row *row = kzalloc(sizeof(*row), GFP_KERNEL), *known;
 	struct rb_node *found;
@@ -85,7 +85,7 @@ struct kspan_row *kspan_row_get(const struct module *owner, const struct kspan_s
 		return NULL;
 	row->kind = site->kind;
 	row->names = (struct kspan_names){
-		.module = kstrndup(owner->name, KSPAN_MODULE_BYTES - 1, GFP_KERNEL),
+		.module = kstrndup(module, KSPAN_MODULE_BYTES - 1, GFP_KERNEL),
 		.label = kstrndup(site->label, KSPAN_NAME_BYTES - 1, GFP_KERNEL),
 		.file = copy_path(site->file),
 		.function = kstrndup(site->function, KSPAN_NAME_BYTES - 1, GFP_KERNEL),

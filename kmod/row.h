@@ -29,7 +29,7 @@ struct kspan_row {
 	u8 kind;				/* enum kspan_site_kind */
 	struct kspan_names names;		/* our own copies */
 
-	struct module *owner;			/* NULL while unloaded */
+	const struct kernel_param *owner;	/* the table that lists it; NULL while unloaded */
 	struct kspan_site *sites;		/* chained by twin */
 
 	/* What the rules ask for. */
@@ -64,8 +64,8 @@ struct kspan_watch {
 
 #define kspan_for_each_row(row) list_for_each_entry(row, &kspan_rows, node)
 
-/* Finds or makes the row for a descriptor of @owner. NULL means no memory. */
-struct kspan_row *kspan_row_get(const struct module *owner, const struct kspan_site *site);
+/* Finds or makes the row for a descriptor of @module. NULL means no memory. */
+struct kspan_row *kspan_row_get(const char *module, const struct kspan_site *site);
 
 struct kspan_watch *kspan_row_watch(const struct kspan_row *row, const struct kspan_run *run);
 

@@ -20,24 +20,14 @@ static struct kspan_site *site_of(const struct kernel_param *param)
 	return param->ops->set == __kspan_site_tag ? param->arg : NULL;
 }
 
-static bool has_sites(const struct module *mod)
-{
-	unsigned int i;
-
-	for (i = 0; i < mod->num_kp; i++)
-		if (site_of(&mod->kp[i]))
-			return true;
-	return false;
-}
-
-static void detach(struct module *mod)
+static void detach(const struct kernel_param *table)
 {
 	struct kspan_site *site;
 	struct kspan_row *row;
 
 	/* The keys go with the module, and the kernel has already forgotten them. */
 	kspan_for_each_row(row) {
-		if (row->owner != mod)
+		if (row->owner != table)
 			continue;
 		/* The driver's async work and its parameters can still run after this. */
 		for (site = row->sites; site; site = site->twin)
@@ -54,34 +44,41 @@ static void detach(struct module *mod)
 }
 
 /* Descriptors can share a row, which would count only some of its spans. So it is all or none. */
-static void leave_untimed(struct module *mod)
+static void leave_untimed(const struct kernel_param *table, const char *module)
 {
 	struct kspan_row *row;
 
-	pr_warn("no memory for the sites of %s; reload it to time them\n", mod->name);
-	kspan_for_each_row(row)
-		if (!strcmp(row->names.module, mod->name))
-			row->refused = kspan_open_runs;
-	detach(mod);
+	if (module) {
+		pr_warn("no memory for the sites of %s; reload it to time them\n", module);
+		kspan_for_each_row(row)
+			if (!strcmp(row->names.module, module))
+				row->refused = kspan_open_runs;
+	} else {
+		pr_warn("no memory for the sites of built-in code, which will not be timed\n");
+	}
+	detach(table);
 }
 
-static void attach(struct module *mod)
+/* @module is NULL for the table of built-in code. */
+static void attach(const struct kernel_param *table, unsigned int count, const char *module)
 {
 	unsigned int i;
 
 	/* The compiler emits a file's sites last first, and ids read better in order. */
-	for (i = mod->num_kp; i--;) {
-		struct kspan_site *site = site_of(&mod->kp[i]);
+	for (i = count; i--;) {
+		struct kspan_site *site = site_of(&table[i]);
 		struct kspan_row *row;
+		const char *name;
 
 		if (!site)
 			continue;
-		row = kspan_row_get(mod, site);
+		name = module ?: table[i].name + strlen(__KSPAN_BUILTIN_PREFIX);
+		row = kspan_row_get(name, site);
 		if (!row) {
-			leave_untimed(mod);
+			leave_untimed(table, module);
 			return;
 		}
-		row->owner = mod;
+		row->owner = table;
 		row->planned = false;
 		site->twin = row->sites;
 		row->sites = site;
@@ -89,6 +86,26 @@ static void attach(struct module *mod)
 		cond_resched();
 	}
 	kspan_apply(false, NULL);
+}
+
+static void attach_builtin(void)
+{
+#ifndef MODULE
+	mutex_lock(&kspan_lock);
+	attach(__start___param, __stop___param - __start___param, NULL);
+	mutex_unlock(&kspan_lock);
+#endif
+}
+
+#ifdef CONFIG_MODULES
+static bool has_sites(const struct module *mod)
+{
+	unsigned int i;
+
+	for (i = 0; i < mod->num_kp; i++)
+		if (site_of(&mod->kp[i]))
+			return true;
+	return false;
 }
 
 /* COMING is before the driver's init. GOING is after its exit, or its failed init. */
@@ -104,12 +121,15 @@ static int module_event(struct notifier_block *block, unsigned long state, void 
 
 	mutex_lock(&kspan_lock);
 	if (state == MODULE_STATE_COMING)
-		attach(mod);
+		attach(mod->kp, mod->num_kp, mod->name);
 	else
-		detach(mod);
+		detach(mod->kp);
 	mutex_unlock(&kspan_lock);
 	return NOTIFY_OK;
 }
+#else
+#define module_event NULL
+#endif
 
 /* Below the jump labels' priority of 1: a key must be linked before it is switched. */
 static struct notifier_block module_notifier = {
@@ -119,7 +139,11 @@ static struct notifier_block module_notifier = {
 
 int kspan_sites_init(void)
 {
-	return register_module_notifier(&module_notifier);
+	int err = register_module_notifier(&module_notifier);
+
+	if (!err)
+		attach_builtin();
+	return err;
 }
 
 void kspan_sites_exit(void)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finding the sites of a driver as it loads, and letting go of them as it unloads. */
+/* Finding the sites of built-in code, and those of a module from its load to its unload. */
 #ifndef KSPAN_KMOD_SITE_H
 #define KSPAN_KMOD_SITE_H
 

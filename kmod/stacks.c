@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/jhash.h>
-#include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/string.h>
 
 #include "stacks.h"
 
@@ -57,6 +57,14 @@ static size_t name_frame(char *to, unsigned long address)
 	return len + 1;
 }
 
+/* By name, as a kspan that is built in has no addresses to call its own. Spoils @name. */
+static bool is_ours(char *name, unsigned long address)
+{
+	name_frame(name, address);
+	return str_has_prefix(name, "__kspan_") || str_has_prefix(name, "stack_trace_save") ||
+	       str_has_prefix(name, "arch_stack_walk");
+}
+
 struct kspan_stack_rec *kspan_stacks_add(struct kspan_stacks *stacks, const unsigned long *frames,
 					 unsigned int nr)
 {
@@ -66,7 +74,7 @@ struct kspan_stack_rec *kspan_stacks_add(struct kspan_stacks *stacks, const unsi
 	size_t bytes = 0;
 
 	/* How many frames are kspan's own depends on the path and on the compiler. */
-	while (first < nr && within_module(frames[first], THIS_MODULE))
+	while (first < nr && is_ours(text, frames[first]))
 		first++;
 	for (i = first; i < nr; i++)
 		bytes += name_frame(text + bytes, frames[i]);

@@ -54,6 +54,14 @@ static const struct kernel_param_ops __kspan_site_ops __used = {
 	.set = __kspan_site_tag,
 };
 
+/* All built-in code shares one table, so there an entry's name ends with its module's. */
+#define __KSPAN_BUILTIN_PREFIX "kspan.site."
+#ifdef MODULE
+#define __KSPAN_PARAM_NAME "kspan.site"
+#else
+#define __KSPAN_PARAM_NAME __KSPAN_BUILTIN_PREFIX KBUILD_MODNAME
+#endif
+
 #define __KSPAN_SITE(kind, label, ...) __KSPAN_TYPED_SITE(kind, KSPAN_LOG_NONE, label, __VA_ARGS__)
 #define __KSPAN_TYPED_SITE(site_kind, type, site_label, ...)			\
 ({										\
@@ -68,7 +76,7 @@ static const struct kernel_param_ops __kspan_site_ops __used = {
 	};									\
 	static struct kernel_param __moduleparam_const __kspan_param __used	\
 	__section("__param") __aligned(__alignof__(struct kernel_param)) = {	\
-		.name = "kspan.site",						\
+		.name = __KSPAN_PARAM_NAME,					\
 		.mod = THIS_MODULE,						\
 		.ops = &__kspan_site_ops,					\
 		.level = -1,							\
