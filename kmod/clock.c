@@ -8,9 +8,9 @@
 
 #define ANCHOR_TRIES 5
 
-DEFINE_STATIC_KEY_TRUE(__kspan_clock_unusual);
+__KSPAN_CLOCK_KEY(DEFINE, __kspan_clock_unusual);
 EXPORT_SYMBOL_GPL(__kspan_clock_unusual);
-DEFINE_STATIC_KEY_TRUE(__kspan_clock_raw);
+__KSPAN_CLOCK_KEY(DEFINE, __kspan_clock_raw);
 EXPORT_SYMBOL_GPL(__kspan_clock_raw);
 #ifdef __KSPAN_THUNKS
 EXPORT_SYMBOL_GPL(__kspan_raw_read);
@@ -33,6 +33,14 @@ MODULE_PARM_DESC(clock,
 
 static u32 choice_flags;
 
+static void set_key(struct static_key *key, bool on)
+{
+	if (on)
+		static_key_enable(key);
+	else
+		static_key_disable(key);
+}
+
 int kspan_clock_init(void)
 {
 	int chosen = match_string(choices, ARRAY_SIZE(choices), choice);
@@ -54,10 +62,8 @@ int kspan_clock_init(void)
 
 	if (chosen == CLOCK_FAST)
 		choice_flags |= KSPAN_CLOCK_UNORDERED;
-	if (chosen != CLOCK_RAW)
-		static_branch_disable(&__kspan_clock_raw);
-	if (chosen == CLOCK_CYCLES)
-		static_branch_disable(&__kspan_clock_unusual);
+	set_key(&__kspan_clock_raw.key, chosen == CLOCK_RAW);
+	set_key(&__kspan_clock_unusual.key, chosen != CLOCK_CYCLES);
 	return 0;
 }
 

@@ -115,7 +115,8 @@ ifeq ($(SANITIZE),1)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 endif
 # Without __SANE_USERSPACE_TYPES__, a __u64 on POWER is a long.
-ALL_CFLAGS := $(strip -D__SANE_USERSPACE_TYPES__ -std=gnu11 -I$(ROOT)/user -I$(ROOT)/include -D_GNU_SOURCE \
+ALL_CFLAGS := $(strip -std=gnu11 -I$(ROOT)/user -I$(ROOT)/include -D_GNU_SOURCE \
+	      -D__SANE_USERSPACE_TYPES__ \
 	      -isystem $(OUT)/skeletons -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 $(ROOT_CFLAGS) \
 	      $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS))
 ALL_LIBS := $(strip $(SANITIZERS) $(LINK_FLAGS) $(BPF_LIBS) $(ZSTD_LIBS) $(CURSES_LIBS) -lm)

@@ -7,12 +7,16 @@
 
 #include "arch.h"
 
-/*
- * Set once, as kspan starts. The usual clock pays for one key, and the other two for
- * both. Built-in code can come sooner, and must not read a counter that is not there.
- */
-DECLARE_STATIC_KEY_TRUE(__kspan_clock_unusual);
-DECLARE_STATIC_KEY_TRUE(__kspan_clock_raw);
+/* Built-in code can run before kspan starts, and must not read a counter that is not there. */
+#if IS_BUILTIN(CONFIG_KSPAN)
+#define __KSPAN_CLOCK_KEY(verb, name) verb##_STATIC_KEY_TRUE(name)
+#else
+#define __KSPAN_CLOCK_KEY(verb, name) verb##_STATIC_KEY_FALSE(name)
+#endif
+
+/* Set once, as kspan starts. The usual clock pays for one key, and the other two for both. */
+__KSPAN_CLOCK_KEY(DECLARE, __kspan_clock_unusual);
+__KSPAN_CLOCK_KEY(DECLARE, __kspan_clock_raw);
 
 /* Returns false for the raw clock. Otherwise the counter is to be read next. */
 static __always_inline bool __kspan_counter_ready(void)

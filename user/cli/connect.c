@@ -102,6 +102,9 @@ void cli_device_explain(char *text, size_t room, const struct kspan_device *devi
 
 	switch (-err) {
 	case ENOENT:
+		/* A built-in kspan is in sysfs even if it could not start. */
+		if (!override() && !access("/sys/module/kspan", F_OK))
+			remedy = "kspan did not start, and 'dmesg' says why";
 		snprintf(text, room, "%s is missing; %s", path, remedy);
 		break;
 	case ESTALE:
