@@ -23,6 +23,8 @@ the_kernel_is_timed_without_the_module()
 
 	reload
 	emulated=$(kspan list --json | jq '.clock.flags | map(select(. == "emulated")) | length')
+	# Only there can the tool tell by itself.
+	kernel_has X86 || emulated=0
 	unload_ours
 	run kspan stat --json --probe vmlinux:ksys_sync -- \
 		sh -c 'sync; sync; sync; grep -c . /sys/kernel/debug/kprobes/list >kprobes; true'

@@ -41,7 +41,7 @@
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 struct thread_info {
-	int preempt_count;
+	unsigned int preempt_count;	/* wider on arm64, and libbpf widens only the unsigned */
 };
 
 struct task_struct {
@@ -170,7 +170,7 @@ static __always_inline int enter(__u64 frame, __u32 probe)
 
 static __always_inline __u8 context_of(struct task_struct *task)
 {
-	int count = 0;
+	unsigned int count = 0;
 
 	if (bpf_core_field_exists(task->thread_info.preempt_count))
 		count = task->thread_info.preempt_count;
