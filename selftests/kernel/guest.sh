@@ -97,6 +97,12 @@ has_counter()
 	[[ ${KCFLAGS-} != *__KSPAN_ANY_ARCH* ]]
 }
 
+# Elsewhere the tool is built without it, or Debian's kernel has no BTF.
+has_bpf()
+{
+	kernel_has X86 || kernel_has ARM64
+}
+
 # counter_is_trusted: so that kspan uses it by default.
 counter_is_trusted()
 {

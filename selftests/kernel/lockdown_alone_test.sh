@@ -47,6 +47,7 @@ runs_count_stream_and_record()
 
 probes_count()
 {
+	has_bpf || skip "there is no BPF"
 	run kspan stat --json --probe kspan_test:probed_leaf --probe vmlinux:ksys_sync -- \
 		sh -c 'echo probed_calls 5 >/dev/kspan_test; sync'
 	expect_json '.sites | map([.label, .count]) | sort == [["ksys_sync", 1], ["probed_leaf", 5]]'
@@ -54,6 +55,7 @@ probes_count()
 
 why_names_a_cause()
 {
+	has_bpf || skip "there is no BPF"
 	run kspan why --json kspan_test:blocked -- "${firing[@]}" 'blocked 100'
 	expect_status 0
 	expect_match "$out" 'kspan_holder'

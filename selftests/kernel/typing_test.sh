@@ -50,6 +50,7 @@ the_tool_takes_file_names_and_any_label()
 
 so_does_a_probe()
 {
+	has_bpf || skip "there is no BPF"
 	reload
 	run kspan stat --json --probe kspan-test.ko:probed_sleeper -- true
 	expect_status 0
@@ -117,6 +118,7 @@ a_reader_that_has_left_is_no_failure()
 	mkfifo pipe
 	for command in list show doctor {enable,reset,disable}' --json' \
 		{stat,why}' kspan_test:empty -d 1ms'; do
+		[[ $command != why* ]] || has_bpf || continue
 		# shellcheck disable=SC2086 # Several words.
 		run bash -c 'exec 3<>pipe 4>pipe 3<&-; "$@" >&4' bash kspan $command
 		expect_status 0
