@@ -221,7 +221,7 @@ static void forget_everything(void)
 	close(fd);
 }
 
-/* The kernel keeps per-CPU pages that it has once used, so only growth past this is a leak. */
+/* How many free per-CPU pages the kernel keeps depends on their last use, so fix that. */
 static void use_every_site_once(void)
 {
 	int fd = open_kspan();
@@ -327,6 +327,7 @@ TEST_F_TIMEOUT(torture, the_books_balance_no_record_is_torn_and_memory_returns, 
 	close(self->auditor.fd);
 	torture_free_ledger(&self->auditor.ledger);
 	forget_everything();
+	use_every_site_once();
 	torture_expect_memory(&before);
 	EXPECT_FALSE(torture_board->failed);
 }
