@@ -68,7 +68,7 @@ help:
 	@echo 'These install the Debian packages that they need, and run kernels in QEMU:'
 	@echo "make demo     time Linux's NVMe driver"
 	@echo 'make bench    measure kspan and its peers [PARTS="peers targets scale nvme reads captures"]'
-	@echo 'make test     run the tests [TESTS="unit cli kernel NAME..."]'
+	@echo 'make test     run the tests [TESTS="unit cli kernel NAME..." ARCH=]'
 	@echo 'make test-all those on every kernel, with torture and fuzzing; it takes hours'
 	@echo 'make lint     run the static checks [CHECKS="checkpatch kernel tidy shell page"]'
 	@echo 'All but test-all take KERNEL=6.1, 6.12, 6.12-rt, debug or the path of a built kernel tree.'
