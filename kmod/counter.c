@@ -10,7 +10,7 @@
 
 #if defined(__KSPAN_NO_COUNTER)
 
-const char kspan_counter_name[] = "none";
+const char *const kspan_counter_name = "none";
 
 u64 kspan_counter_hz(void)
 {
@@ -24,7 +24,7 @@ u32 kspan_counter_flags(void)
 
 #elif defined(CONFIG_X86)
 
-const char kspan_counter_name[] = "tsc";
+const char *const kspan_counter_name = "tsc";
 
 u64 kspan_counter_hz(void)
 {
@@ -56,7 +56,7 @@ u32 kspan_counter_flags(void)
 #include <asm/hypervisor.h>
 
 #ifdef CONFIG_ARM64
-const char kspan_counter_name[] = "cntvct";
+const char *const kspan_counter_name = "cntvct";
 
 static bool has_timer(const struct device_node *described)
 {
@@ -80,7 +80,7 @@ static bool has_erratum(void)
 	return false;
 }
 #else
-const char kspan_counter_name[] = "arch_timer";
+const char *const kspan_counter_name = "arch_timer";
 
 /* Older cores fault on a reading, and some newer ones have a timer that nothing has started. */
 static bool has_timer(const struct device_node *described)
@@ -128,7 +128,7 @@ u32 kspan_counter_flags(void)
 
 #include <asm/time.h>
 
-const char kspan_counter_name[] = "timebase";
+const char *const kspan_counter_name = "timebase";
 
 u64 kspan_counter_hz(void)
 {
@@ -150,7 +150,7 @@ u32 kspan_counter_flags(void)
 
 #include <asm/sysinfo.h>
 
-const char kspan_counter_name[] = "tod";
+const char *const kspan_counter_name = "tod";
 
 /* The clock has 4,096 units to the microsecond, and get_cycles() drops two bits. */
 u64 kspan_counter_hz(void)

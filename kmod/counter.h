@@ -5,7 +5,7 @@
 
 #include <linux/types.h>
 
-extern const char kspan_counter_name[];
+extern const char *const kspan_counter_name;
 
 /* These may sleep, and change their answer. With no counter the frequency is 0. */
 u64 kspan_counter_hz(void);

@@ -14,7 +14,6 @@
 /* kspan_own() finds this CPU's copy once, for kspan_own_*() on several of its fields. */
 #if defined(CONFIG_X86_64) && !defined(__KSPAN_ANY_ARCH)
 
-#define __own					__percpu
 #define kspan_own(pointer)			(pointer)
 #define kspan_own_read(counter)			raw_cpu_read(counter)
 #define kspan_own_add(counter, n)		this_cpu_add(counter, n)
@@ -24,7 +23,6 @@
 #elif defined(CONFIG_ARM64) && !defined(__KSPAN_ANY_ARCH)
 
 /* What the this_cpu operations are made of. Each of those would disable preemption again. */
-#define __own
 #define kspan_own(pointer)			raw_cpu_ptr(pointer)
 #define kspan_own_read(counter)			READ_ONCE(counter)
 #define kspan_own_add(counter, n)		__percpu_add_case_64(&(counter), n)
@@ -33,7 +31,6 @@
 
 #else
 
-#define __own
 #define kspan_own(pointer)			raw_cpu_ptr(pointer)
 #define kspan_own_read(counter)			((u64)atomic64_read((atomic64_t *)&(counter)))
 #define kspan_own_add(counter, n)		atomic64_add(n, (atomic64_t *)&(counter))

@@ -101,7 +101,7 @@ static __always_inline void keep_max(u64 __percpu *most, u64 cycles)
 /* This also screens out invalid spans, which look huge, and those beyond the histogram. */
 static __always_inline bool sets_no_record(struct kspan_bank __percpu *bank, u64 cycles)
 {
-	struct kspan_bank __own *own = kspan_own(bank);
+	typeof(kspan_own(bank)) own = kspan_own(bank);
 
 	return likely(cycles >= kspan_own_read(own->min)) &&
 	       likely(cycles <= kspan_own_read(own->ceiling));
@@ -109,7 +109,7 @@ static __always_inline bool sets_no_record(struct kspan_bank __percpu *bank, u64
 
 static __always_inline void count_below_top(struct kspan_bank __percpu *bank, u64 cycles)
 {
-	struct kspan_bank __own *own = kspan_own(bank);
+	typeof(kspan_own(bank)) own = kspan_own(bank);
 
 	kspan_own_add(own->count, 1);
 	kspan_own_add(own->sum, cycles);

@@ -111,7 +111,7 @@ do {											\
 #define __kspan_counter()	rdtsc()
 #elif defined(CONFIG_ARM) && defined(CONFIG_ARM_ARCH_TIMER)
 #include <clocksource/arm_arch_timer.h>
-/* get_cycles() has only 32 bits. This has a barrier, and knows which counter the firmware set up. */
+/* get_cycles() has only 32 bits. This has a barrier, and knows which counter is set up. */
 #define __kspan_fence()		barrier()
 #define __kspan_counter()	arch_timer_read_counter()
 #elif defined(CONFIG_PPC64)

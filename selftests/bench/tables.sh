@@ -39,6 +39,7 @@ targets_table()
 
 	printf '  %-44s %8s %7s\n' '' measured target
 	while read -r name what; do
+		# shellcheck disable=SC2154 # From cost.sh.
 		target=${budget[$name]}
 		# An instruction count is no target for a time.
 		[[ $1 == instructions || $name == bytes_* ]] || target=-
