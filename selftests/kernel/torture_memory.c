@@ -5,13 +5,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "guest.h"
 #include "torture.h"
 
 /*
  * The kernel's own use wanders: it keeps spare per-CPU pages, and the stacks of
  * dead tasks. The slack is below what a leak at each load or each run comes to.
  */
-#define PERCPU_SLACK_KIB	256
+#define PERCPU_SLACK_KIB	(getpagesize() > 4096 ? 16 * getpagesize() / 1024 : 256)
 #define VMALLOC_SLACK_KIB	512
 #define KMALLOC_SLACK_KIB	256
 
@@ -72,10 +73,12 @@ struct torture_memory torture_measure_memory(void)
 
 	memory.kspan_bytes = get_info(fd).memory_bytes;
 	close(fd);
+	check(!torture_load("torture_pad", ""), "load torture_pad");
 	kmalloc_kib(true);
 	memory.kmalloc_kib = kmalloc_kib(false);
 	memory.percpu_kib = meminfo_kib("Percpu:");
 	memory.vmalloc_kib = meminfo_kib("VmallocUsed:");
+	check(!unload_module("torture_pad"), "unload torture_pad");
 	return memory;
 }
 

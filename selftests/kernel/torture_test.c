@@ -221,7 +221,7 @@ static void forget_everything(void)
 	close(fd);
 }
 
-/* The kernel keeps per-CPU pages that it has once used, so only growth past this is a leak. */
+/* The kernel keeps some memory that it has once used, so only growth past this is a leak. */
 static void use_every_site_once(void)
 {
 	int fd = open_kspan();
@@ -327,9 +327,6 @@ TEST_F_TIMEOUT(torture, the_books_balance_no_record_is_torn_and_memory_returns, 
 	close(self->auditor.fd);
 	torture_free_ledger(&self->auditor.ledger);
 	forget_everything();
-	/* Rebuild the scheduler's domains: made among our banks, they pin those pages. */
-	torture_set_online(LATE_CPU, false);
-	torture_set_online(LATE_CPU, true);
 	torture_expect_memory(&before);
 	EXPECT_FALSE(torture_board->failed);
 }

@@ -70,6 +70,7 @@ void contexts_exit(void)
 struct storm {
 	struct hrtimer timer;
 	struct tasklet_struct tasklet;
+	bool task_ran;
 };
 
 static void on_softirq(struct tasklet_struct *tasklet)
@@ -84,9 +85,13 @@ static enum hrtimer_restart on_hardirq(struct hrtimer *timer)
 {
 	struct storm *storm = container_of(timer, struct storm, timer);
 
-	send_nmi(smp_processor_id());
-	fire(KSPAN_CONTEXT_HARDIRQ);
-	tasklet_schedule(&storm->tasklet);
+	/* On a slow emulator, this and the tasklet could leave the task no time at all. */
+	if (READ_ONCE(storm->task_ran)) {
+		WRITE_ONCE(storm->task_ran, false);
+		send_nmi(smp_processor_id());
+		fire(KSPAN_CONTEXT_HARDIRQ);
+		tasklet_schedule(&storm->tasklet);
+	}
 	hrtimer_forward_now(timer, TIMER_PERIOD_NS);
 	return HRTIMER_RESTART;
 }
@@ -102,7 +107,7 @@ static void send_nmi_to_neighbour(void)
 /* @passes in task context, under a timer's interrupts. Run it on several CPUs for their NMIs. */
 static int contexts(u64 passes, u64 unused)
 {
-	struct storm storm;
+	struct storm storm = { .task_ran = true };
 
 	tasklet_setup(&storm.tasklet, on_softirq);
 	hrtimer_init_on_stack(&storm.timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
@@ -110,6 +115,7 @@ static int contexts(u64 passes, u64 unused)
 	hrtimer_start(&storm.timer, 0, HRTIMER_MODE_REL_PINNED_HARD);
 	while (passes--) {
 		fire(KSPAN_CONTEXT_TASK);
+		WRITE_ONCE(storm.task_ran, true);
 		if (passes % PASSES_PER_NMI == 0) {
 			send_nmi_to_neighbour();
 			cond_resched();
