@@ -13,14 +13,15 @@ stats_of()
 
 sites_are_listed_before_they_fire()
 {
-	local line
+	local line clock=cycles
 
-	reload clock=cycles enable=kspan_test:empty
+	has_counter || clock=raw
+	reload "clock=$clock" enable=kspan_test:empty
 	line=$(grep -n 'KSPAN_SCOPE("exits")' "$KSPAN_ROOT/selftests/modules/forms.c" | cut -d: -f1)
 	expect_match "$(<"$debugfs/sites")" "^id=[0-9]+ module=kspan_test label=exits file=forms.c \
 line=$line function=exits kind=scope detail=0 state=off$"
 	is_on empty
-	expect_match "$(<"$debugfs/clock")" '^source=cycles name=[a-z_]+ hz=[0-9]+ step_cycles=[0-9]+ '
+	expect_match "$(<"$debugfs/clock")" "^source=$clock name=[a-z_]+ hz=[0-9]+ step_cycles=[0-9]+ "
 }
 
 control_switches_and_resets()
