@@ -32,7 +32,8 @@ the_kernel_is_timed_without_the_module()
 	expect_json '.clock.source == "monotonic" and
 		(.sites | map([.kind, .module, .label, .count, .missed])) ==
 		[["probe", "vmlinux", "ksys_sync", 3, 0]]'
-	expect_json ".clock.flags | length == $emulated"
+	# With no counter, the module has no opinion to compare.
+	! has_counter || expect_json ".clock.flags | length == $emulated"
 	! has_debugfs || expect_eq "$(<kprobes)" 0 kprobes
 }
 
