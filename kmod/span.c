@@ -167,6 +167,10 @@ static __always_inline void write_span(struct kspan_bank __percpu *bank, const s
 	kspan_ring_commit(slot, KSPAN_TAG(KSPAN_SLOT_SPAN, bytes));
 }
 
+/* The first warns if an NMI lands in the middle of a task switch. The second takes a lock. */
+#define UNWINDS_IN_NMI \
+	(!IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && !IS_ENABLED(CONFIG_ARM_UNWIND))
+
 /* Out of line, so that other spans do not pay to zero room for the frames. */
 static noinline void __kspan_write_long_span(struct kspan_bank __percpu *bank,
 					     const struct span *span)
@@ -174,8 +178,7 @@ static noinline void __kspan_write_long_span(struct kspan_bank __percpu *bank,
 	struct kspan_span_extra extra = { .extent = span->extent, .laps = span->laps };
 	unsigned int frames = 0;
 
-	/* An NMI can land in the middle of a task switch, at which this unwinder warns. */
-	if (filter.stacks && !(IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && in_nmi()))
+	if (filter.stacks && (UNWINDS_IN_NMI || !in_nmi()))
 		frames = stack_trace_save(extra.frames, ARRAY_SIZE(extra.frames), 0);
 	write_span(bank, span, &extra, offsetof(struct kspan_span_extra, frames[frames]));
 }

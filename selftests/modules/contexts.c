@@ -9,6 +9,7 @@
 #include "kspan_test.h"
 
 #define TIMER_PERIOD_NS	300000
+#define RESPITE_NS	20000000
 #define PASSES_PER_NMI	64
 
 atomic64_t fired_in[4];
@@ -86,12 +87,14 @@ static enum hrtimer_restart on_hardirq(struct hrtimer *timer)
 	struct storm *storm = container_of(timer, struct storm, timer);
 
 	/* On a slow emulator, this and the tasklet could leave the task no time at all. */
-	if (READ_ONCE(storm->task_ran)) {
-		WRITE_ONCE(storm->task_ran, false);
-		send_nmi(smp_processor_id());
-		fire(KSPAN_CONTEXT_HARDIRQ);
-		tasklet_schedule(&storm->tasklet);
+	if (!READ_ONCE(storm->task_ran)) {
+		hrtimer_forward_now(timer, RESPITE_NS);
+		return HRTIMER_RESTART;
 	}
+	WRITE_ONCE(storm->task_ran, false);
+	send_nmi(smp_processor_id());
+	fire(KSPAN_CONTEXT_HARDIRQ);
+	tasklet_schedule(&storm->tasklet);
 	hrtimer_forward_now(timer, TIMER_PERIOD_NS);
 	return HRTIMER_RESTART;
 }
