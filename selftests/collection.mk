@@ -17,8 +17,7 @@ TEST_FILES := $(filter-out Makefile settings %.c %.h %_test.sh,$(wildcard *))
 
 SUPPORT := $(patsubst %.c,$(OUTPUT)/%.o,\
 	     $(filter-out %_test.c $(PROGRAM_SOURCES) $(TEST_GEN_FILES:=.c),$(wildcard *.c)))
-LOCAL_HDRS := $(wildcard *.h $(ROOT)/user/*/*.h $(ROOT)/include/uapi/*.h \
-			 $(ROOT)/include/uapi/*/*.h)
+LOCAL_HDRS := $(wildcard *.h $(ROOT)/user/*/*.h $(ROOT)/user/*/*/*.h $(ROOT)/include/uapi/*.h)
 
 # The harness's macros trip the warnings that are turned off here.
 CFLAGS := $(filter-out -D_GNU_SOURCE,$(shell MAKEFLAGS= $(USER_MAKE) print-cflags)) -isystem $(KSFT) \

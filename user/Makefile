@@ -122,11 +122,11 @@ ALL_CFLAGS := $(strip -std=gnu11 -I$(ROOT)/user -I$(ROOT)/include -D_GNU_SOURCE 
 ALL_LIBS := $(strip $(SANITIZERS) $(LINK_FLAGS) $(BPF_LIBS) $(ZSTD_LIBS) $(CURSES_LIBS) -lm)
 
 objects = $(patsubst $(ROOT)/user/%.c,$(OUT)/%.o,$(sort $(wildcard $(1:%=$(ROOT)/user/%/*.c))))
-LIB_OBJS := $(call objects,core source $(BPF_DIR) source/$(if $(ZSTD_LIBS),,no)zstd render)
+LIB_OBJS := $(call objects,core source $(BPF_DIR) source/capture \
+	      source/capture/$(if $(ZSTD_LIBS),,no)zstd render render/html)
+CLI_OBJS := $(call objects,cli cli/commands)
 ifeq ($(NO_CURSES),1)
-CLI_OBJS := $(filter-out $(OUT)/cli/top%,$(call objects,cli cli/nocurses))
-else
-CLI_OBJS := $(call objects,cli)
+CLI_OBJS := $(filter-out $(OUT)/cli/commands/top%,$(CLI_OBJS)) $(call objects,cli/commands/nocurses)
 endif
 
 .PHONY: all clean print-cflags print-bpf-cflags print-libs check-bpf check-zstd check-curses FORCE
@@ -148,8 +148,8 @@ $(OUT)/%.o: $(ROOT)/user/%.c $(OUT)/.flags
 	$(Q)mkdir -p $(@D) && $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 # The page's sources go in by .incbin, which neither -MMD nor link-time optimization can follow.
-$(OUT)/render/html.o: $(wildcard $(ROOT)/user/render/html/*)
-$(OUT)/render/html.o: private ALL_CFLAGS += -Wa,-I$(ROOT)/user -fno-lto
+$(OUT)/render/html/page.o: $(wildcard $(ROOT)/user/render/html/page/*)
+$(OUT)/render/html/page.o: private ALL_CFLAGS += -Wa,-I$(ROOT)/user -fno-lto
 
 $(call objects,source/bpf): $(SKELETONS) | check-bpf
 
@@ -173,11 +173,11 @@ check-bpf:
 need = $(CC) $(CPPFLAGS) $(ROOT_CFLAGS) -include $(1) -E -xc /dev/null >/dev/null 2>&1 || \
 	{ echo "kspan needs $(2); install it, or build with $(3)=1" >&2; exit 1; }
 
-$(OUT)/source/zstd/codec.o: | check-zstd
+$(OUT)/source/capture/zstd/codec.o: | check-zstd
 check-zstd:
 	@$(call need,zstd.h,libzstd-dev,NO_ZSTD)
 
-$(OUT)/cli/top_screen.o: | check-curses
+$(OUT)/cli/commands/top_screen.o: | check-curses
 check-curses:
 	@$(call need,curses.h,libncurses-dev,NO_CURSES)
 
@@ -188,8 +188,7 @@ $(OUT)/.flags: FORCE
 
 clean:
 	$(Q)rm -f $(OUT)/kspan $(OUT)/libkspan.a $(OUT)/.flags \
-		$(foreach dir,core source source/*bpf source/*zstd render cli cli/nocurses, \
-		  $(OUT)/$(dir)/*.[od])
+		$(foreach dir,core source render cli,$(addprefix $(OUT)/$(dir)/,*.[od] */*.[od] */*/*.[od]))
 	$(Q)rm -rf $(OUT)/skeletons
 
 print-cflags:

@@ -25,7 +25,7 @@
 
 #include "core/array.h"
 #include "core/stats.h"
-#include "source/recorder.h"
+#include "source/capture/recorder.h"
 
 #define ORIGIN		UINT64_C(77760000000000000)	/* 300 days at 3 GHz */
 #define MAX_SITES	20000

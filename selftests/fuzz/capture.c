@@ -14,7 +14,7 @@
 #include "cli/message.h"
 #include "core/array.h"
 #include "fuzz.h"
-#include "source/block.h"
+#include "source/capture/block.h"
 
 #define MAX_WORDS 24
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "source/capture.h"
-#include "source/wire.h"
+#include "source/capture/reader.h"
+#include "source/capture/wire.h"
 
 #define HEADER_BYTES 16
 

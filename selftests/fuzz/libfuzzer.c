@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "fuzz.h"
-#include "source/wire.h"
+#include "source/capture/wire.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
 {

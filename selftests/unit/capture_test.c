@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 
 #include "kselftest_harness.h"
-#include "source/capture.h"
-#include "source/recorder.h"
+#include "source/capture/reader.h"
+#include "source/capture/recorder.h"
 
 #define ORIGIN	(UINT64_MAX - 5000)	/* so that the counter wraps */
 #define MOST	30000

@@ -7,7 +7,7 @@
 #include "cli/output.h"
 #include "core/breakdown.h"
 #include "render/result.h"
-#include "source/capture.h"
+#include "source/capture/reader.h"
 
 /* Returns 0, a positive number to stop reading early, or a negative errno. */
 typedef int (*cli_take_fn)(void *self, const struct kspan_event *event);

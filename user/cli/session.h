@@ -4,7 +4,7 @@
 #define KSPAN_CLI_SESSION_H
 
 #include "cli/follow.h"
-#include "source/recorder.h"
+#include "source/capture/recorder.h"
 #include "source/sched.h"
 
 /* Zeroed but for the first two, it is ready. Must not move. */

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "source/recorder.h"
+#include "source/capture/recorder.h"
 
 struct spool {
 	FILE *file;

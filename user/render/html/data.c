@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/html/data.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <uapi/kspan_hist.h>
+
+#include "core/array.h"
+#include "core/duration.h"
+#include "render/facts.h"
+#include "render/html/writer.h"
+#include "render/prose.h"
+#include "render/rows.h"
+#include "render/trust.h"
+
+static void put_notices(const struct kspan_view *view, const struct kspan_html *html)
+{
+	const struct kspan_result *result = &html->result;
+	char from[KSPAN_DURATION_TEXT_BYTES], to[KSPAN_DURATION_TEXT_BYTES];
+	uint64_t invalid = 0;
+
+	for (size_t i = 0; i < result->summary->nr_entries; i++)
+		invalid += result->summary->entries[i]->stats.invalid;
+	if (invalid)
+		kspan_prose(view, "Not counted: %" PRIu64 " invalid (the clock ran backwards).",
+			    invalid);
+	if (result->from_events)
+		kspan_prose(view, "From %s to %s only, worked out from the recorded spans.",
+			    kspan_duration_format(kspan_timespan_begin(result->when), from),
+			    kspan_duration_format(kspan_timespan_end(result->when), to));
+	if (html->lost)
+		kspan_prose(view, "Lost while recording: %" PRIu64 " of the spans and log lines.",
+			    html->lost);
+	if (result->filter.has_threshold)
+		kspan_prose(view, "Only spans slower than %s were recorded.",
+			    kspan_duration_format(result->filter.slower_than_ps, from));
+	if (result->filter.sample > 1)
+		kspan_prose(view, "Only 1 span in %u was recorded.", result->filter.sample);
+	if (html->lost || kspan_filter_thins(&result->filter))
+		kspan_prose(view, "The heat map, flame graph and timeline lack the others%s.",
+			    result->from_events ? ", as does the table" :
+						  "; the table and histograms count every span");
+	if (html->tree.too_deep || html->tree.too_many || html->tree.crowded)
+		kspan_prose(view, "The flame graph lacks spans: the nesting is too deep or varied.");
+}
+
+static void put_facts(const struct kspan_view *view, const struct kspan_html *html)
+{
+	kspan_facts_text(view, html->result.facts);
+}
+
+static void put_trust(const struct kspan_view *view, const struct kspan_html *html)
+{
+	(void)html;
+	kspan_trust_text(view);
+}
+
+/* The lines that @put prints, as one string. */
+static void put_prose(struct kspan_html_writer *writer, const char *key,
+		      void (*put)(const struct kspan_view *view, const struct kspan_html *html))
+{
+	char *text = NULL;
+	size_t bytes;
+	struct kspan_view view = { .out = open_memstream(&text, &bytes), .clock = writer->clock };
+
+	if (view.out)
+		put(&view, writer->html);
+	if (!view.out || fclose(view.out))
+		writer->err = -ENOMEM;
+	kspan_json_string(&writer->json, key, text ? text : "");
+	free(text);
+}
+
+static void put_run(struct kspan_html_writer *writer)
+{
+	const struct kspan_result *result = &writer->html->result;
+	struct kspan_json *json = &writer->json;
+
+	kspan_html_text(writer, "host", "%s", result->facts->host);
+	put_prose(writer, "facts", put_facts);
+	put_prose(writer, "trust", put_trust);
+	put_prose(writer, "notices", put_notices);
+	kspan_json_bool(json, "stats_only", result->facts->stats_only);
+	kspan_json_s64(json, "begin", result->when.begin_ps);
+	kspan_json_s64(json, "duration", result->when.duration_ps);
+	kspan_json_u64(json, "nr_spans", kspan_summary_spans(result->summary).count);
+}
+
+static void put_figures(struct kspan_html_writer *writer, const struct kspan_stats *stats)
+{
+	static const enum kspan_figure figures[] = {
+		KSPAN_FIGURE_SUM, KSPAN_FIGURE_MEAN, KSPAN_FIGURE_MIN, KSPAN_FIGURE_P50,
+		KSPAN_FIGURE_P90, KSPAN_FIGURE_P99, KSPAN_FIGURE_P999, KSPAN_FIGURE_MAX,
+	};
+	char marks[ARRAY_SIZE(figures) + 1] = "", ps[KSPAN_WIDE_TEXT_BYTES];
+	const struct kspan_clock *clock = writer->clock;
+
+	kspan_json_begin_array(&writer->json, "figures");
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
+		marks[i] = ' ';
+		if (!kspan_stats_has(stats, figures[i])) {
+			kspan_json_null(&writer->json, NULL);
+			continue;
+		}
+		kspan_json_number(&writer->json, NULL,
+				  kspan_wide_format(kspan_stats_ps(stats, figures[i], clock), ps));
+		if (kspan_stats_is_estimate(stats, figures[i]))
+			marks[i] = KSPAN_MARK_ESTIMATE;
+		else if (kspan_stats_near_floor(stats, figures[i], clock))
+			marks[i] = KSPAN_MARK_NEAR_FLOOR;
+	}
+	kspan_json_end_array(&writer->json);
+	kspan_json_string(&writer->json, "marks", marks);
+}
+
+static void put_name(struct kspan_html_writer *writer, const struct kspan_site *site)
+{
+	kspan_json_u64(&writer->json, "id", site->id);
+	kspan_html_text(writer, "name", "%s:%s", site->module, site->label);
+}
+
+static bool put_site(struct kspan_html_writer *writer, const struct kspan_entry *entry)
+{
+	const struct kspan_site *site = entry->site;
+	char place[KSPAN_PLACE_BYTES];
+
+	kspan_json_begin_object(&writer->json, NULL);
+	put_name(writer, site);
+	kspan_html_text(writer, "place", "%s", kspan_site_place(site, place, sizeof(place)));
+	kspan_html_text(writer, "func", "%s", site->function);
+	kspan_json_string(&writer->json, "kind", kspan_site_kind_name(site));
+	kspan_json_u64(&writer->json, "count", entry->stats.count);
+	put_figures(writer, &entry->stats);
+	kspan_json_end_object(&writer->json);
+
+	if (kspan_idmap_get(&writer->unnamed, site->id))
+		writer->unnamed.items[site->id] = NULL;
+	return true;
+}
+
+static bool put_histogram(struct kspan_html_writer *writer, const struct kspan_entry *entry)
+{
+	const uint64_t *buckets = entry->stats.buckets;
+	struct kspan_json *json = &writer->json;
+
+	kspan_json_begin_object(json, NULL);
+	kspan_json_u64(json, "site", entry->site->id);
+	kspan_json_begin_array(json, "buckets");
+	for (uint32_t i = 0; buckets && i < KSPAN_HIST_BUCKETS; i++) {
+		if (!buckets[i])
+			continue;
+		kspan_json_u64(json, NULL, i);
+		kspan_json_u64(json, NULL, buckets[i]);
+	}
+	kspan_json_end_array(json);
+	kspan_json_end_object(json);
+	return true;
+}
+
+static bool put_heatmap(struct kspan_html_writer *writer, const struct kspan_entry *entry)
+{
+	const struct kspan_heatmap *map = kspan_idmap_get(&writer->html->heatmaps, entry->site->id);
+	struct kspan_json *json = &writer->json;
+
+	if (!map)
+		return false;
+	kspan_json_begin_object(json, NULL);
+	kspan_json_u64(json, "site", entry->site->id);
+	kspan_json_begin_array(json, "cells");
+	for (unsigned int row = 0; row < KSPAN_HEAT_ROWS; row++) {
+		for (unsigned int column = 0; column < KSPAN_HEAT_COLUMNS; column++) {
+			if (!map->cells[row][column])
+				continue;
+			kspan_json_u64(json, NULL, column);
+			kspan_json_u64(json, NULL, row);
+			kspan_json_u64(json, NULL, map->cells[row][column]);
+		}
+	}
+	kspan_json_end_array(json);
+	kspan_json_end_object(json);
+	return true;
+}
+
+/* An array of what @put writes for each site of spans, until it refuses or @bytes are spent. */
+static void put_each(struct kspan_html_writer *writer, const char *key, size_t bytes,
+		     bool (*put)(struct kspan_html_writer *writer, const struct kspan_entry *entry))
+{
+	const struct kspan_summary *summary = writer->html->result.summary;
+
+	kspan_html_begin_array(writer, key, bytes);
+	for (size_t i = 0; i < summary->nr_entries && kspan_html_has_room(writer); i++)
+		if (!kspan_site_is_log(summary->entries[i]->site) &&
+		    !put(writer, summary->entries[i]))
+			break;
+	kspan_json_end_array(&writer->json);
+}
+
+static void put_sites(struct kspan_html_writer *writer)
+{
+	const struct kspan_summary *summary = writer->html->result.summary;
+	struct kspan_json *json = &writer->json;
+	size_t nr_sites = 0;
+
+	for (size_t i = 0; i < summary->nr_entries; i++)
+		nr_sites += !kspan_site_is_log(summary->entries[i]->site);
+	kspan_json_u64(json, "nr_sites", nr_sites);
+	put_each(writer, "sites", KSPAN_HTML_SITES_BYTES, put_site);
+
+	kspan_json_begin_array(json, "bucket_edges");
+	for (uint32_t i = 0; i < KSPAN_HIST_BUCKETS; i++)
+		kspan_html_time(writer, NULL, kspan_wide_from(kspan_hist_low(i)));
+	kspan_json_end_array(json);
+	put_each(writer, "histograms", KSPAN_HTML_HISTOGRAMS_BYTES, put_histogram);
+
+	kspan_json_u64(json, "columns", KSPAN_HEAT_COLUMNS);
+	kspan_json_begin_array(json, "row_edges");
+	for (unsigned int row = 0; row <= KSPAN_HEAT_ROWS; row++)
+		kspan_html_time(writer, NULL, kspan_wide_from(kspan_heatmap_low(row)));
+	kspan_json_end_array(json);
+	put_each(writer, "heatmaps", KSPAN_HTML_HEATMAPS_BYTES, put_heatmap);
+}
+
+static void put_names(struct kspan_html_writer *writer)
+{
+	kspan_html_begin_array(writer, "names", KSPAN_HTML_NAMES_BYTES);
+	for (uint32_t id = 0; id < writer->unnamed.room && kspan_html_has_room(writer); id++) {
+		const struct kspan_entry *entry = kspan_idmap_get(&writer->unnamed, id);
+
+		if (!entry)
+			continue;
+		kspan_json_begin_object(&writer->json, NULL);
+		put_name(writer, entry->site);
+		kspan_json_end_object(&writer->json);
+	}
+	kspan_json_end_array(&writer->json);
+}
+
+int kspan_html_data(FILE *out, const struct kspan_html *html)
+{
+	struct kspan_html_writer writer;
+
+	if (kspan_html_open(&writer, out, html))
+		return -ENOMEM;
+	kspan_json_begin_object(&writer.json, NULL);
+	put_run(&writer);
+	kspan_html_frames(&writer);
+	kspan_html_scenes(&writer);
+	put_sites(&writer);
+	put_names(&writer);	/* Last: of the sites that were mentioned, and got no row. */
+	kspan_json_end_object(&writer.json);
+	return kspan_html_close(&writer);
+}

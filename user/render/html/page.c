@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/html/page.h"
+
+#include "render/html/data.h"
+
+/* The assembler finds the files by -I, and the Makefile knows that this depends on them. */
+#define SOURCE(file) ".incbin \"render/html/page/" file "\"\n"
+#define EMBED(name, sources) \
+	__asm__(".pushsection .rodata\n.globl " #name "\n" #name ":\n" sources \
+		".byte 0\n.popsection")
+
+EMBED(kspan_html_head, SOURCE("head.html"));
+EMBED(kspan_html_style, SOURCE("page.css"));
+EMBED(kspan_html_body, SOURCE("body.html"));
+EMBED(kspan_html_script, SOURCE("data.js") SOURCE("draw.js") SOURCE("table.js")
+			 SOURCE("histogram.js") SOURCE("percentiles.js") SOURCE("heatmap.js")
+			 SOURCE("flame.js") SOURCE("timeline.js") SOURCE("page.js"));
+
+int kspan_html_render(FILE *out, const struct kspan_html *html)
+{
+	int err;
+
+	fprintf(out, "%s<style>\n%s</style>\n%s", kspan_html_head, kspan_html_style,
+		kspan_html_body);
+	fputs("<script id=\"data\" type=\"application/json\">\n", out);
+	err = kspan_html_data(out, html);
+	fprintf(out, "</script>\n<script>\n%s</script>\n", kspan_html_script);
+	return err;
+}
