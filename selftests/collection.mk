@@ -35,7 +35,11 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 $(USER_OUT)/libkspan.a: FORCE
 	+$(Q)$(USER_MAKE) $@
 
-$(USER_OUT)/kspan: $(USER_OUT)/libkspan.a FORCE
+# One after another, since they share objects.
+$(USER_OUT)/libkspan-cli.a: $(USER_OUT)/libkspan.a FORCE
+	+$(Q)$(USER_MAKE) $@
+
+$(USER_OUT)/kspan: $(USER_OUT)/libkspan-cli.a FORCE
 	+$(Q)$(USER_MAKE) $@
 
 .PHONY: FORCE

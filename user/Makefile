@@ -139,7 +139,10 @@ $(OUT)/kspan: $(CLI_OBJS) $(OUT)/libkspan.a
 	$(Q)$(CC) $(CFLAGS) -o $@ $^ $(ALL_LIBS)
 	$(if $(LEFT_OUT),@printf 'kspan is built without %s\n' $(LEFT_OUT) >&2)
 
+# The second is for the tests, which link the command line with a file or two replaced.
 $(OUT)/libkspan.a: $(LIB_OBJS)
+$(OUT)/libkspan-cli.a: $(CLI_OBJS)
+$(OUT)/libkspan.a $(OUT)/libkspan-cli.a:
 	$(SAY) '  AR      $(@F)'
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
 
@@ -187,7 +190,7 @@ $(OUT)/.flags: FORCE
 	@mkdir -p $(@D) && { echo "$$KSPAN_FLAGS" | cmp -s - $@ || echo "$$KSPAN_FLAGS" >$@; }
 
 clean:
-	$(Q)rm -f $(OUT)/kspan $(OUT)/libkspan.a $(OUT)/.flags \
+	$(Q)rm -f $(OUT)/kspan $(OUT)/libkspan*.a $(OUT)/.flags \
 		$(foreach dir,core source render cli,$(addprefix $(OUT)/$(dir)/,*.[od] */*.[od] */*/*.[od]))
 	$(Q)rm -rf $(OUT)/skeletons
 

@@ -7,6 +7,6 @@ include ../fuzz/targets.mk
 
 all: $(USER_OUT)/kspan
 
-$(OUTPUT)/replay: replay.c $(FUZZ_OBJS) $(USER_OUT)/kspan
+$(OUTPUT)/replay: replay.c $(FUZZ_LINKED)
 	$(call msg,CC,,$@)
 	$(Q)$(LINK.c) $< $(FUZZ_LINKED) $(LDLIBS) -o $@

@@ -19,10 +19,13 @@ LDLIBS := $(shell MAKEFLAGS= $(USER_MAKE) print-libs)
 
 include targets.mk
 
-$(O)/fuzz-%: libfuzzer.c $(FUZZ_OBJS) $(USER_OUT)/kspan
+$(O)/fuzz-%: libfuzzer.c $(FUZZ_LINKED)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer -DFUZZ_TARGET=fuzz_$* -o $@ $< $(FUZZ_LINKED) $(LDLIBS)
 
-$(USER_OUT)/kspan: FORCE
+$(USER_OUT)/libkspan.a: FORCE
+	+$(USER_MAKE) $@
+
+$(USER_OUT)/libkspan-cli.a: $(USER_OUT)/libkspan.a FORCE
 	+$(USER_MAKE) $@
 
 .PHONY: FORCE

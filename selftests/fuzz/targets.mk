@@ -5,13 +5,13 @@
 FUZZ := $(ROOT)/selftests/fuzz
 FUZZ_OBJS := $(patsubst $(FUZZ)/%.c,$(OUTPUT)/fuzz/%.o,\
 	       $(filter-out %/libfuzzer.c,$(wildcard $(FUZZ)/*.c))) $(OUTPUT)/fuzz/main.o
-FUZZ_LINKED := $(FUZZ_OBJS) $(patsubst $(ROOT)/user/%.c,$(USER_OUT)/%.o,\
-		 $(filter-out %/main.c,$(wildcard $(ROOT)/user/cli/*.c $(ROOT)/user/cli/*/*.c))) \
-	       $(USER_OUT)/libkspan.a
-FUZZ_HDRS := $(wildcard $(FUZZ)/*.h $(ROOT)/user/*/*.h $(ROOT)/user/*/*/*.h $(ROOT)/include/uapi/*.h)
+FUZZ_LINKED := $(FUZZ_OBJS) $(USER_OUT)/libkspan-cli.a $(USER_OUT)/libkspan.a
 
-$(OUTPUT)/fuzz/%.o: $(FUZZ)/%.c $(FUZZ_HDRS)
-	@mkdir -p $(@D) && $(CC) $(CFLAGS) -c -o $@ $<
+$(OUTPUT)/fuzz/%.o: $(FUZZ)/%.c
+	@mkdir -p $(@D) && $(CC) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(OUTPUT)/fuzz/main.o: $(ROOT)/user/cli/main.c $(FUZZ_HDRS)
-	@mkdir -p $(@D) && $(CC) $(CFLAGS) -Dmain=kspan_main -include $(FUZZ)/fuzz.h -c -o $@ $<
+$(OUTPUT)/fuzz/main.o: $(ROOT)/user/cli/main.c
+	@mkdir -p $(@D) && $(CC) $(CFLAGS) -MMD -MP -Dmain=kspan_main -include $(FUZZ)/fuzz.h \
+		-c -o $@ $<
+
+-include $(FUZZ_OBJS:.o=.d)

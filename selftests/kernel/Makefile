@@ -17,11 +17,8 @@ $(OUTPUT)/reader32: reader32.c $(LOCAL_HDRS)
 
 # The tool as a release with another ABI would build it. Only these files know the number.
 KNOW_THE_ABI := $(ROOT)/user/cli/connect.c $(ROOT)/user/source/device.c
-CLI_SOURCES := $(wildcard $(ROOT)/user/cli/*.c $(ROOT)/user/cli/*/*.c)
-CLI_OBJECTS := $(patsubst $(ROOT)/user/%.c,$(USER_OUT)/%.o,\
-		 $(filter-out $(KNOW_THE_ABI),$(CLI_SOURCES)))
 
-$(OUTPUT)/kspan-other-abi: $(KNOW_THE_ABI) other_abi.h $(USER_OUT)/kspan
+$(OUTPUT)/kspan-other-abi: $(KNOW_THE_ABI) other_abi.h $(USER_OUT)/libkspan-cli.a
 	$(call msg,CC,,$@)
-	$(Q)$(CC) $(CFLAGS) -include other_abi.h -o $@ $(KNOW_THE_ABI) $(CLI_OBJECTS) \
-		$(USER_OUT)/libkspan.a $(LDLIBS)
+	$(Q)$(CC) $(CFLAGS) -include other_abi.h -o $@ $(KNOW_THE_ABI) \
+		$(USER_OUT)/libkspan-cli.a $(USER_OUT)/libkspan.a $(LDLIBS)
