@@ -115,6 +115,15 @@ struct kspan_event {
 
 _Static_assert(sizeof(struct kspan_event) <= 88, "events are copied by the million");
 
+/* Gives @line strings of its own, so that it outlasts its source. Returns 0 or -ENOMEM. */
+int kspan_line_keep(struct kspan_line *line);
+
+/* Frees those strings, if @event is a LOG. */
+void kspan_event_release(const struct kspan_event *event);
+
+/* A copy with its own frames, all in one block for free(); or NULL. */
+struct kspan_stack *kspan_stack_copy(const struct kspan_stack *stack);
+
 static inline uint64_t kspan_span_end(const struct kspan_span *span)
 {
 	return span->begin + span->extent;

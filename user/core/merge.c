@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct kspan_merge_queue {
-	struct kspan_event *events;	/* a line's text is our own, with its name after it */
+	struct kspan_event *events;	/* a line's strings are our own */
 	int64_t *keys;
 	size_t first;
 	size_t len;
@@ -31,24 +31,12 @@ static int add_queues(struct kspan_merge *merge, size_t nr)
 	return 0;
 }
 
-static int keep_text(struct kspan_line *line)
-{
-	size_t text_bytes = strlen(line->text) + 1, name_bytes = strlen(line->name) + 1;
-	char *copy = malloc(text_bytes + name_bytes);
-
-	if (!copy)
-		return -ENOMEM;
-	line->text = memcpy(copy, line->text, text_bytes);
-	line->name = memcpy(copy + text_bytes, line->name, name_bytes);
-	return 0;
-}
-
 static void drop_texts(struct kspan_merge *merge, const struct kspan_event *events, size_t len)
 {
 	for (size_t i = 0; merge->nr_lines && i < len; i++) {
 		if (events[i].type != KSPAN_EVENT_LOG)
 			continue;
-		free((char *)events[i].line.text);
+		kspan_event_release(&events[i]);
 		merge->nr_lines--;
 	}
 }
@@ -134,7 +122,7 @@ static int queue_other(struct kspan_merge *merge, struct kspan_merge_queue *queu
 {
 	queue->events[queue->len] = *event;
 	if (event->type == KSPAN_EVENT_LOG) {
-		if (keep_text(&queue->events[queue->len].line))
+		if (kspan_line_keep(&queue->events[queue->len].line))
 			return -ENOMEM;
 		merge->nr_lines++;
 		queue->latest = later_of(queue->latest, event->line.at, merge->origin);

@@ -34,13 +34,9 @@ int kspan_order_init(struct kspan_order *order, uint64_t origin, uint64_t hold_c
 
 void kspan_order_destroy(struct kspan_order *order)
 {
-	for (uint32_t i = 0; i < order->len; i++) {
-		const struct kspan_event *held = &order->slots[order->heap[i].slot];
-
-		if (held->type == KSPAN_EVENT_LOG)
-			free((void *)held->line.text);
-	}
-	free(order->gone_text);
+	for (uint32_t i = 0; i < order->len; i++)
+		kspan_event_release(&order->slots[order->heap[i].slot]);
+	kspan_event_release(&order->gone);
 	free(order->heap);
 	free(order->slots);
 	*order = (struct kspan_order){ 0 };
@@ -90,20 +86,13 @@ static size_t text_bytes(const struct kspan_line *line)
 	return strlen(line->text) + strlen(line->name) + 2;
 }
 
-/* Its name follows its text, in one block. */
 static int insert_line(struct kspan_order *order, const struct kspan_event *event)
 {
-	size_t bytes = text_bytes(&event->line);
 	struct kspan_event copy = *event;
-	char *text = malloc(bytes), *name;
 
-	if (!text)
+	if (kspan_line_keep(&copy.line))
 		return -ENOMEM;
-	name = stpcpy(text, event->line.text) + 1;
-	stpcpy(name, event->line.name);
-	copy.line.text = text;
-	copy.line.name = name;
-	order->text_bytes += bytes;
+	order->text_bytes += text_bytes(&copy.line);
 	insert(order, &copy, copy.line.at);
 	return 0;
 }
@@ -138,8 +127,8 @@ bool kspan_order_pop(struct kspan_order *order, struct kspan_event *event, bool 
 		return false;
 	*event = order->slots[first->slot];
 	if (event->type == KSPAN_EVENT_LOG) {
-		free(order->gone_text);
-		order->gone_text = (void *)event->line.text;
+		kspan_event_release(&order->gone);
+		order->gone = *event;
 		order->text_bytes -= text_bytes(&event->line);
 	}
 	*late = first->end < order->latest;

@@ -23,7 +23,7 @@ struct kspan_order {
 	uint32_t used;			/* slots that were ever filled */
 	uint32_t capacity;
 	size_t text_bytes;		/* held for log lines */
-	void *gone_text;		/* of the last to go */
+	struct kspan_event gone;	/* the last of those to go */
 	uint64_t origin;
 	uint64_t hold_cycles;
 	uint64_t arrivals;

@@ -2,7 +2,6 @@
 #include "core/scene.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "core/array.h"
 #include "core/nesting.h"
@@ -41,7 +40,7 @@ static int compare_ranks(const void *a, const void *b)
 static void cut_to(struct kspan_sights *sights, size_t len)
 {
 	while (sights->len > len)
-		free(sights->items[--sights->len].strings);
+		kspan_event_release(&sights->items[--sights->len].event);
 }
 
 static void keep_highest(struct kspan_sights *sights, size_t limit)
@@ -52,19 +51,6 @@ static void keep_highest(struct kspan_sights *sights, size_t limit)
 		return;
 	cut_to(sights, limit);
 	sights->least_rank = sights->items[limit - 1].rank + 1;
-}
-
-static int copy_strings(struct kspan_sight *sight)
-{
-	struct kspan_line *line = &sight->event.line;
-	size_t text_bytes = strlen(line->text) + 1, name_bytes = strlen(line->name) + 1;
-
-	sight->strings = malloc(text_bytes + name_bytes);
-	if (!sight->strings)
-		return -ENOMEM;
-	line->text = memcpy(sight->strings, line->text, text_bytes);
-	line->name = memcpy(sight->strings + text_bytes, line->name, name_bytes);
-	return 0;
 }
 
 static int offer(struct kspan_sights *sights, size_t limit, const struct kspan_event *event,
@@ -81,9 +67,12 @@ static int offer(struct kspan_sights *sights, size_t limit, const struct kspan_e
 	if (!items)
 		return -ENOMEM;
 	sights->items = items;
-	items += sights->len++;
+	items += sights->len;
 	*items = (struct kspan_sight){ .event = *event, .rank = rank };
-	return event->type == KSPAN_EVENT_LOG ? copy_strings(items) : 0;
+	if (event->type == KSPAN_EVENT_LOG && kspan_line_keep(&items->event.line))
+		return -ENOMEM;
+	sights->len++;
+	return 0;
 }
 
 static uint64_t rank_of(const struct kspan_scene *scene, const struct kspan_writer *writer,

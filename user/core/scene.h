@@ -11,8 +11,7 @@
 #define KSPAN_SCENE_LINES	100
 
 struct kspan_sight {
-	struct kspan_event event;	/* a SPAN, or a LOG that points into @strings */
-	char *strings;
+	struct kspan_event event;	/* a SPAN, or a LOG with its own strings */
 	uint64_t rank;
 };
 

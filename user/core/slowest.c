@@ -2,7 +2,6 @@
 #include "core/slowest.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "core/array.h"
 
@@ -55,11 +54,9 @@ int kspan_slowest_offer(struct kspan_slowest *slowest, const struct kspan_span *
 	    compare_spans(span, &slowest->spans[slowest->limit - 1].span) >= 0)
 		return 0;
 	if (stack) {
-		copy = malloc(sizeof(*copy) + stack->bytes);
+		copy = kspan_stack_copy(stack);
 		if (!copy)
 			return -ENOMEM;
-		*copy = *stack;
-		copy->frames = memcpy(copy + 1, stack->frames, stack->bytes);
 	}
 	slowest->spans[slowest->nr_spans++] = (struct kspan_slow){ .span = *span, .stack = copy };
 	return 0;
@@ -123,21 +120,14 @@ static int append(struct kspan_slow *slow, const struct kspan_inner *inner)
 
 static int add_line(struct kspan_slow *slow, struct kspan_inner inner)
 {
-	struct kspan_line *line = &inner.event.line;
-	size_t text_bytes = strlen(line->text) + 1, name_bytes = strlen(line->name) + 1;
-	char *strings;
-
 	if (slow->nr_lines == KSPAN_SLOW_LINES) {
 		slow->lines_left_out++;
 		return 0;
 	}
-	strings = malloc(text_bytes + name_bytes);
-	if (!strings)
+	if (kspan_line_keep(&inner.event.line))
 		return -ENOMEM;
-	line->text = memcpy(strings, line->text, text_bytes);
-	line->name = memcpy(strings + text_bytes, line->name, name_bytes);
 	if (append(slow, &inner)) {
-		free(strings);
+		kspan_event_release(&inner.event);
 		return -ENOMEM;
 	}
 	slow->nr_lines++;
@@ -269,8 +259,7 @@ void kspan_slowest_clear(struct kspan_slowest *slowest)
 		struct kspan_slow *slow = &slowest->spans[i];
 
 		for (size_t j = 0; j < slow->nr_inside; j++)
-			if (slow->inside[j].event.type == KSPAN_EVENT_LOG)
-				free((void *)slow->inside[j].event.line.text);
+			kspan_event_release(&slow->inside[j].event);
 		free(slow->inside);
 		free(slow->stack);
 	}

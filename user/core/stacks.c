@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 static void forget(struct kspan_stacks *stacks, uint64_t id)
 {
@@ -21,11 +20,9 @@ int kspan_stacks_add(struct kspan_stacks *stacks, const struct kspan_stack *stac
 
 	if (!stacks->slots)
 		stacks->slots = calloc(KSPAN_STACKS_SLOTS, sizeof(void *));
-	copy = stacks->slots ? malloc(sizeof(*copy) + stack->bytes) : NULL;
+	copy = stacks->slots ? kspan_stack_copy(stack) : NULL;
 	if (!copy)
 		return -ENOMEM;
-	*copy = *stack;
-	copy->frames = memcpy(copy + 1, stack->frames, stack->bytes);
 
 	/* Half at a time, so that the walk over empty slots is rare. */
 	if (stacks->bytes + stack->bytes > KSPAN_STACKS_BYTES)
