@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/axis.h"
 
-#define NS_PER_S	UINT64_C(1000000000)
-#define SPACING_NS	(NS_PER_S / 10)
+#include "core/duration.h"
+
+#define SPACING_NS	(KSPAN_NS_PER_S / 10)
 #define ONE		(UINT64_C(1) << 32)
 
 static uint64_t rate_of(uint64_t cycles, uint64_t ns)
 {
-	return kspan_wide_to_u64(kspan_wide_div_nearest(kspan_wide_product(cycles, ONE), ns));
+	return kspan_wide_scale(cycles, ONE, ns);
 }
 
 static uint64_t scale(uint64_t ns, uint64_t rate)
@@ -21,7 +22,7 @@ void kspan_axis_init(struct kspan_axis *axis, const struct kspan_clock *clock,
 		     const struct kspan_anchor *first)
 {
 	axis->anchors[0] = *first;
-	axis->rates[0] = rate_of(clock->hz, NS_PER_S);
+	axis->rates[0] = rate_of(clock->hz, KSPAN_NS_PER_S);
 	axis->added = 1;
 }
 

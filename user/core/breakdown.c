@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/array.h"
+#include "core/hash.h"
 
 #define INDEX_BITS	10
 #define INDEX_SLOTS	(1U << INDEX_BITS)
@@ -59,7 +60,7 @@ static int count_on_cpu(struct site_parts *site, size_t cpu)
 /* The slot that has @key, or the empty one where it belongs. */
 static uint16_t *find_slot(struct site_parts *site, uint64_t key)
 {
-	uint32_t at = key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - INDEX_BITS);
+	uint32_t at = kspan_key_hash(key, INDEX_BITS);
 
 	while (site->index[at] && site->keyed[site->index[at] - 1].key != key)
 		at = (at + 1) % INDEX_SLOTS;

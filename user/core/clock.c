@@ -34,7 +34,7 @@ int kspan_clock_from_info(struct kspan_clock *clock, const struct kspan_info *in
 
 void kspan_clock_init_monotonic(struct kspan_clock *clock)
 {
-	kspan_clock_init(clock, KSPAN_PS_PER_S / KSPAN_PS_PER_NS);
+	kspan_clock_init(clock, KSPAN_NS_PER_S);
 	clock->source = KSPAN_CLOCK_MONOTONIC;
 }
 
@@ -107,8 +107,5 @@ int64_t kspan_clock_mean_ps(const struct kspan_clock *clock, struct kspan_wide s
 
 uint64_t kspan_clock_to_cycles(const struct kspan_clock *clock, int64_t ps)
 {
-	if (ps < 0)
-		return 0;
-	return kspan_wide_to_u64(kspan_wide_div_nearest(kspan_wide_product((uint64_t)ps, clock->hz),
-							KSPAN_PS_PER_S));
+	return ps < 0 ? 0 : kspan_wide_scale((uint64_t)ps, clock->hz, KSPAN_PS_PER_S);
 }

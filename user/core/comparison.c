@@ -2,7 +2,6 @@
 #include "core/comparison.h"
 
 #include <errno.h>
-#include <math.h>
 
 #include "core/array.h"
 #include "core/pairing.h"

@@ -11,7 +11,6 @@
 
 #define OLDEST_MAJOR		6
 #define OLDEST_MINOR		1
-#define NS_PER_S		1000000000
 #define PPM			1000000
 #define FREQUENCY_LIMIT_PPM	1000
 #define COARSE_STEP_PS		KSPAN_PS_PER_US
@@ -197,21 +196,16 @@ static void check_stability(struct kspan_diagnosis *diagnosis)
 	judge(finding, verdict, remedy);
 }
 
-/* @a * @times / @over, to nearest. */
-static uint64_t ratio(uint64_t a, uint64_t times, uint64_t over)
-{
-	return kspan_wide_to_u64(kspan_wide_div_nearest(kspan_wide_product(a, times), over));
-}
-
 static void compare_frequency(struct kspan_diagnosis *diagnosis, const struct kspan_survey *facts)
 {
 	struct kspan_finding *finding = &diagnosis->findings[KSPAN_CHECK_FREQUENCY];
 	uint64_t cycles = facts->last.cycles - facts->first.cycles;
 	uint64_t doubt_cycles = facts->first.error_cycles + facts->last.error_cycles;
-	uint64_t doubt_ppm = ratio(doubt_cycles, PPM, cycles);
-	uint64_t hz = ratio(cycles, NS_PER_S, facts->last.raw_ns - facts->first.raw_ns);
+	uint64_t doubt_ppm = kspan_wide_scale(doubt_cycles, PPM, cycles);
+	uint64_t ns = facts->last.raw_ns - facts->first.raw_ns;
+	uint64_t hz = kspan_wide_scale(cycles, KSPAN_NS_PER_S, ns);
 	uint64_t stated = diagnosis->clock.hz;
-	uint64_t off_ppm = ratio(hz > stated ? hz - stated : stated - hz, PPM, stated);
+	uint64_t off_ppm = kspan_wide_scale(hz > stated ? hz - stated : stated - hz, PPM, stated);
 
 	diagnosis->measured_hz = hz;
 	describe(finding,

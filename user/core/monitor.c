@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/array.h"
+
 #define ESCAPE		0x1b
 #define KILL_LINE	0x15		/* Ctrl-U */
 
@@ -147,7 +149,7 @@ static void press_in_table(struct kspan_monitor *monitor, int key)
 		{ '9', KSPAN_SORT_P99 },   { 'm', KSPAN_SORT_MAX },   { 'n', KSPAN_SORT_NAME },
 	};
 
-	for (size_t i = 0; i < sizeof(sorts) / sizeof(*sorts); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(sorts); i++) {
 		if (key == sorts[i].key) {
 			monitor->sort = sorts[i].sort;
 			monitor->follows = false;

@@ -36,12 +36,6 @@ static inline uint64_t kspan_track_of(const struct kspan_writer *writer)
 	       (is_cpu ? 1 : 2);
 }
 
-/* A slot in a table of 2^@bits. */
-static inline uint32_t kspan_key_hash(uint64_t key, unsigned int bits)
-{
-	return key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
-}
-
 /* Whether one stretch of the clock, which may wrap, holds another. End points count. */
 static inline bool kspan_cycles_hold(uint64_t begin, uint64_t extent, uint64_t inner_begin,
 				     uint64_t inner_extent)

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/hash.h"
+
 /* Twice the promise, so that forgetting half of them forgets none that is open. */
 #define MAX_TRACKS	((size_t)2 * KSPAN_TREE_TRACKS)
 #define TRACK_BITS	14

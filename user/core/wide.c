@@ -117,6 +117,11 @@ struct kspan_wide kspan_wide_div_nearest(struct kspan_wide a, uint64_t divisor)
 	return kspan_wide_add(quotient, kspan_wide_from(rest >= divisor - rest));
 }
 
+uint64_t kspan_wide_scale(uint64_t a, uint64_t times, uint64_t over)
+{
+	return kspan_wide_to_u64(kspan_wide_div_nearest(kspan_wide_product(a, times), over));
+}
+
 char *kspan_wide_format(struct kspan_wide a, char text[KSPAN_WIDE_TEXT_BYTES])
 {
 	char reversed[KSPAN_WIDE_TEXT_BYTES];

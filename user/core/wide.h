@@ -59,6 +59,9 @@ struct kspan_wide kspan_wide_div(struct kspan_wide a, uint64_t divisor, uint64_t
 /* Rounds to nearest, and a half up. @divisor is not 0. */
 struct kspan_wide kspan_wide_div_nearest(struct kspan_wide a, uint64_t divisor);
 
+/* @a * @times / @over, rounded in the same way. Saturates at UINT64_MAX. */
+uint64_t kspan_wide_scale(uint64_t a, uint64_t times, uint64_t over);
+
 /* Writes @a in decimal, and returns @text. */
 char *kspan_wide_format(struct kspan_wide a, char text[KSPAN_WIDE_TEXT_BYTES]);
 

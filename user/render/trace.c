@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/duration.h"
+#include "core/hash.h"
 #include "core/nesting.h"
 #include "render/events.h"
 #include "render/facts.h"

@@ -9,12 +9,12 @@
 #include <unistd.h>
 
 #include "core/axis.h"
+#include "core/duration.h"
 #include "core/record.h"
 #include "probe.skel.h"
 #include "source/bpf/hook.h"
 #include "source/bpf/probe_abi.h"
 
-#define NS_PER_S	UINT64_C(1000000000)
 #define RING_BYTES	(4U << 20)
 
 struct probe {
@@ -69,8 +69,8 @@ static int load(struct kspan_probes *probes, const struct kspan_probe_setup *set
 	struct probe_bpf *bpf = probes->bpf;
 	uint64_t hz = setup->clock->hz;
 
-	bpf->rodata->setup.cycles_per_ns = hz / NS_PER_S;
-	bpf->rodata->setup.fraction = ((hz % NS_PER_S) << 32) / NS_PER_S;
+	bpf->rodata->setup.cycles_per_ns = hz / KSPAN_NS_PER_S;
+	bpf->rodata->setup.fraction = ((hz % KSPAN_NS_PER_S) << 32) / KSPAN_NS_PER_S;
 	if (setup->filter) {
 		bpf->rodata->setup.streams = true;
 		bpf->rodata->setup.sample = setup->filter->sample;

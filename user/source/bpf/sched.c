@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "core/axis.h"
+#include "core/duration.h"
 #include "sched.skel.h"
 #include "source/bpf/programs/sched.h"
 #include "source/sched.h"
@@ -42,7 +43,7 @@ static uint64_t monotonic_ns(void)
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+	return now.tv_sec * KSPAN_NS_PER_S + now.tv_nsec;
 }
 
 static bool starts_with(const char *text, const char *prefix)

@@ -30,7 +30,7 @@ static uint32_t check_of(const uint8_t header[HEADER_BYTES], uint32_t number)
 	uint32_t hash = 2166136261U;
 	uint8_t bytes[HEADER_BYTES];
 
-	memcpy(bytes, header, HEADER_BYTES);
+	memcpy(bytes, header, 12);
 	put_u32(bytes + 12, number);
 	for (size_t i = 0; i < sizeof(bytes); i++)
 		hash = (hash ^ bytes[i]) * 16777619U;
@@ -65,7 +65,6 @@ int kspan_block_write(struct kspan_block_writer *writer, enum kspan_block_type t
 	put_u32(header, type);
 	put_u32(header + 4, stored);
 	put_u32(header + 8, len);
-	put_u32(header + 12, 0);
 	put_u32(header + 12, check_of(header, writer->next.number++));
 	fwrite(header, HEADER_BYTES + stored, 1, writer->out);
 	writer->next.offset += HEADER_BYTES + stored;
