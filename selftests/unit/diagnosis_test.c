@@ -48,7 +48,7 @@ FIXTURE_TEARDOWN(machine)
 {
 }
 
-/* Diagnoses afresh. Gives "VERDICT: TEXT; REMEDY". */
+/* Diagnoses afresh. Gives "GRADE: TEXT; REMEDY". */
 static const char *finding(struct kspan_diagnosis *diagnosis, const struct kspan_survey *facts,
 			   enum kspan_check check)
 {
@@ -56,7 +56,7 @@ static const char *finding(struct kspan_diagnosis *diagnosis, const struct kspan
 	static char line[3 * KSPAN_FINDING_BYTES];
 
 	kspan_diagnose(diagnosis, facts);
-	snprintf(line, sizeof(line), "%s: %s%s%s", kspan_verdict_name(found->verdict),
+	snprintf(line, sizeof(line), "%s: %s%s%s", kspan_grade_name(found->grade),
 		 found->text, *found->remedy ? "; " : "", found->remedy);
 	return line;
 }
@@ -70,7 +70,7 @@ static const char *finding(struct kspan_diagnosis *diagnosis, const struct kspan
 		TH_LOG("found '%s'", line);					\
 } while (0)
 
-#define COUNT(verdict) kspan_diagnosis_count(&self->diagnosis, KSPAN_VERDICT_##verdict)
+#define COUNT(grade) kspan_diagnosis_count(&self->diagnosis, KSPAN_GRADE_##grade)
 
 static void fail_to_open(struct kspan_survey *facts, int err, const char *failure)
 {

@@ -33,16 +33,16 @@ static struct readable readable(int64_t ps)
 	return result;
 }
 
-static void judge(struct kspan_finding *finding, enum kspan_verdict verdict, const char *remedy)
+static void judge(struct kspan_finding *finding, enum kspan_grade grade, const char *remedy)
 {
-	finding->verdict = verdict;
+	finding->grade = grade;
 	snprintf(finding->remedy, sizeof(finding->remedy), "%s", remedy);
 }
 
 /* Starts a check, which passes unless it is judged otherwise. */
 static struct kspan_finding *begin(struct kspan_diagnosis *diagnosis, enum kspan_check check)
 {
-	diagnosis->findings[check].verdict = KSPAN_VERDICT_OK;
+	diagnosis->findings[check].grade = KSPAN_GRADE_OK;
 	return &diagnosis->findings[check];
 }
 
@@ -58,14 +58,14 @@ static bool too_old(const char *release)
 	return strtoul(rest + 1, NULL, 10) < OLDEST_MINOR;
 }
 
-static void check_system(struct kspan_diagnosis *diagnosis, const struct kspan_survey *facts)
+static void check_system(struct kspan_diagnosis *diagnosis, const struct kspan_survey *survey)
 {
 	struct kspan_finding *finding = begin(diagnosis, KSPAN_CHECK_SYSTEM);
 
 	describe(finding, "Linux %s on %s, with a %u-bit kspan",
-		 facts->kernel, facts->architecture, facts->word_bits);
-	if (too_old(facts->kernel))
-		judge(finding, KSPAN_VERDICT_PROBLEM, "boot Linux 6.1 or later");
+		 survey->kernel, survey->architecture, survey->word_bits);
+	if (too_old(survey->kernel))
+		judge(finding, KSPAN_GRADE_PROBLEM, "boot Linux 6.1 or later");
 }
 
 static void blame_opening(struct kspan_finding *finding, const char *failure)
@@ -75,7 +75,7 @@ static void blame_opening(struct kspan_finding *finding, const char *failure)
 	if (!split)
 		split = failure + strlen(failure);
 	describe(finding, "%.*s", (int)(split - failure), failure);
-	judge(finding, KSPAN_VERDICT_PROBLEM, split + strspn(split, "; "));
+	judge(finding, KSPAN_GRADE_PROBLEM, split + strspn(split, "; "));
 }
 
 static bool module_is_to_blame(int open_err)
@@ -83,41 +83,41 @@ static bool module_is_to_blame(int open_err)
 	return open_err == -ENOPKG || open_err == -ENOEXEC || open_err == -EPROTO;
 }
 
-static void check_module(struct kspan_diagnosis *diagnosis, const struct kspan_survey *facts)
+static void check_module(struct kspan_diagnosis *diagnosis, const struct kspan_survey *survey)
 {
 	struct kspan_finding *finding = begin(diagnosis, KSPAN_CHECK_MODULE);
 
-	if (module_is_to_blame(facts->open_err)) {
-		blame_opening(finding, facts->open_failure);
-	} else if (!facts->module_loaded) {
+	if (module_is_to_blame(survey->open_err)) {
+		blame_opening(finding, survey->open_failure);
+	} else if (!survey->module_loaded) {
 		describe(finding, "the kspan module is not loaded");
-		judge(finding, KSPAN_VERDICT_PROBLEM,
+		judge(finding, KSPAN_GRADE_PROBLEM,
 		      "as root, run 'modprobe kspan' or 'insmod kmod/kspan.ko'");
-	} else if (!*facts->module_version) {
+	} else if (!*survey->module_version) {
 		describe(finding, "loaded, with a version that cannot be read");
-	} else if (strcmp(facts->module_version, KSPAN_VERSION) != 0) {
+	} else if (strcmp(survey->module_version, KSPAN_VERSION) != 0) {
 		describe(finding, "version %s, but this tool is %s",
-			 facts->module_version, KSPAN_VERSION);
-		judge(finding, KSPAN_VERDICT_WARNING,
+			 survey->module_version, KSPAN_VERSION);
+		judge(finding, KSPAN_GRADE_WARNING,
 		      "build both from one source, and reload the module");
 	} else {
-		describe(finding, "version %s, as is this tool", facts->module_version);
+		describe(finding, "version %s, as is this tool", survey->module_version);
 	}
 }
 
-static void check_device(struct kspan_diagnosis *diagnosis, const struct kspan_survey *facts)
+static void check_device(struct kspan_diagnosis *diagnosis, const struct kspan_survey *survey)
 {
 	struct kspan_finding *finding = begin(diagnosis, KSPAN_CHECK_DEVICE);
 
-	if (facts->open_err) {
-		blame_opening(finding, facts->open_failure);
-	} else if (facts->info.stream_pid) {
-		describe(finding, "%s opens, but %.*s (pid %u) holds its stream", facts->device,
-			 KSPAN_COMM_BYTES, facts->info.stream_comm, facts->info.stream_pid);
-		judge(finding, KSPAN_VERDICT_WARNING,
+	if (survey->open_err) {
+		blame_opening(finding, survey->open_failure);
+	} else if (survey->info.stream_pid) {
+		describe(finding, "%s opens, but %.*s (pid %u) holds its stream", survey->device,
+			 KSPAN_COMM_BYTES, survey->info.stream_comm, survey->info.stream_pid);
+		judge(finding, KSPAN_GRADE_WARNING,
 		      "end that process before 'kspan log'; 'kspan stat' needs no stream");
 	} else {
-		describe(finding, "%s opens, and its stream is free", facts->device);
+		describe(finding, "%s opens, and its stream is free", survey->device);
 	}
 }
 
@@ -127,7 +127,7 @@ static void check_cpu(struct kspan_diagnosis *diagnosis, uint32_t flags)
 
 	if (flags & KSPAN_CLOCK_EMULATED) {
 		describe(finding, "emulated: counts are right, but times are not a CPU's speed");
-		judge(finding, KSPAN_VERDICT_WARNING, "measure on real hardware, or under KVM");
+		judge(finding, KSPAN_GRADE_WARNING, "measure on real hardware, or under KVM");
 	} else if (flags & KSPAN_CLOCK_VIRTUAL) {
 		describe(finding, "virtual: a span includes any time that the host takes");
 	} else {
@@ -144,7 +144,7 @@ static void check_clock(struct kspan_diagnosis *diagnosis, const struct kspan_in
 
 	if (kspan_clock_from_info(&diagnosis->clock, info)) {
 		describe(finding, "the module gives its frequency as 0 Hz");
-		judge(finding, KSPAN_VERDICT_PROBLEM, USE_RAW_CLOCK);
+		judge(finding, KSPAN_GRADE_PROBLEM, USE_RAW_CLOCK);
 		return;
 	}
 
@@ -157,26 +157,26 @@ static void check_clock(struct kspan_diagnosis *diagnosis, const struct kspan_in
 		return;
 
 	if (clock->flags & KSPAN_CLOCK_FORCED)
-		judge(finding, KSPAN_VERDICT_WARNING, "reload the module without clock=raw");
+		judge(finding, KSPAN_GRADE_WARNING, "reload the module without clock=raw");
 	else if (clock->flags & (KSPAN_CLOCK_UNSTABLE | KSPAN_CLOCK_VARIABLE | KSPAN_CLOCK_HALTS))
-		judge(finding, KSPAN_VERDICT_WARNING,
+		judge(finding, KSPAN_GRADE_WARNING,
 		      "if you trust the cycle counter, reload the module with clock=cycles");
 	else
-		judge(finding, KSPAN_VERDICT_WARNING,
+		judge(finding, KSPAN_GRADE_WARNING,
 		      "there is no usable cycle counter; time a short region many times over");
 }
 
 static void check_stability(struct kspan_diagnosis *diagnosis)
 {
 	struct kspan_finding *finding = begin(diagnosis, KSPAN_CHECK_STABILITY);
-	enum kspan_verdict verdict = KSPAN_VERDICT_WARNING;
+	enum kspan_grade grade = KSPAN_GRADE_WARNING;
 	uint32_t flags = diagnosis->clock.flags;
 	const char *flaw, *remedy;
 
 	if (flags & KSPAN_CLOCK_UNSTABLE) {
 		flaw = "the kernel distrusts the cycle counter";
 		remedy = USE_RAW_CLOCK;
-		verdict = KSPAN_VERDICT_PROBLEM;
+		grade = KSPAN_GRADE_PROBLEM;
 	} else if (flags & KSPAN_CLOCK_VARIABLE) {
 		flaw = "the CPU does not promise the cycle counter a constant rate";
 		remedy = "fix the CPU's frequency, or " USE_RAW_CLOCK;
@@ -193,16 +193,16 @@ static void check_stability(struct kspan_diagnosis *diagnosis)
 		return;
 	}
 	describe(finding, "%s", flaw);
-	judge(finding, verdict, remedy);
+	judge(finding, grade, remedy);
 }
 
-static void compare_frequency(struct kspan_diagnosis *diagnosis, const struct kspan_survey *facts)
+static void compare_frequency(struct kspan_diagnosis *diagnosis, const struct kspan_survey *survey)
 {
 	struct kspan_finding *finding = &diagnosis->findings[KSPAN_CHECK_FREQUENCY];
-	uint64_t cycles = facts->last.cycles - facts->first.cycles;
-	uint64_t doubt_cycles = facts->first.error_cycles + facts->last.error_cycles;
+	uint64_t cycles = survey->last.cycles - survey->first.cycles;
+	uint64_t doubt_cycles = survey->first.error_cycles + survey->last.error_cycles;
 	uint64_t doubt_ppm = kspan_wide_scale(doubt_cycles, PPM, cycles);
-	uint64_t ns = facts->last.raw_ns - facts->first.raw_ns;
+	uint64_t ns = survey->last.raw_ns - survey->first.raw_ns;
 	uint64_t hz = kspan_wide_scale(cycles, KSPAN_NS_PER_S, ns);
 	uint64_t stated = diagnosis->clock.hz;
 	uint64_t off_ppm = kspan_wide_scale(hz > stated ? hz - stated : stated - hz, PPM, stated);
@@ -210,35 +210,35 @@ static void compare_frequency(struct kspan_diagnosis *diagnosis, const struct ks
 	diagnosis->measured_hz = hz;
 	describe(finding,
 		 "%" PRIu64 " Hz by the raw clock (%s): %" PRIu64 " +/- %" PRIu64 " ppm off",
-		 hz, *facts->clocksource ? facts->clocksource : "unknown", off_ppm, doubt_ppm);
+		 hz, *survey->clocksource ? survey->clocksource : "unknown", off_ppm, doubt_ppm);
 
 	/* A clock that moves once a tick is no ruler for a fraction of a second. */
-	if (strstr(facts->clocksource, "jiffies"))
-		judge(finding, KSPAN_VERDICT_WARNING,
+	if (strstr(survey->clocksource, "jiffies"))
+		judge(finding, KSPAN_GRADE_WARNING,
 		      "boot with a finer clocksource=, against which to check it");
 	else if (off_ppm > doubt_ppm && off_ppm - doubt_ppm > FREQUENCY_LIMIT_PPM)
-		judge(finding, KSPAN_VERDICT_PROBLEM,
+		judge(finding, KSPAN_GRADE_PROBLEM,
 		      "times are off by as much; reload the module, with clock=raw if it stays so");
 	else if (doubt_ppm > FREQUENCY_LIMIT_PPM)
-		judge(finding, KSPAN_VERDICT_WARNING,
+		judge(finding, KSPAN_GRADE_WARNING,
 		      "that is too rough to tell; try again on a quieter machine");
 }
 
-static void check_frequency(struct kspan_diagnosis *diagnosis, const struct kspan_survey *facts)
+static void check_frequency(struct kspan_diagnosis *diagnosis, const struct kspan_survey *survey)
 {
 	struct kspan_finding *finding = begin(diagnosis, KSPAN_CHECK_FREQUENCY);
 
-	if (facts->anchor_err) {
-		describe(finding, "cannot read the clocks: %s", strerror(-facts->anchor_err));
-		judge(finding, KSPAN_VERDICT_PROBLEM, LOOK_AT_LOG);
-	} else if (facts->last.raw_ns <= facts->first.raw_ns) {
+	if (survey->anchor_err) {
+		describe(finding, "cannot read the clocks: %s", strerror(-survey->anchor_err));
+		judge(finding, KSPAN_GRADE_PROBLEM, LOOK_AT_LOG);
+	} else if (survey->last.raw_ns <= survey->first.raw_ns) {
 		describe(finding, "the kernel's raw clock did not advance");
-		judge(finding, KSPAN_VERDICT_PROBLEM, "boot with another clocksource=");
-	} else if ((int64_t)(facts->last.cycles - facts->first.cycles) <= 0) {
+		judge(finding, KSPAN_GRADE_PROBLEM, "boot with another clocksource=");
+	} else if ((int64_t)(survey->last.cycles - survey->first.cycles) <= 0) {
 		describe(finding, "the clock did not advance while the kernel's raw clock did");
-		judge(finding, KSPAN_VERDICT_PROBLEM, USE_RAW_CLOCK);
+		judge(finding, KSPAN_GRADE_PROBLEM, USE_RAW_CLOCK);
 	} else {
-		compare_frequency(diagnosis, facts);
+		compare_frequency(diagnosis, survey);
 	}
 }
 
@@ -257,13 +257,13 @@ static void check_step(struct kspan_diagnosis *diagnosis, const struct kspan_cal
 	diagnosis->step_ps = kspan_clock_to_ps(&diagnosis->clock, seen->step_cycles);
 	if (!seen->step_cycles) {
 		describe(finding, "the clock was never seen to move");
-		judge(finding, KSPAN_VERDICT_PROBLEM, change_clock(diagnosis));
+		judge(finding, KSPAN_GRADE_PROBLEM, change_clock(diagnosis));
 		return;
 	}
 	describe(finding, "%s (%" PRIu64 " cycle%s)", readable(diagnosis->step_ps).text,
 		 (uint64_t)seen->step_cycles, seen->step_cycles == 1 ? "" : "s");
 	if (diagnosis->step_ps >= COARSE_STEP_PS)
-		judge(finding, KSPAN_VERDICT_WARNING,
+		judge(finding, KSPAN_GRADE_WARNING,
 		      "for spans not much longer than that, trust only the mean of many");
 }
 
@@ -278,7 +278,7 @@ static void check_monotonic(struct kspan_diagnosis *diagnosis,
 	}
 	describe(finding, "the clock ran backwards %" PRIu64 " time%s on one CPU",
 		 (uint64_t)seen->backward_steps, seen->backward_steps == 1 ? "" : "s");
-	judge(finding, KSPAN_VERDICT_PROBLEM, change_clock(diagnosis));
+	judge(finding, KSPAN_GRADE_PROBLEM, change_clock(diagnosis));
 }
 
 static void check_skew(struct kspan_diagnosis *diagnosis, const struct kspan_calibrate_req *seen)
@@ -298,7 +298,7 @@ static void check_skew(struct kspan_diagnosis *diagnosis, const struct kspan_cal
 		/* No span can be trusted more finely than an empty one reads, or than a step. */
 		judge(finding, seen->skew_cycles > seen->median_cycles &&
 		      seen->skew_cycles > seen->step_cycles ?
-		      KSPAN_VERDICT_PROBLEM : KSPAN_VERDICT_WARNING, change_clock(diagnosis));
+		      KSPAN_GRADE_PROBLEM : KSPAN_GRADE_WARNING, change_clock(diagnosis));
 	}
 }
 
@@ -325,24 +325,24 @@ static void check_overhead(struct kspan_diagnosis *diagnosis,
 	}
 	describe(finding, "%" PRIu64 " of %d empty scopes were counted",
 		 (uint64_t)seen->passes, KSPAN_DIAGNOSIS_PASSES);
-	judge(finding, KSPAN_VERDICT_PROBLEM, change_clock(diagnosis));
+	judge(finding, KSPAN_GRADE_PROBLEM, change_clock(diagnosis));
 }
 
-static void check_calibration(struct kspan_diagnosis *diagnosis, const struct kspan_survey *facts)
+static void check_calibration(struct kspan_diagnosis *diagnosis, const struct kspan_survey *survey)
 {
-	if (facts->calibration_err) {
+	if (survey->calibration_err) {
 		struct kspan_finding *finding = begin(diagnosis, KSPAN_CHECK_OVERHEAD);
 
 		describe(finding, "cannot time empty scopes: %s",
-			 strerror(-facts->calibration_err));
-		judge(finding, KSPAN_VERDICT_PROBLEM, LOOK_AT_LOG);
+			 strerror(-survey->calibration_err));
+		judge(finding, KSPAN_GRADE_PROBLEM, LOOK_AT_LOG);
 		return;
 	}
 	diagnosis->calibrated = true;
-	check_step(diagnosis, &facts->calibration);
-	check_monotonic(diagnosis, &facts->calibration);
-	check_skew(diagnosis, &facts->calibration);
-	check_overhead(diagnosis, &facts->calibration);
+	check_step(diagnosis, &survey->calibration);
+	check_monotonic(diagnosis, &survey->calibration);
+	check_skew(diagnosis, &survey->calibration);
+	check_overhead(diagnosis, &survey->calibration);
 }
 
 static const struct {
@@ -378,39 +378,39 @@ static void check_bpf(struct kspan_diagnosis *diagnosis, enum kspan_bpf_lack lac
 		 lack ? kspan_bpf_cause(lack) : "BPF and BTF are there",
 		 lack ? "which limits" : "for");
 	if (lack)
-		judge(finding, KSPAN_VERDICT_WARNING, kspan_bpf_remedy(lack));
+		judge(finding, KSPAN_GRADE_WARNING, kspan_bpf_remedy(lack));
 }
 
-void kspan_diagnose(struct kspan_diagnosis *diagnosis, const struct kspan_survey *facts)
+void kspan_diagnose(struct kspan_diagnosis *diagnosis, const struct kspan_survey *survey)
 {
 	memset(diagnosis, 0, sizeof(*diagnosis));
 
-	check_system(diagnosis, facts);
-	check_bpf(diagnosis, facts->bpf);
-	check_module(diagnosis, facts);
-	if (!module_is_to_blame(facts->open_err))
-		check_device(diagnosis, facts);
-	if (!facts->opened)
+	check_system(diagnosis, survey);
+	check_bpf(diagnosis, survey->bpf);
+	check_module(diagnosis, survey);
+	if (!module_is_to_blame(survey->open_err))
+		check_device(diagnosis, survey);
+	if (!survey->opened)
 		return;
 
-	check_cpu(diagnosis, facts->info.clock_flags);
-	check_clock(diagnosis, &facts->info);
+	check_cpu(diagnosis, survey->info.clock_flags);
+	check_clock(diagnosis, &survey->info);
 	if (!diagnosis->clock.hz)
 		return;
 
 	check_stability(diagnosis);
-	check_frequency(diagnosis, facts);
-	if (!facts->open_err)
-		check_calibration(diagnosis, facts);
+	check_frequency(diagnosis, survey);
+	if (!survey->open_err)
+		check_calibration(diagnosis, survey);
 }
 
 unsigned int kspan_diagnosis_count(const struct kspan_diagnosis *diagnosis,
-				   enum kspan_verdict verdict)
+				   enum kspan_grade grade)
 {
 	unsigned int count = 0;
 
 	for (int check = 0; check < KSPAN_NR_CHECKS; check++)
-		count += diagnosis->findings[check].verdict == verdict;
+		count += diagnosis->findings[check].grade == grade;
 	return count;
 }
 
@@ -434,14 +434,14 @@ const char *kspan_check_name(enum kspan_check check)
 	return names[check];
 }
 
-const char *kspan_verdict_name(enum kspan_verdict verdict)
+const char *kspan_grade_name(enum kspan_grade grade)
 {
 	static const char *const names[] = {
-		[KSPAN_VERDICT_UNCHECKED] = "unchecked",
-		[KSPAN_VERDICT_OK] = "ok",
-		[KSPAN_VERDICT_WARNING] = "warning",
-		[KSPAN_VERDICT_PROBLEM] = "problem",
+		[KSPAN_GRADE_UNCHECKED] = "unchecked",
+		[KSPAN_GRADE_OK] = "ok",
+		[KSPAN_GRADE_WARNING] = "warning",
+		[KSPAN_GRADE_PROBLEM] = "problem",
 	};
 
-	return names[verdict];
+	return names[grade];
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Whether kspan can be trusted on a machine: facts in, findings and their remedies out. */
+/* Whether kspan can be trusted on a machine: a survey in, findings and their remedies out. */
 #ifndef KSPAN_CORE_DIAGNOSIS_H
 #define KSPAN_CORE_DIAGNOSIS_H
 
@@ -65,15 +65,15 @@ enum kspan_check {
 	KSPAN_NR_CHECKS,
 };
 
-enum kspan_verdict {
-	KSPAN_VERDICT_UNCHECKED,	/* an earlier finding says why */
-	KSPAN_VERDICT_OK,
-	KSPAN_VERDICT_WARNING,		/* kspan works, within a limit worth knowing */
-	KSPAN_VERDICT_PROBLEM,		/* it does not work, or its figures are wrong */
+enum kspan_grade {
+	KSPAN_GRADE_UNCHECKED,		/* an earlier finding says why */
+	KSPAN_GRADE_OK,
+	KSPAN_GRADE_WARNING,		/* kspan works, within a limit worth knowing */
+	KSPAN_GRADE_PROBLEM,		/* it does not work, or its figures are wrong */
 };
 
 struct kspan_finding {
-	enum kspan_verdict verdict;
+	enum kspan_grade grade;
 	char text[KSPAN_FINDING_BYTES];		/* may hold any bytes */
 	char remedy[KSPAN_FINDING_BYTES];	/* for every warning and problem; else empty */
 };
@@ -95,12 +95,12 @@ struct kspan_diagnosis {
 	int64_t cold_costs_ps;
 };
 
-void kspan_diagnose(struct kspan_diagnosis *diagnosis, const struct kspan_survey *facts);
+void kspan_diagnose(struct kspan_diagnosis *diagnosis, const struct kspan_survey *survey);
 
 unsigned int kspan_diagnosis_count(const struct kspan_diagnosis *diagnosis,
-				   enum kspan_verdict verdict);
+				   enum kspan_grade grade);
 
 const char *kspan_check_name(enum kspan_check check);
-const char *kspan_verdict_name(enum kspan_verdict verdict);
+const char *kspan_grade_name(enum kspan_grade grade);
 
 #endif /* KSPAN_CORE_DIAGNOSIS_H */

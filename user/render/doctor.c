@@ -4,24 +4,24 @@
 #include "render/json.h"
 #include "render/prose.h"
 
-static void print_row(const struct kspan_view *view, const char *verdict, const char *name,
+static void print_row(const struct kspan_view *view, const char *grade, const char *name,
 		      const char *text)
 {
 	char lead[32];
 
-	snprintf(lead, sizeof(lead), "%-7s  %-9s  ", verdict, name);
+	snprintf(lead, sizeof(lead), "%-7s  %-9s  ", grade, name);
 	kspan_prose_beside(view, lead, text);
 }
 
 static void print_totals(const struct kspan_view *view, const struct kspan_diagnosis *diagnosis)
 {
-	unsigned int problems = kspan_diagnosis_count(diagnosis, KSPAN_VERDICT_PROBLEM);
-	unsigned int warnings = kspan_diagnosis_count(diagnosis, KSPAN_VERDICT_WARNING);
+	unsigned int problems = kspan_diagnosis_count(diagnosis, KSPAN_GRADE_PROBLEM);
+	unsigned int warnings = kspan_diagnosis_count(diagnosis, KSPAN_GRADE_WARNING);
 	char unchecked[32 * KSPAN_NR_CHECKS] = "";
 	int len = 0;
 
 	for (int check = 0; check < KSPAN_NR_CHECKS; check++)
-		if (diagnosis->findings[check].verdict == KSPAN_VERDICT_UNCHECKED)
+		if (diagnosis->findings[check].grade == KSPAN_GRADE_UNCHECKED)
 			len += snprintf(unchecked + len, sizeof(unchecked) - len, "%s%s",
 					len ? ", " : "; not checked: ", kspan_check_name(check));
 	kspan_prose(view, "%u problem%s, %u warning%s%s", problems, kspan_plural(problems),
@@ -35,9 +35,9 @@ void kspan_doctor_text(FILE *out, unsigned int width, const struct kspan_diagnos
 	for (int check = 0; check < KSPAN_NR_CHECKS; check++) {
 		const struct kspan_finding *finding = &diagnosis->findings[check];
 
-		if (finding->verdict == KSPAN_VERDICT_UNCHECKED)
+		if (finding->grade == KSPAN_GRADE_UNCHECKED)
 			continue;
-		print_row(&view, kspan_verdict_name(finding->verdict), kspan_check_name(check),
+		print_row(&view, kspan_grade_name(finding->grade), kspan_check_name(check),
 			  finding->text);
 		if (*finding->remedy)
 			print_row(&view, "", "  remedy:", finding->remedy);
@@ -127,7 +127,7 @@ static void write_findings(struct kspan_json *json, const struct kspan_diagnosis
 
 		kspan_json_begin_object(json, NULL);
 		kspan_json_string(json, "check", kspan_check_name(check));
-		kspan_json_string(json, "verdict", kspan_verdict_name(finding->verdict));
+		kspan_json_string(json, "verdict", kspan_grade_name(finding->grade));
 		write_text(json, "text", finding->text);
 		write_text(json, "remedy", finding->remedy);
 		kspan_json_end_object(json);
@@ -142,8 +142,8 @@ void kspan_doctor_json(FILE *out, const struct kspan_diagnosis *diagnosis,
 
 	kspan_json_begin_object(&json, NULL);
 	kspan_json_u64(&json, "format", KSPAN_JSON_FORMAT);
-	kspan_json_u64(&json, "problems", kspan_diagnosis_count(diagnosis, KSPAN_VERDICT_PROBLEM));
-	kspan_json_u64(&json, "warnings", kspan_diagnosis_count(diagnosis, KSPAN_VERDICT_WARNING));
+	kspan_json_u64(&json, "problems", kspan_diagnosis_count(diagnosis, KSPAN_GRADE_PROBLEM));
+	kspan_json_u64(&json, "warnings", kspan_diagnosis_count(diagnosis, KSPAN_GRADE_WARNING));
 	write_setup(&json, facts);
 	write_clock(&json, diagnosis);
 	write_calibration(&json, diagnosis, &facts->calibration);

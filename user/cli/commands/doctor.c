@@ -120,7 +120,7 @@ int cli_doctor(const struct cli_options *options)
 	else
 		kspan_doctor_text(output.file, output.width, &diagnosis);
 
-	if (kspan_diagnosis_count(&diagnosis, KSPAN_VERDICT_PROBLEM))
+	if (kspan_diagnosis_count(&diagnosis, KSPAN_GRADE_PROBLEM))
 		status = CLI_FAILED;
 	return cli_output_close(&output, status);
 }
