@@ -102,17 +102,17 @@ static bool decode(struct run *run, const char *bytes, size_t len)
 static void streams_alike(const struct run *run, bool sound, const uint8_t *data, size_t len)
 {
 	int got, fd = fuzz_as_file(data, len);
-	struct kspan_source *source = kspan_stream_open(fd);
+	struct kspan_stream *stream = kspan_stream_open(fd);
 	struct kspan_event events[3];
 	uint64_t span_sum = 0;
 	size_t nr_known = 0;
 
-	while ((got = kspan_source_read(source, events, ARRAY_SIZE(events))) > 0)
+	while ((got = kspan_stream_read(stream, events, ARRAY_SIZE(events))) > 0)
 		for (nr_known += got; got--;)
 			span_sum += digest(&events[got]);
 	REQUIRE(got == (sound ? 0 : -EBADMSG));
 	REQUIRE(nr_known == run->nr_known && span_sum == run->span_sum);
-	kspan_source_close(source);
+	kspan_stream_close(stream);
 	close(fd);
 }
 

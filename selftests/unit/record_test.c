@@ -13,7 +13,7 @@
 FIXTURE(stream) {
 	struct sample sample;
 	struct kspan_event events[8];
-	struct kspan_source *source;
+	struct kspan_stream *stream;
 	int pipe[2];
 };
 
@@ -22,18 +22,18 @@ FIXTURE(stream) {
 FIXTURE_SETUP(stream)
 {
 	ASSERT_EQ(pipe2(self->pipe, O_NONBLOCK), 0);
-	self->source = kspan_stream_open(self->pipe[0]);
-	ASSERT_NE(self->source, NULL);
+	self->stream = kspan_stream_open(self->pipe[0]);
+	ASSERT_NE(self->stream, NULL);
 }
 
 FIXTURE_TEARDOWN(stream)
 {
-	kspan_source_close(self->source);
+	kspan_stream_close(self->stream);
 }
 
 static int next(fixture_t *self)
 {
-	return kspan_source_read(self->source, self->events, ARRAY_SIZE(self->events));
+	return kspan_stream_read(self->stream, self->events, ARRAY_SIZE(self->events));
 }
 
 static int feed(fixture_t *self, size_t from, size_t len)

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 #include "cli/message.h"
-#include "source/stream.h"
 
 #define BATCH_EVENTS	256
 #define FEW_EVENTS	16
@@ -28,14 +27,14 @@ int cli_follow_open(struct cli_follower *follower, struct cli_run *run, struct c
 	};
 	if (!cli_run_has_module(run))
 		return CLI_OK;
-	follower->source = kspan_stream_open(run->context.device.fd);
-	return follower->source ? CLI_OK : cli_fail_errno("read the stream", -ENOMEM);
+	follower->stream = kspan_stream_open(run->context.device.fd);
+	return follower->stream ? CLI_OK : cli_fail_errno("read the stream", -ENOMEM);
 }
 
 void cli_follow_close(struct cli_follower *follower)
 {
-	kspan_source_close(follower->source);
-	follower->source = NULL;
+	kspan_stream_close(follower->stream);
+	follower->stream = NULL;
 }
 
 /* Takes the probes' spans up to @mark, and perhaps more; or all, if that is NULL. */
@@ -101,8 +100,8 @@ static int take_batch(struct cli_follower *follower, const struct kspan_event *e
 
 static int read_module(struct cli_follower *follower, struct kspan_event *events)
 {
-	if (follower->source)
-		return kspan_source_read(follower->source, events, BATCH_EVENTS);
+	if (follower->stream)
+		return kspan_stream_read(follower->stream, events, BATCH_EVENTS);
 	return follower->run->stopped ? 0 : -EAGAIN;
 }
 
@@ -156,10 +155,10 @@ static bool wait_for_more(struct cli_follower *follower, int64_t until_ns)
 	if (!follower->emptied || follower->backlog == CLI_BACKLOG_NOW) {
 		wake_ns = now_ns;
 	} else if (follower->taken && follower->taken < FEW_EVENTS) {
-		/* One record makes the source readable, so a trickle would have us spin. */
+		/* One record makes the stream readable, so a trickle would have us spin. */
 		wake_ns = now_ns + GATHER_NS;
 	} else {
-		fd = follower->source ? follower->source->fd : -1;
+		fd = follower->stream ? follower->run->context.device.fd : -1;
 		if (follower->run->probes)
 			wake_ns = now_ns + PROBES_NS;
 		else if (follower->backlog == CLI_BACKLOG_LATER)

@@ -4,7 +4,7 @@
 #define KSPAN_CLI_FOLLOW_H
 
 #include "cli/run.h"
-#include "source/source.h"
+#include "source/stream.h"
 
 enum cli_backlog {
 	CLI_BACKLOG_NONE,
@@ -26,13 +26,13 @@ struct cli_sink {
 /* Each function returns an exit status. */
 struct cli_follower {
 	struct cli_run *run;
-	struct kspan_source *source;	/* the module's stream, or NULL */
+	struct kspan_stream *stream;	/* the module's, or NULL */
 	struct cli_sink sink;
 	enum cli_backlog backlog;
 	uint64_t mark;			/* the latest */
 	unsigned int taken;		/* events, in this pass */
 	bool emptied;			/* this pass read all that there was */
-	bool ended;			/* the source has no more */
+	bool ended;			/* the stream has no more */
 };
 
 /* @run holds the stream. Always close. */

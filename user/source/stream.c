@@ -12,14 +12,14 @@
 
 _Static_assert(BUFFER_BYTES > KSPAN_RECORD_MAX_BYTES, "any record fits");
 
-struct stream {
-	struct kspan_source source;	/* first, so that each converts to the other */
+struct kspan_stream {
+	int fd;
 	size_t next;			/* the first byte that is not yet decoded */
 	size_t end;
 	char bytes[BUFFER_BYTES] __attribute__((aligned(KSPAN_RECORD_ALIGN)));
 };
 
-static int decode(struct stream *stream, struct kspan_event *events, int room)
+static int decode(struct kspan_stream *stream, struct kspan_event *events, int room)
 {
 	int len = 0;
 
@@ -43,10 +43,8 @@ static int decode(struct stream *stream, struct kspan_event *events, int room)
 	return len;
 }
 
-static int stream_read(struct kspan_source *source, struct kspan_event *events, int room)
+int kspan_stream_read(struct kspan_stream *stream, struct kspan_event *events, int room)
 {
-	struct stream *stream = (struct stream *)source;
-
 	for (;;) {
 		int len = decode(stream, events, room);
 		ssize_t got;
@@ -58,7 +56,7 @@ static int stream_read(struct kspan_source *source, struct kspan_event *events, 
 		memmove(stream->bytes, stream->bytes + stream->next, stream->end);
 		stream->next = 0;
 
-		got = read(source->fd, stream->bytes + stream->end, BUFFER_BYTES - stream->end);
+		got = read(stream->fd, stream->bytes + stream->end, BUFFER_BYTES - stream->end);
 		if (got > 0)
 			stream->end += got;
 		else if (!got)
@@ -68,19 +66,16 @@ static int stream_read(struct kspan_source *source, struct kspan_event *events, 
 	}
 }
 
-static void stream_close(struct kspan_source *source)
+struct kspan_stream *kspan_stream_open(int fd)
 {
-	free(source);
+	struct kspan_stream *stream = calloc(1, sizeof(*stream));
+
+	if (stream)
+		stream->fd = fd;
+	return stream;
 }
 
-struct kspan_source *kspan_stream_open(int fd)
+void kspan_stream_close(struct kspan_stream *stream)
 {
-	struct stream *stream = calloc(1, sizeof(*stream));
-
-	if (!stream)
-		return NULL;
-	stream->source.read = stream_read;
-	stream->source.close = stream_close;
-	stream->source.fd = fd;
-	return &stream->source;
+	free(stream);
 }
