@@ -4,10 +4,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "source/tracefs.h"
 
 #define LINE_BYTES 1024
 
@@ -138,15 +139,4 @@ bool kspan_function_is_blacklisted(const struct kspan_function *function)
 bool kspan_function_is_notrace(const struct kspan_function *function)
 {
 	return !is_listed(kspan_tracefs_open("available_filter_functions", O_RDONLY), function);
-}
-
-int kspan_tracefs_open(const char *name, int flags)
-{
-	bool is_mounted = !access("/sys/kernel/tracing/events", F_OK);
-	char path[PATH_MAX];
-	int fd;
-
-	snprintf(path, sizeof(path), "/sys/kernel/%stracing/%s", is_mounted ? "" : "debug/", name);
-	fd = open(path, flags | O_CLOEXEC);
-	return fd < 0 ? -errno : fd;
 }

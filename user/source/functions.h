@@ -32,7 +32,4 @@ int kspan_functions_match(const char *pattern, struct kspan_matches *matches);
 bool kspan_function_is_blacklisted(const struct kspan_function *function);
 bool kspan_function_is_notrace(const struct kspan_function *function);
 
-/* Opens a file of tracefs, wherever that is mounted. Returns it, or a negative errno. */
-int kspan_tracefs_open(const char *name, int flags);
-
 #endif /* KSPAN_SOURCE_FUNCTIONS_H */

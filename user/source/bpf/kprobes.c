@@ -14,6 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "source/tracefs.h"
+
 #define MAX_ACTIVE	4096		/* calls at once; the most that the kernel allows */
 #define JANITOR_TRIES	600
 #define JANITOR_NAP_US	100000
