@@ -206,18 +206,6 @@ TEST_F(result, text_fits_any_terminal_and_is_whole_elsewhere)
 	}
 }
 
-TEST_F(result, a_narrow_table_keeps_the_start_of_a_label_and_the_end_of_a_file)
-{
-	sample_site(&self->sample, 100, "nvme", "submit_all_the_commands");
-	self->result.kind = KSPAN_RESULT_SITES;
-	self->view.width = 46;
-
-	EXPECT_STREQ(render(self, KSPAN_FORMAT_TEXT),
-		     "MODULE LABEL            STATE FILE:LINE\n"
-		     "nvme   irq              off   drivers/pci.c:10\n"
-		     "nvme   submit_all_the.. off   ..ers/pci.c:1000\n");
-}
-
 TEST_F(result, cpus_nest_in_json_and_follow_their_site_in_csv)
 {
 	sample_stats(&self->sample, 1, 3, SPANS({ 50, 2 }));

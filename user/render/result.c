@@ -96,7 +96,6 @@ static const struct kspan_column list_headings[] = {
 };
 
 #define READABLE(what) (KSPAN_FIELD_READABLE + KSPAN_FIGURE_##what)
-#define DROP_FIRST 99
 
 static const struct kspan_column stats_headings[] = {
 	{ "MODULE", KSPAN_FIELD_MODULE, KSPAN_LAYOUT_KEEP_HEAD, 6 },
@@ -158,7 +157,7 @@ static bool adapt(struct kspan_column *column, const struct kspan_table *table,
 	switch (column->field) {
 	case KSPAN_FIELD_MODULE:
 		if (result->kind != KSPAN_RESULT_SITES && has_one_module(table))
-			column->drop = DROP_FIRST;
+			column->drop = KSPAN_DROP_FIRST;
 		return true;
 	case KSPAN_FIELD_PART_NAME:
 		column->name = splits[result->summary->split];
@@ -171,7 +170,7 @@ static bool adapt(struct kspan_column *column, const struct kspan_table *table,
 	case KSPAN_FIELD_ABANDONED:
 	case KSPAN_FIELD_IN_FLIGHT:
 		if (!is_used(table, column->field))
-			column->drop = DROP_FIRST;
+			column->drop = KSPAN_DROP_FIRST;
 		return is_used(table, KSPAN_FIELD_CANCELLED) ||
 		       is_used(table, KSPAN_FIELD_ABANDONED) ||
 		       is_used(table, KSPAN_FIELD_IN_FLIGHT);

@@ -12,7 +12,7 @@
 #define CUT_MARK_WIDTH	(sizeof(CUT_MARK) - 1)
 
 /* Names are cut to the first of these before a column is omitted, and to the second after. */
-#define NAME_WIDTH	16
+#define NAME_WIDTH	32
 #define LEAST_WIDTH	6
 
 struct measure {
@@ -128,29 +128,31 @@ static bool squeeze(struct fit *fit, size_t width, size_t gap, size_t least)
 	return true;
 }
 
-static bool omit_one(struct fit *fit)
+static bool fits(struct fit *fit, size_t width)
 {
-	struct measure *next = NULL;
-	unsigned int highest = 0;
-
-	for (size_t i = 0; i < fit->table->nr_columns; i++) {
-		if (!fit->columns[i].omitted && fit->table->columns[i].drop > highest) {
-			highest = fit->table->columns[i].drop;
-			next = &fit->columns[i];
-		}
-	}
-	if (next)
-		next->omitted = true;
-	return next;
+	return squeeze(fit, width, 2, SIZE_MAX) || squeeze(fit, width, 1, NAME_WIDTH);
 }
 
+/* Columns come in by rank, so a narrow one may take room that a wide one could not use. */
 static void fit_to(struct fit *fit, size_t width)
 {
-	do {
-		if (squeeze(fit, width, 2, NAME_WIDTH) || squeeze(fit, width, 1, NAME_WIDTH))
-			return;
-	} while (omit_one(fit));
-	squeeze(fit, width, 1, LEAST_WIDTH);
+	const struct kspan_table *table = fit->table;
+
+	if (fits(fit, width))
+		return;
+	for (size_t i = 0; i < table->nr_columns; i++)
+		fit->columns[i].omitted = table->columns[i].drop;
+	for (unsigned int drop = 1; drop <= KSPAN_DROP_FIRST; drop++) {
+		for (size_t i = 0; i < table->nr_columns; i++) {
+			if (table->columns[i].drop != drop)
+				continue;
+			fit->columns[i].omitted = false;
+			if (!fits(fit, width))
+				fit->columns[i].omitted = true;
+		}
+	}
+	if (!fits(fit, width))
+		squeeze(fit, width, 1, LEAST_WIDTH);
 }
 
 static void cut(char *shown, size_t width, enum kspan_layout layout)

@@ -12,6 +12,7 @@
 #include "render/json.h"
 
 #define KSPAN_TABLE_COLUMNS	64
+#define KSPAN_DROP_FIRST	9	/* the highest @drop of a column */
 #define KSPAN_CELL_BYTES	(KSPAN_NAME_BYTES + 64)
 
 enum kspan_cell_type {
@@ -58,7 +59,7 @@ void kspan_cell_bool(struct kspan_cell *cell, bool value);
 
 void kspan_table_add(struct kspan_table *table, const struct kspan_column *columns, size_t len);
 
-/* To fit @width, unless that is 0, it cuts names, closes gaps and omits columns, in that order. */
+/* To fit @width, unless that is 0, it closes gaps, cuts names and omits columns, in that order. */
 void kspan_table_text(const struct kspan_table *table, FILE *out, unsigned int width);
 void kspan_table_csv(const struct kspan_table *table, FILE *out, bool header);
 
