@@ -157,6 +157,16 @@ TEST_F(result, doubts_about_the_counter_are_told_only_while_it_is_in_use)
 	EXPECT_HAS(render(self, KSPAN_FORMAT_TEXT), "12.0 ns.\nEmulated CPU");
 }
 
+TEST_F(result, an_emulated_counter_gets_one_doubt)
+{
+	self->clock.flags = KSPAN_CLOCK_VARIABLE | KSPAN_CLOCK_HALTS;
+	EXPECT_HAS(render(self, KSPAN_FORMAT_TEXT), "is constant.\nThe counter may halt");
+
+	self->clock.flags |= KSPAN_CLOCK_EMULATED;
+	EXPECT_HAS(render(self, KSPAN_FORMAT_TEXT), "12.0 ns.\nEmulated CPU");
+	EXPECT_HAS(render(self, KSPAN_FORMAT_JSON), "[\"variable\",\"halts\",\"emulated\"]");
+}
+
 TEST_F(result, two_peaks_show_as_two)
 {
 	sample_stats(&self->sample, 1, 0, SPANS({ 1100, 500 }, { 1900, 500 }));

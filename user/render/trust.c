@@ -7,30 +7,44 @@
 #include "core/duration.h"
 #include "render/prose.h"
 
+/* When a doubt is worth a line. */
+enum concern {
+	ANY_CLOCK,
+	COUNTER,			/* not the raw clock */
+	REAL_COUNTER,			/* nor an emulator's, which never promises anything */
+};
+
 static const struct {
 	const char *name;
 	const char *doubt;		/* or NULL */
 	uint32_t flag;
-	bool of_counter;		/* it does not concern the raw clock */
+	enum concern concern;
 } flags[] = {
 	{ "unstable", "Unstable counter: times may be wrong. Reload kspan with clock=raw.",
-	  KSPAN_CLOCK_UNSTABLE, true },
+	  KSPAN_CLOCK_UNSTABLE, COUNTER },
 	{ "variable", "The CPU does not promise that the counter's rate is constant.",
-	  KSPAN_CLOCK_VARIABLE, true },
+	  KSPAN_CLOCK_VARIABLE, REAL_COUNTER },
 	{ "halts", "The counter may halt in deep idle, so spans that sleep may read short.",
-	  KSPAN_CLOCK_HALTS, true },
-	{ "virtual", NULL, KSPAN_CLOCK_VIRTUAL, false },
+	  KSPAN_CLOCK_HALTS, REAL_COUNTER },
+	{ "virtual", NULL, KSPAN_CLOCK_VIRTUAL, ANY_CLOCK },
 	{ "emulated", "Emulated CPU: counts are right, but times are not those of real hardware.",
-	  KSPAN_CLOCK_EMULATED, false },
-	{ "forced", NULL, KSPAN_CLOCK_FORCED, false },
+	  KSPAN_CLOCK_EMULATED, ANY_CLOCK },
+	{ "forced", NULL, KSPAN_CLOCK_FORCED, ANY_CLOCK },
 	{ "unordered", "Unordered readings (clock=fast): a short span may miss or gain some work.",
-	  KSPAN_CLOCK_UNORDERED, true },
+	  KSPAN_CLOCK_UNORDERED, COUNTER },
 	{ "refined", "The kernel changed the counter's frequency during the run; this is the last.",
-	  KSPAN_CLOCK_REFINED, false },
+	  KSPAN_CLOCK_REFINED, ANY_CLOCK },
 	{ "suspended",
 	  "The machine slept: spans that crossed that are invalid, and the timeline breaks there.",
-	  KSPAN_CLOCK_SUSPENDED, false },
+	  KSPAN_CLOCK_SUSPENDED, ANY_CLOCK },
 };
+
+static bool concerns(enum concern concern, const struct kspan_clock *clock)
+{
+	if (concern == REAL_COUNTER && (clock->flags & KSPAN_CLOCK_EMULATED))
+		return false;
+	return concern == ANY_CLOCK || clock->source == KSPAN_CLOCK_CYCLES;
+}
 
 static const char *format_length(const struct kspan_view *view, uint64_t cycles,
 				 char text[KSPAN_DURATION_TEXT_BYTES])
@@ -60,7 +74,7 @@ void kspan_trust_text(const struct kspan_view *view)
 
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		if ((clock->flags & flags[i].flag) && flags[i].doubt &&
-		    (!flags[i].of_counter || clock->source == KSPAN_CLOCK_CYCLES))
+		    concerns(flags[i].concern, clock))
 			kspan_prose(view, "%s", flags[i].doubt);
 }
 
