@@ -60,6 +60,19 @@ slower_runs_are_a_regression()
 	run kspan diff new? --vs old? --fail-above 0
 	expect_status 0
 	expect_match "$out" '^0 regressions and 3 improvements'
+	expect_no_match "$out" 'Largest'
+}
+
+the_largest_regression_is_named()
+{
+	runs old 6 100000 poll,a.c,1,f,1000 reset,a.c,2,f,1000
+	runs new 6 200000 poll,a.c,1,f,1500000 reset,a.c,2,f,25000
+	run kspan diff old? --vs new?
+	expect_match "$out" '^drv:irq +mean .* \+100.0% .* regression'
+	expect_match "$out" '^drv:poll +mean .* 1500x +1500\.\.1500x .* regression'
+	expect_match "$out" '^drv:reset +mean .* 25.0x +25.0\.\.25.0x .* regression'
+	expect_match "$out" '^Largest regression: drv:poll, mean, from 1.00 us to 1.50 ms'
+	expect_eq "$(grep -c '^Clock:' <<<"$out")" 1 'lines for one clock'
 }
 
 too_few_runs_are_not_tested()
@@ -121,6 +134,8 @@ other_clocks_and_copies_are_noted()
 	expect_json '.sites[0].mean.change_ps == 0'
 	expect_match "$err" 'different clocks'
 	expect_match "$err" 'copy looks like a copy of old'
+	run kspan diff old new
+	expect_eq "$(grep -c '^Clock:' <<<"$out")" 2 'lines for two clocks'
 }
 
 labels_stay_text()
@@ -161,6 +176,7 @@ bad_input_gets_one_line()
 
 check "like runs show no change" like_runs_show_no_change
 check "slower runs are a regression" slower_runs_are_a_regression
+check "the largest regression is named" the_largest_regression_is_named
 check "too few runs are not tested" too_few_runs_are_not_tested
 check "a site that seldom fires costs no power" a_site_that_seldom_fires_costs_no_power
 check "rounding of a percentile is no regression" rounding_of_a_percentile_is_no_regression

@@ -12,6 +12,9 @@
 #include "render/rows.h"
 #include "render/trust.h"
 
+/* From here on a change reads better as a factor than as a percentage. */
+#define LEAST_FACTOR 10
+
 enum field {
 	STATUS, MODULE, LABEL, FILE_NAME, LINE, FUNCTION, OLD_FILE, OLD_LINE, OLD_FUNCTION,
 	MEASURE, OLD_RUNS, NEW_RUNS, OLD_PS, NEW_PS, CHANGE_PS, PERCENT, LOW, HIGH, P, ADJUSTED_P,
@@ -141,6 +144,16 @@ static double percent(double ratio)
 	return (ratio - 1) * 100;
 }
 
+static bool is_factor(double ratio)
+{
+	return isfinite(ratio) && ratio >= LEAST_FACTOR;
+}
+
+static int factor_decimals(double ratio)
+{
+	return ratio < 99.95;
+}
+
 static void fill_percent(struct kspan_cell *cell, double ratio)
 {
 	if (isfinite(ratio))
@@ -177,6 +190,9 @@ static void fill_test(struct kspan_cell *cell, const struct kspan_change *change
 		kspan_cell_text(cell, "<0.001");
 	else if (field == SHORT_P)
 		print(cell, KSPAN_CELL_TEXT, "%.3f", change->adjusted_p);
+	else if (field == INTERVAL && is_factor(ratio->estimate) && isfinite(ratio->high))
+		print(cell, KSPAN_CELL_TEXT, "%.*f..%.*fx", factor_decimals(ratio->low), ratio->low,
+		      factor_decimals(ratio->high), ratio->high);
 	else if (field == INTERVAL)
 		print(cell, KSPAN_CELL_TEXT, "%+.1f..%+.1f%%", percent(ratio->low),
 		      percent(ratio->high));
@@ -186,6 +202,7 @@ static void fill_change(struct kspan_cell *cell, const struct kspan_change *chan
 {
 	const struct kspan_sample *old = &change->ps[KSPAN_OLD], *new = &change->ps[KSPAN_NEW];
 	bool compared = change->verdict != KSPAN_VERDICT_NO_SPANS;
+	double ratio = change->ratio.estimate;
 
 	if (field == OLD_RUNS || field == NEW_RUNS)
 		kspan_cell_u64(cell, field == OLD_RUNS ? old->len : new->len);
@@ -205,9 +222,11 @@ static void fill_change(struct kspan_cell *cell, const struct kspan_change *chan
 		print(cell, KSPAN_CELL_LITERAL, "%" PRId64,
 		      kspan_sample_median(new) - kspan_sample_median(old));
 	else if (field == PERCENT && compared)
-		fill_percent(cell, change->ratio.estimate);
+		fill_percent(cell, ratio);
+	else if (field == CHANGE && compared && is_factor(ratio))
+		print(cell, KSPAN_CELL_TEXT, "%.*fx", factor_decimals(ratio), ratio);
 	else if (field == CHANGE && compared)
-		print(cell, KSPAN_CELL_TEXT, "%+.1f%%", percent(change->ratio.estimate));
+		print(cell, KSPAN_CELL_TEXT, "%+.1f%%", percent(ratio));
 	else if (change->verdict >= KSPAN_VERDICT_NO_CHANGE)
 		fill_test(cell, change, field);
 }
@@ -315,6 +334,33 @@ static void put_json(FILE *out, const struct kspan_comparison *comparison,
 	kspan_json_end_object(&json);
 }
 
+/* Whatever holds a slow site slows with it, but by a smaller factor. */
+static void put_largest(const struct kspan_view *view, const struct kspan_comparison *comparison)
+{
+	char old[KSPAN_DURATION_TEXT_BYTES], new[KSPAN_DURATION_TEXT_BYTES];
+	const struct kspan_change *largest = NULL;
+	const struct kspan_match *of = NULL;
+
+	for (size_t i = 0; i < comparison->nr_matches; i++) {
+		for (size_t j = 0; j < KSPAN_MEASURES; j++) {
+			const struct kspan_change *change = &comparison->matches[i].changes[j];
+
+			if (change->verdict == KSPAN_VERDICT_REGRESSION &&
+			    (!largest || change->ratio.estimate > largest->ratio.estimate)) {
+				largest = change;
+				of = &comparison->matches[i];
+			}
+		}
+	}
+	if (!largest)
+		return;
+	kspan_duration_format(kspan_sample_median(&largest->ps[KSPAN_OLD]), old);
+	kspan_duration_format(kspan_sample_median(&largest->ps[KSPAN_NEW]), new);
+	kspan_prose(view, "Largest regression: %s:%s, %s, from %s to %s.",
+		    kspan_match_site(of)->module, kspan_match_site(of)->label,
+		    measures[largest - of->changes], old, new);
+}
+
 static void put_notes(const struct kspan_view *view, const struct kspan_comparison *comparison)
 {
 	size_t untested = comparison->nr_comparable - comparison->nr_tested, quiet = 0;
@@ -328,10 +374,11 @@ static void put_notes(const struct kspan_view *view, const struct kspan_comparis
 		}
 	}
 	if (comparison->nr_tested)
-		kspan_prose(view, "%zu regression%s and %zu improvement%s in %zu tests, %s.",
+		kspan_prose(view, "%zu regression%s and %zu improvement%s in %zu tests, at %.0f%% confidence overall.",
 			    comparison->nr_regressions, kspan_plural(comparison->nr_regressions),
 			    comparison->nr_improvements, kspan_plural(comparison->nr_improvements),
-			    comparison->nr_tested, "which P and the intervals allow for");
+			    comparison->nr_tested, 100 * (1 - KSPAN_ALPHA));
+	put_largest(view, comparison);
 	if (untested)
 		kspan_prose(view, "%zu changes are not tested: too few runs. That takes %zu a side in which the site fires.",
 			    untested, comparison->runs_needed);
@@ -346,19 +393,42 @@ static void put_notes(const struct kspan_view *view, const struct kspan_comparis
 		kspan_prose(view, "%c An estimate in some run.", KSPAN_MARK_ESTIMATE);
 }
 
+/* A doubt about any run is one about its side. */
+static struct kspan_clock clock_of(const struct kspan_facts *facts, size_t runs)
+{
+	struct kspan_clock clock = facts->clock;
+
+	for (size_t i = 1; i < runs; i++)
+		clock.flags |= facts[i].clock.flags;
+	return clock;
+}
+
+static bool is_same_clock(const struct kspan_clock *a, const struct kspan_clock *b)
+{
+	return a->source == b->source && !strcmp(a->name, b->name) && a->hz == b->hz &&
+	       a->step_cycles == b->step_cycles && a->floor_cycles == b->floor_cycles &&
+	       a->flags == b->flags;
+}
+
 static void put_side(const struct kspan_view *view, const char *side,
 		     const struct kspan_facts *facts, size_t runs)
 {
-	struct kspan_clock clock = facts->clock;
-	struct kspan_view own = *view;
-
-	/* A doubt about any run is one about its side. */
-	for (size_t i = 1; i < runs; i++)
-		clock.flags |= facts[i].clock.flags;
-	own.clock = &clock;
 	kspan_prose(view, "%s: %zu run%s on %s, Linux %s.", side, runs, kspan_plural(runs),
 		    facts->host, facts->kernel);
-	kspan_trust_text(&own);
+}
+
+static void put_sides(struct kspan_view view, const struct kspan_facts *facts, const size_t *runs)
+{
+	const struct kspan_clock old = clock_of(facts, runs[KSPAN_OLD]);
+	const struct kspan_clock new = clock_of(facts + runs[KSPAN_OLD], runs[KSPAN_NEW]);
+
+	view.clock = &old;
+	put_side(&view, "Old", facts, runs[KSPAN_OLD]);
+	if (!is_same_clock(&old, &new))
+		kspan_trust_text(&view);
+	view.clock = &new;
+	put_side(&view, "New", facts + runs[KSPAN_OLD], runs[KSPAN_NEW]);
+	kspan_trust_text(&view);
 }
 
 void kspan_comparison_render(const struct kspan_view *view,
@@ -366,7 +436,6 @@ void kspan_comparison_render(const struct kspan_view *view,
 			     const struct kspan_facts *facts)
 {
 	struct cursor at = { .comparison = comparison };
-	const size_t *runs = comparison->runs;
 	struct kspan_table table;
 
 	if (view->format == KSPAN_FORMAT_JSON) {
@@ -386,7 +455,6 @@ void kspan_comparison_render(const struct kspan_view *view,
 		kspan_table_text(&table, view->out, view->width);
 		fputc('\n', view->out);
 		put_notes(view, comparison);
-		put_side(view, "Old", facts, runs[KSPAN_OLD]);
-		put_side(view, "New", facts + runs[KSPAN_OLD], runs[KSPAN_NEW]);
+		put_sides(*view, facts, comparison->runs);
 	}
 }
