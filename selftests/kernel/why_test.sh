@@ -33,6 +33,14 @@ the_text_ends_with_where_the_time_went()
 	expect_match "$out" 'spent [0-9.]+% asleep, in msleep from doze'
 }
 
+slowest_says_how_many_are_explained()
+{
+	run kspan why --json kspan_test:doze --slowest 1 --slower-than 1ms -- \
+		"${firing[@]}" 'doze 0 5' 'doze 0 5' 'doze 0 5'
+	expect_span '.asleep_ps > 0'
+	expect_json 'last.left_out == 2' -s
+}
+
 a_request_that_crossed_contexts_has_no_one_thread()
 {
 	run kspan why --json kspan_test:request -- taskset 1 "${firing[@]}" 'start 0 1' 'complete_on 1 1'
@@ -101,6 +109,7 @@ without_the_privilege_one_line_says_so()
 insmod "$KSPAN/selftests/modules/kspan_test.ko"
 check "a mutex names the task that let go" a_mutex_names_the_task_that_let_go
 check "the text ends with where the time went" the_text_ends_with_where_the_time_went
+check "--slowest says how many are explained" slowest_says_how_many_are_explained
 check "a request that crossed contexts has no one thread" \
 	a_request_that_crossed_contexts_has_no_one_thread
 check "lost events are unknown, and never a guess" lost_events_are_unknown_and_never_a_guess

@@ -7,6 +7,8 @@
 #include "cli/message.h"
 #include "core/slowest.h"
 
+#define USUAL_PER_SITE 10
+
 static int follow(void *why, const struct kspan_event *event)
 {
 	return kspan_why_follow(why, event);
@@ -23,6 +25,13 @@ int cli_explain(struct cli_input *input, struct kspan_why *why)
 	return err ? cli_fail_errno("explain the spans", err) : CLI_OK;
 }
 
+static uint32_t most_per_site(const struct cli_input *input)
+{
+	if (input->options->slowest)
+		return input->options->slowest;
+	return input->facts->filter.has_threshold ? CLI_MAX_SLOWEST : USUAL_PER_SITE;
+}
+
 static int offer(struct cli_explainer *explainer, const struct kspan_span *span)
 {
 	struct kspan_slowest *slowest = kspan_idmap_get(&explainer->slowest, span->site);
@@ -33,8 +42,7 @@ static int offer(struct cli_explainer *explainer, const struct kspan_span *span)
 			free(slowest);
 			return -ENOMEM;
 		}
-		slowest->limit = explainer->input->facts->filter.has_threshold ?
-				 CLI_EXPLAIN_MOST : CLI_EXPLAIN_PER_SITE;
+		slowest->limit = most_per_site(explainer->input);
 	}
 	return kspan_slowest_offer(slowest, span, NULL);
 }

@@ -6,9 +6,6 @@
 #include "cli/input.h"
 #include "core/why.h"
 
-#define CLI_EXPLAIN_PER_SITE	10
-#define CLI_EXPLAIN_MOST	1000	/* for a site, when a threshold has chosen them */
-
 /* Once the spans are picked, in a capture that can be read again. Returns an exit status. */
 int cli_explain(struct cli_input *input, struct kspan_why *why);
 

@@ -79,13 +79,13 @@ static const struct cli_command commands[] = {
 		.name = "why",
 		.run = cli_why,
 		.takes = CLI_TAKES_SELECTORS | CLI_TAKES_PROBES | CLI_TAKES_RUN |
-			 CLI_TAKES_THRESHOLD | CLI_TAKES_STACK | CLI_TAKES_STRICT |
-			 CLI_TAKES_OUTPUT,
+			 CLI_TAKES_WHY | CLI_TAKES_STACK | CLI_TAKES_STRICT | CLI_TAKES_OUTPUT,
 		.summary = "Measure a run, and say where its slow spans' time went",
 		.about =
 			"Each is split into running, asleep, waiting for a CPU, hardirq and softirq.\n"
-			"With no threshold, it explains each site's ten slowest.\n",
+			"It explains each site's ten slowest, unless an option says which.\n",
 		.examples = "  kspan why mydrv -- ./test.sh\n"
+			    "  kspan why mydrv:reset --slowest 1 -d 10s\n"
 			    "  kspan why --probe vfs_fsync_range --slower-than 5ms -d 30s\n",
 	},
 	{

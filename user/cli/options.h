@@ -27,7 +27,7 @@ enum {
 	CLI_TAKES_CAPTURES = 1 << 15,	/* FILEs, with --vs, --select and --fail-above */
 	CLI_TAKES_SORT = 1 << 16,	/* with none of the rest of CLI_TAKES_TABLE */
 	CLI_TAKES_PROBES = 1 << 17,
-	CLI_TAKES_THRESHOLD = 1 << 18,	/* --slower-than with no --sample */
+	CLI_TAKES_WHY = 1 << 18,	/* --slower-than and --slowest, and no more of theirs */
 };
 
 #define CLI_MAX_SLOWEST 1000

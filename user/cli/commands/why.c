@@ -114,6 +114,7 @@ static int explain(struct cli_session *session)
 	const char *no_selector = NULL;
 	const struct cli_options options = {
 		.selectors = &no_selector, .rules = &all, .nr_rules = 1, .from_ps = -1, .to_ps = -1,
+		.slowest = session->run.context.options->slowest,
 	};
 	const struct kspan_view *view = &session->run.context.view;
 	struct cli_input input;
