@@ -105,6 +105,9 @@ bad_options()
 	refuses 2 "bad --sample '0'; give a number from 1" log --sample 0
 	refuses 2 "bad --log-level 'loud'; use debug" enable --log-level loud
 	refuses 2 'stat does not take --stack' stat --stack
+	refuses 2 "bad --slowest '0'; give a number from 1" why --slowest 0
+	refuses 2 "'run.kspan' is a capture.*; use 'kspan report" why run.kspan
+	accepts stat drv:run.kspan
 }
 
 bad_durations()

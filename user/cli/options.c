@@ -230,6 +230,14 @@ static int parse_command(struct parser *parser)
 	return CLI_OK;
 }
 
+/* No module's name has such an ending. */
+static bool looks_like_a_capture(const char *selector)
+{
+	const char *dot = selector ? strrchr(selector, '.') : NULL;
+
+	return dot && !strcmp(dot, ".kspan") && !strchr(selector, ':');
+}
+
 static int make_rules(struct cli_options *options)
 {
 	if (!options->nr_rules)
@@ -245,6 +253,10 @@ static int make_rules(struct cli_options *options)
 		const char *selector = options->selectors[i];
 		int err;
 
+		if (looks_like_a_capture(selector))
+			return cli_usage("'%.300s' is a capture, where a selector belongs; %s",
+					 selector,
+					 "use 'kspan report FILE' or 'kspan diff OLD NEW'");
 		options->rules[i] = options->narrowing;
 		err = selector ? kspan_rule_select(&options->rules[i], selector) : 0;
 		if (err == -ENAMETOOLONG)
