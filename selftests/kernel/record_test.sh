@@ -87,6 +87,15 @@ so_does_a_full_disk()
 	has_counted run.kspan 7
 }
 
+progress_waits_for_the_first_figures()
+{
+	run script -qec 'kspan record kspan_test --stats-only -o /dev/null -d 2s' /dev/null
+	expect_status 0
+	expect_match "$out" 'kspan: recorded'
+	expect_no_match "$out" ' in 0 ps'
+}
+
+check "progress waits for the first figures" progress_waits_for_the_first_figures
 check "a capture has the run" a_capture_has_the_run
 check "it goes down a pipe, past the command's output" it_goes_down_a_pipe_past_the_commands_output
 check "it replaces nothing unless told to" it_replaces_nothing_unless_told_to

@@ -41,13 +41,15 @@ static const char *progress(const struct cli_session *session, char *text, size_
 
 static bool save(struct cli_session *session)
 {
-	struct cli_output *output = &session->run.context.output;
+	struct cli_run *run = &session->run;
+	struct cli_output *output = &run->context.output;
+	bool has_figures = run->cut_cycles != run->began.cycles;
 	char text[128];
 
-	if (session->run.state == CLI_RUN_GOING && isatty(STDERR_FILENO))
+	if (run->state == CLI_RUN_GOING && has_figures && isatty(STDERR_FILENO))
 		fprintf(stderr, "%s\033[K\r", progress(session, text, sizeof(text)));
 	/* A pipe or a terminal gives EINVAL, and has nothing to sync. */
-	if (cli_output_flush(output) && session->run.context.options->sync &&
+	if (cli_output_flush(output) && run->context.options->sync &&
 	    fdatasync(output->fd) && errno != EINVAL)
 		output->err = -errno;
 	return !output->err;
