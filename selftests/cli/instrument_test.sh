@@ -98,6 +98,20 @@ times_every_shape_of_function()
 	compiles -DNEVER drv.c
 }
 
+names_the_file_that_kbuild_reads()
+{
+	local hint
+
+	cp ../drv.c .
+	touch Makefile
+	expect_match "$(kspan-instrument drv.c drv_one)" 'top Makefile:$'
+	touch Kbuild
+	hint=$(kspan-instrument drv.c drv_one)
+	expect_match "$hint" 'top Kbuild:$'
+	tail -n 1 <<<"$hint" >Kbuild
+	expect_eq "$(kspan-instrument drv.c drv_one)" 'Scopes added: 0. Already there: 1.'
+}
+
 moves_no_line()
 {
 	cp ../drv.c .
@@ -284,6 +298,8 @@ explains_bad_usage()
 	complains 2 'no function' drv.c
 	complains 2 "unknown option '--frob'" --frob drv.c f
 	complains 2 "'src/' is neither" src/ f
+	mkdir src
+	complains 2 "'src' is a directory" src f
 	run kspan-instrument --help
 	expect_status 0
 	expect_match "$out" '^Examples:'
@@ -317,6 +333,7 @@ check "odd paths, links and modes survive" keeps_odd_paths_links_and_modes
 check "a dry run prints the patch and writes nothing" dry_run_prints_the_patch
 check "one bad file leaves all unchanged" a_bad_file_changes_none
 check "a failed write leaves the file whole" a_failed_write_leaves_the_file_whole
+check "it names the file that kbuild reads" names_the_file_that_kbuild_reads
 check "bad usage gets one line" explains_bad_usage
 check "every function of a real driver is found" finds_every_function_of_a_real_driver
 finish
