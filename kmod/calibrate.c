@@ -3,11 +3,10 @@
 #include <linux/bitmap.h>
 #include <linux/cpu.h>
 #include <linux/hash.h>
+#include <linux/mutex.h>
 
 #include "calibrate.h"
-#include "clock.h"
 #include "overhead.h"
-#include "stream.h"
 
 #define FLOOR_PASSES	2000
 #define STEP_SAMPLES	2000
@@ -138,14 +137,8 @@ int kspan_calibrate_init(void)
 	return err;
 }
 
-void kspan_describe(struct kspan_info *info)
+void kspan_calibrate_describe(struct kspan_info *info)
 {
-	info->abi = KSPAN_ABI;
-	info->features = KSPAN_FEATURE_STREAM;
-	strscpy_pad(info->version, KSPAN_VERSION, sizeof(info->version));
 	info->step_cycles = step_cycles;
 	info->floor_cycles = floor_cycles;
-	info->nr_cpus = nr_cpu_ids;
-	kspan_clock_describe(info);
-	kspan_stream_describe(info);
 }

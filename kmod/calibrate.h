@@ -5,13 +5,13 @@
 
 #include <uapi/kspan.h>
 
-/* Measures the step and the floor, for kspan_describe(). */
+/* Measures the step and the floor, once. */
 int kspan_calibrate_init(void);
 
 /* Serves KSPAN_IOC_CALIBRATE. */
 int kspan_calibrate(struct kspan_calibrate_req *req);
 
-/* Fills in all of a zeroed @info but its size and flags. */
-void kspan_describe(struct kspan_info *info);
+/* Fills in that step and floor. */
+void kspan_calibrate_describe(struct kspan_info *info);
 
 #endif /* KSPAN_KMOD_CALIBRATE_H */

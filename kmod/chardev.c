@@ -8,7 +8,7 @@
 #include "calibrate.h"
 #include "chardev.h"
 #include "clock.h"
-#include "memory.h"
+#include "info.h"
 #include "ring.h"
 #include "run.h"
 #include "snapshot.h"
@@ -41,7 +41,6 @@ static int do_info(struct client *client, union request *req)
 {
 	req->info = (struct kspan_info){ .size = req->size };
 	kspan_describe(&req->info);
-	kspan_memory_describe(&req->info);
 	return 0;
 }
 

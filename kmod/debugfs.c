@@ -4,9 +4,10 @@
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
-#include "calibrate.h"
+#include "clock.h"
 #include "control.h"
 #include "debugfs.h"
+#include "info.h"
 #include "memory.h"
 #include "run.h"
 #include "snapshot.h"
@@ -22,7 +23,7 @@ static u64 clock_hz(void)
 {
 	struct kspan_info info = {};
 
-	kspan_describe(&info);
+	kspan_clock_describe(&info);
 	return info.hz;
 }
 

@@ -5,7 +5,7 @@
 #include <linux/kprobes.h>
 #include <linux/log2.h>
 #include <linux/sizes.h>
-#include <linux/vmalloc.h>
+#include <linux/slab.h>
 
 #include "ring.h"
 
