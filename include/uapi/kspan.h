@@ -321,7 +321,7 @@ struct kspan_writer {
 	char comm[KSPAN_COMM_BYTES];	/* padded with NULs */
 };
 
-/* kspan_span_rec.flags */
+/* kspan_span_rec.flags. A capture keeps only 16 bits, and has its own use for 13 to 15. */
 #define KSPAN_SPAN_BEGIN_CPU	(1U << 0)	/* begin_cpu is known */
 #define KSPAN_SPAN_VALUE	(1U << 1)	/* value was set */
 #define KSPAN_SPAN_ONE_THREAD	(1U << 2)	/* the next two are known */
