@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Requests can grow without a break, and bad ones are refused. */
 #include <fcntl.h>
-#include <sys/ioctl.h>
 
 #include "audit.h"
 #include "client.h"

@@ -112,7 +112,8 @@ __u64 driver_count(const char *key)
 	return strtoull(field + strlen(key) + 1, NULL, 10);
 }
 
-bool file_has(const char *path, const char *text)
+/* Whether @text is in the first page of a file. */
+static bool file_has(const char *path, const char *text)
 {
 	int fd = open(path, O_RDONLY);
 	char page[4096] = {};

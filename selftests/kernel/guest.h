@@ -43,8 +43,6 @@ bool counter_is_trusted(void);
 /* Whether CONFIG_@option is y. */
 bool kernel_has(const char *option);
 
-/* Whether @text is in the first page of a file. */
-bool file_has(const char *path, const char *text);
 void write_file(const char *path, const char *text);
 
 /* Returns once the process is in read(), and asleep. */

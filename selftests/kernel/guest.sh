@@ -5,19 +5,11 @@
 
 # shellcheck source=selftests/lib.sh
 . "$KSPAN_ROOT/selftests/lib.sh"
+# shellcheck source=selftests/kernel/unload.sh
+. "$KSPAN_ROOT/selftests/kernel/unload.sh"
 
 # shellcheck disable=SC2034 # For the tests.
 debugfs=/sys/kernel/debug/kspan
-
-# unload_ours [MODULE_TO_KEEP]
-unload_ours()
-{
-	local name rest
-
-	while read -r name rest; do
-		[[ $rest != *\(*O*\) || $name == "${1-}" ]] || rmmod "$name"
-	done <<<"$(</proc/modules)"
-}
 
 has_default_parameters()
 {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A wrong request or buffer gets an errno, and costs no record. KSPAN_SEED=N tries others. */
 #include <fcntl.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <uapi/kspan_match.h>

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is on, for whom, and what outlives a driver. */
 #include <signal.h>
-#include <uapi/kspan_match.h>
 #include <sys/ioctl.h>
 
 #include "client.h"

@@ -6,7 +6,6 @@
  */
 #include <fcntl.h>
 #include <limits.h>
-#include <uapi/kspan_match.h>
 
 #include "audit.h"
 #include "client.h"

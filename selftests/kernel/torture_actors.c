@@ -40,12 +40,9 @@ int torture_load(const char *name, const char *params)
 void torture_set_online(int cpu, bool online)
 {
 	char path[64];
-	int fd;
 
 	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", cpu);
-	fd = open(path, O_WRONLY);
-	check(fd >= 0 && write(fd, online ? "1" : "0", 1) == 1, path);
-	close(fd);
+	write_file(path, online ? "1" : "0");
 }
 
 void torture_fire(int cpu)

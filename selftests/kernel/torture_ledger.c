@@ -87,17 +87,13 @@ static void check_timers(const struct torture_account *account)
 void torture_take_snapshot(struct torture_ledger *ledger, int fd, __u32 kind, __u32 flags)
 {
 	struct kspan_snapshot_req req = { .size = sizeof(req), .flags = flags, .kind = kind };
-	struct kspan_fetch_req fetch = { .size = sizeof(fetch) };
 	struct torture_account *account = NULL;
 	char *records;
 
 	if (torture_below(2))
 		req.flags |= KSPAN_SNAPSHOT_HURRY;
 	check(!ioctl(fd, KSPAN_IOC_SNAPSHOT, &req), "SNAPSHOT");
-	records = malloc(req.bytes + 1);
-	fetch.buffer = (uintptr_t)records;
-	fetch.bytes = req.bytes;
-	check(!ioctl(fd, KSPAN_IOC_FETCH, &fetch) && fetch.bytes == req.bytes, "FETCH");
+	records = fetch_snapshot(fd, req.bytes);
 
 	for_each_record(record, records, req.bytes) {
 		const struct kspan_site_rec *site = (const void *)record;

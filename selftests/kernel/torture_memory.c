@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,12 +36,9 @@ static long long meminfo_kib(const char *key)
 static void shrink_cache(const char *name)
 {
 	char path[128];
-	int fd;
 
 	snprintf(path, sizeof(path), "/sys/kernel/slab/%s/shrink", name);
-	fd = open(path, O_WRONLY);
-	check(fd >= 0 && write(fd, "1", 1) == 1, path);
-	close(fd);
+	write_file(path, "1");
 }
 
 /* Of the caches that kspan uses. The others hold the guest's files and tasks. */

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "kselftest_harness.h"
+#include "seeded.h"
 #include "source/capture/reader.h"
 #include "source/capture/recorder.h"
 
@@ -23,15 +24,11 @@ struct reading {
 
 static struct kspan_span written[MOST];
 static struct reading got;
+static uint64_t dice;
 
 static uint64_t draw(void)
 {
-	static uint64_t state = 88172645463325252;
-
-	state ^= state << 13;
-	state ^= state >> 7;
-	state ^= state << 17;
-	return state;
+	return seeded_next(&dice);
 }
 
 /* Of any width, so that every length of a number is met. */
@@ -45,6 +42,7 @@ static uint64_t any_size(void)
 /* One thread, which moves between CPUs and ends a span every 10 cycles. */
 static void invent(size_t count)
 {
+	dice = seeded_start();
 	for (size_t i = 0; i < count; i++) {
 		struct kspan_span *span = &written[i];
 		bool has_value = draw() & 1;

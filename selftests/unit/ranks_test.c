@@ -5,6 +5,7 @@
 
 #include "core/array.h"
 #include "core/ranks.h"
+#include "seeded.h"
 
 #define SAMPLE(...) \
 	(&(struct kspan_sample){ (int64_t[]){ __VA_ARGS__ }, \
@@ -47,7 +48,7 @@ static int twice_u(const int64_t *values, size_t len, unsigned int news)
 
 TEST(p_under_ties_is_that_of_trying_every_deal)
 {
-	uint32_t state = 1;
+	uint64_t state = seeded_start();
 
 	for (size_t round = 0; round < 200; round++) {
 		size_t nr_new = 1 + round % 9, below = 0, above = 0, all = 0;
@@ -56,10 +57,8 @@ TEST(p_under_ties_is_that_of_trying_every_deal)
 		struct kspan_sample old = { values + nr_new, 10 - nr_new };
 		int seen;
 
-		for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
-			state = state * 1664525 + 1013904223;
-			values[i] = (state >> 16) % (2 + round % 7);
-		}
+		for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+			values[i] = seeded_next(&state) % (2 + round % 7);
 		seen = twice_u(values, 10, (1U << nr_new) - 1);
 		for (unsigned int news = 0; news < 1024; news++) {
 			if ((size_t)__builtin_popcount(news) != nr_new)

@@ -36,7 +36,7 @@ static const char *join(struct kspan_span span, const struct kspan_sched *events
 	return text + 1;
 }
 
-#define JOIN(span, events) join(span, events, sizeof(events) / sizeof(*(events)))
+#define JOIN(span, events) join(span, events, ARRAY_SIZE(events))
 
 TEST(every_cycle_goes_to_one_share_and_its_cause)
 {
