@@ -20,7 +20,8 @@ _kspan_split()
 		if [[ $char == "$quote" ]]; then
 			quote=''
 		elif [[ $char == \\ && (-z $quote || $quote${line:i+1:1} == \"[\$\`\"\\]) ]]; then
-			word+=${line:++i:1}
+			i=$((i + 1))
+			word+=${line:i:1}
 		elif [[ -n $quote ]]; then
 			word+=$char
 		elif [[ $char == [\'\"] ]]; then
