@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Timing for drivers. Documentation/instrumenting.rst is the guide.
+/* Timing for drivers. Documentation/instrumenting.rst is the guide. */
+
+/**
+ * DOC: Sites
  *
  * Every form works in task, softirq, hardirq and NMI context, may nest and
  * recurse, and may sleep or migrate between its ends. None may be used in
  * noinstr code, or where RCU is not watching (deep in the idle loop).
  *
- * A label is a string literal. Options follow it as designated initialisers;
- * see &struct kspan_options.
+ * A label is a string literal of 1 to 255 bytes. Options follow it as designated
+ * initialisers, such as ``.detail = 2``; see &struct kspan_options.
  */
 #ifndef _KSPAN_H
 #define _KSPAN_H
@@ -35,7 +37,11 @@
  * @label: the site's name
  * @...: options
  *
- * This is a declaration, and a goto or case that skips it does not compile.
+ * This is a declaration. A goto or case that skips it does not compile: move it
+ * above the jump, give it braces of its own, or use KSPAN_START(). It cannot be
+ * the bare body of an if, nor follow a label with clang.
+ *
+ * Clean-ups run in reverse, so a scope before a guard() times the unlocking too.
  */
 #define KSPAN_SCOPE(label, ...) \
 	__KSPAN_SCOPE(__KSPAN_SITE(KSPAN_KIND_SCOPE, __KSPAN_LABEL(label), __VA_ARGS__))
@@ -51,6 +57,8 @@
  * @timer: the name of the &struct kspan_timer to declare
  * @label: the site's name
  * @...: options
+ *
+ * Give its address to kspan_stop(), kspan_cancel() or kspan_set_value().
  */
 #define KSPAN_SCOPE_NAMED(timer, label, ...)	\
 	__KSPAN_TIMER(timer, kspan_stop,	\
@@ -63,7 +71,11 @@
  * @...: options
  *
  * A goto may skip this. If @timer is running, its earlier pass is counted as
- * abandoned. The timer may outlive the module that started it.
+ * abandoned. The timer may outlive the module that started it. Its span names
+ * the CPUs of both ends, and is never taken for nesting.
+ *
+ * A timer that starts while its site is off stays stopped. One that is running as
+ * its site goes off is still counted, unless the site is then reset.
  */
 #define KSPAN_START(timer, label, ...)	\
 	__kspan_timer_start(timer,	\
@@ -88,7 +100,8 @@ do {								\
  * @label: the site's name
  * @...: options
  *
- * With no laps there is no span. Like a scope, this is a declaration.
+ * The span has the laps' total as its duration, their number, and their extent.
+ * With no laps there is no span. Like KSPAN_SCOPE(), this is a declaration.
  */
 #define KSPAN_ACCUM(accum, label, ...)							\
 	__KSPAN_NO_SKIP();								\
@@ -101,6 +114,8 @@ do {								\
  * @begin: evaluated only while the site is on
  * @end: likewise; if it is before @begin, the span is counted as invalid
  * @...: options
+ *
+ * The CPU on which the span began is unknown, and it is never taken for nesting.
  */
 #define KSPAN_BETWEEN(label, begin, end, ...)						\
 do {											\

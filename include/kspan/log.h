@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Log lines, on the spans' timeline. Include <kspan.h>, not this.
+/* Log lines, on the spans' timeline. Include <kspan.h>, not this. */
+
+/**
+ * DOC: Log lines
  *
  * Each is a site, labelled with its format, which must be a literal. Any context
  * will do. But for kspan_log_error(), arguments are evaluated only while the
  * site is on. A message is cut at 255 bytes, and needs no newline.
+ *
+ * The levels are debug, info, warn and error. A line passes at its own level and
+ * those before it, and none passes at the level off.
  */
 #ifndef _KSPAN_LOG_H
 #define _KSPAN_LOG_H
@@ -57,8 +62,10 @@ do {											\
  * @format: as for printk()
  * @...: its arguments, which are always evaluated
  *
- * The kernel log gets it, at a limited rate, even while the site is off and
- * with KSPAN_DISABLE. So it is as safe as pr_err_ratelimited(), and no safer.
+ * It passes at every level. The kernel log gets it even while the site is off and
+ * with KSPAN_DISABLE, ten times in five seconds at most for each site.
+ *
+ * Context: Any in which printk() is safe.
  */
 #define kspan_log_error(code, format, ...)						\
 do {											\

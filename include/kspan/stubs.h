@@ -16,7 +16,7 @@
 
 /**
  * struct kspan_options - What may follow a site's label.
- * @detail: 0 by default; `--detail N` leaves out the sites above N
+ * @detail: from 0, the default, to 255; ``--detail N`` leaves out the sites above N
  */
 struct kspan_options {
 	u8 detail;

@@ -31,6 +31,7 @@
  * struct kspan_timer - One pass that is being timed. Its fields are private.
  *
  * All zeros is a stopped timer. The caller serialises the calls on one timer.
+ * With KSPAN_DISABLE it has no size, so modules that share one must agree on that.
  */
 struct kspan_timer {
 	/* private: */
