@@ -11,11 +11,15 @@ tab=$'\t' all=$'\e*'	# the second inserts every completion
 # complained. $preamble is run first.
 expect_typed()
 {
+	# Completion gives up on a slow tool, and a busy emulator makes any tool slow.
+	# shellcheck disable=SC2016 # For the inner shell.
+	local patience='timeout() { command timeout "$1" "$2" 600 "${@:4}"; }'
 	local keys=$1 line
 
 	shift
 	# Ctrl-A puts a printf before the line, so that it is parsed but not run.
-	printf '%s\n' "PS1='' PS2=''; set -u; ${preamble-}" ". '$KSPAN_ROOT/user/completion.bash'" \
+	printf '%s\n' "PS1='' PS2=''; set -u; $patience; ${preamble-}" \
+		". '$KSPAN_ROOT/user/completion.bash'" \
 		"$keys"$'\001'"printf '[%s]' " >"${scratch:?}/keys"
 	line=$(INPUTRC=/dev/null HISTFILE='' TERM=dumb setsid -w bash --norc -i <"$scratch/keys" \
 		2>"$scratch/screen") || true
