@@ -17,8 +17,7 @@
 #include "core/duration.h"
 #include "core/record.h"
 
-#define NS_PER_S	(1000 * CLI_NS_PER_MS)
-#define LONGEST_NAP_NS	(3600 * NS_PER_S)
+#define LONGEST_NAP_NS	(3600 * KSPAN_NS_PER_S)
 #define ECHO_NS		(200 * CLI_NS_PER_MS)	/* sudo and timeout may deliver one signal twice */
 
 /* A cut waits for a grace period. Only shorter intervals are worth disturbing other CPUs for. */
@@ -29,7 +28,7 @@ static int64_t read_ns(clockid_t clock)
 	struct timespec now;
 
 	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
+	return now.tv_sec * KSPAN_NS_PER_S + now.tv_nsec;
 }
 
 int64_t cli_run_elapsed_ns(const struct cli_run *run)
@@ -237,7 +236,8 @@ static bool nap(struct cli_run *run, int fd, int64_t length_ns)
 	if (length_ns > LONGEST_NAP_NS)
 		length_ns = LONGEST_NAP_NS;
 	if (length_ns > 0)
-		length = (struct timespec){ length_ns / NS_PER_S, length_ns % NS_PER_S };
+		length = (struct timespec){ length_ns / KSPAN_NS_PER_S,
+					    length_ns % KSPAN_NS_PER_S };
 	if (ppoll(fds, ARRAY_SIZE(fds), &length, NULL) <= 0)
 		return false;
 

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "cli/message.h"
+#include "core/duration.h"
 #include "core/record.h"
 #include "source/bpf.h"
 
@@ -49,8 +50,7 @@ static void gather_facts(const struct cli_run *run, struct kspan_facts *facts)
 	clock_gettime(CLOCK_REALTIME, &now);
 	*facts = (struct kspan_facts){
 		.tool = KSPAN_VERSION,
-		.unix_ns =
-			now.tv_sec * UINT64_C(1000000000) + now.tv_nsec - cli_run_elapsed_ns(run),
+		.unix_ns = now.tv_sec * KSPAN_NS_PER_S + now.tv_nsec - cli_run_elapsed_ns(run),
 		.nr_cpus = run->context.device.info.nr_cpus,
 		.stats_only = run->context.options->stats_only,
 		.has_sched = run->context.options->why,

@@ -33,6 +33,11 @@ static inline uint64_t kspan_wide_to_u64(struct kspan_wide a)
 	return a.high ? UINT64_MAX : a.low;
 }
 
+static inline double kspan_wide_to_double(struct kspan_wide a)
+{
+	return (double)a.high * 0x1p64 + (double)a.low;
+}
+
 /* Less than, equal to or greater than 0, as @a is to @b. */
 static inline int kspan_wide_compare(struct kspan_wide a, struct kspan_wide b)
 {

@@ -8,8 +8,9 @@
 
 #include "core/array.h"
 #include "core/duration.h"
+#include "render/figure.h"
 #include "render/prose.h"
-#include "render/rows.h"
+#include "render/table.h"
 #include "render/trust.h"
 
 /* From here on a change reads better as a factor than as a percentage. */

@@ -3,6 +3,7 @@
 
 #include <time.h>
 
+#include "core/duration.h"
 #include "render/prose.h"
 
 #define DATE_BYTES 32
@@ -15,7 +16,7 @@ static const char *const damages[] = {
 /* In UTC, so that a report is the same anywhere. */
 static const char *date_of(const struct kspan_facts *facts, char text[DATE_BYTES])
 {
-	time_t seconds = (time_t)(facts->unix_ns / 1000000000);
+	time_t seconds = (time_t)(facts->unix_ns / KSPAN_NS_PER_S);
 	struct tm date;
 
 	if (!gmtime_r(&seconds, &date) || !strftime(text, DATE_BYTES, "%FT%TZ", &date))

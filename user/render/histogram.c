@@ -6,7 +6,7 @@
 
 #include <uapi/kspan_hist.h>
 
-#include "core/duration.h"
+#include "render/figure.h"
 
 #define IDEAL_ROWS	20
 #define MAX_GROUP	(KSPAN_HIST_STEPS / 4)	/* or one outlier would merge near peaks */
@@ -49,12 +49,9 @@ static uint64_t row_high(const struct picture *picture, uint32_t row)
 }
 
 static const char *format_bound(const struct kspan_view *view, uint64_t cycles,
-				char text[KSPAN_WIDE_TEXT_BYTES])
+				char text[KSPAN_FIGURE_BYTES])
 {
-	if (view->cycles)
-		return kspan_wide_format(kspan_wide_from(cycles), text);
-	return kspan_duration_format_wide(kspan_clock_sum_ps(view->clock, kspan_wide_from(cycles)),
-					  text);
+	return kspan_figure_brief(view, kspan_wide_from(cycles), text);
 }
 
 static void choose_rows(struct picture *picture)
@@ -75,7 +72,7 @@ static void choose_rows(struct picture *picture)
 static void choose_widths(struct picture *picture)
 {
 	const struct kspan_view *view = picture->view;
-	char text[KSPAN_WIDE_TEXT_BYTES];
+	char text[KSPAN_FIGURE_BYTES];
 	int width;
 
 	for (uint32_t row = picture->first_row; row <= picture->last_row; row++)
@@ -95,11 +92,10 @@ static void choose_widths(struct picture *picture)
 
 static void put_row(const struct picture *picture, uint32_t row)
 {
-	char low[KSPAN_WIDE_TEXT_BYTES], high[KSPAN_WIDE_TEXT_BYTES];
+	char low[KSPAN_FIGURE_BYTES], high[KSPAN_FIGURE_BYTES];
 	const struct kspan_view *view = picture->view;
 	uint64_t count = row_count(picture, row);
-	int bar = (int)kspan_wide_div_nearest(kspan_wide_product(count, picture->bar_width),
-					      picture->tallest).low;
+	int bar = (int)kspan_wide_scale(count, picture->bar_width, picture->tallest);
 
 	/* The few that round to nothing are often the ones that matter. */
 	fprintf(view->out, "  %*s .. %*s  %*" PRIu64 " |%.*s%s\n", picture->bound_width,
@@ -133,15 +129,6 @@ void kspan_histogram_text(const struct kspan_view *view, const struct kspan_stat
 	}
 }
 
-static void put_bound(struct kspan_json *json, const char *key, const struct kspan_clock *clock,
-		      uint64_t cycles)
-{
-	struct kspan_wide ps = kspan_clock_sum_ps(clock, kspan_wide_from(cycles));
-	char text[KSPAN_WIDE_TEXT_BYTES];
-
-	kspan_json_number(json, key, kspan_wide_format(ps, text));
-}
-
 void kspan_histogram_json(struct kspan_json *json, const struct kspan_clock *clock,
 			  const struct kspan_stats *stats)
 {
@@ -152,8 +139,8 @@ void kspan_histogram_json(struct kspan_json *json, const struct kspan_clock *clo
 		kspan_json_begin_object(json, NULL);
 		kspan_json_u64(json, "low_cycles", kspan_hist_low(i));
 		kspan_json_u64(json, "high_cycles", high_bound(stats, i));
-		put_bound(json, "low_ps", clock, kspan_hist_low(i));
-		put_bound(json, "high_ps", clock, high_bound(stats, i));
+		kspan_figure_json(json, "low_ps", clock, kspan_wide_from(kspan_hist_low(i)));
+		kspan_figure_json(json, "high_ps", clock, kspan_wide_from(high_bound(stats, i)));
 		kspan_json_u64(json, "count", stats->buckets[i]);
 		kspan_json_end_object(json);
 	}

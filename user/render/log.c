@@ -4,13 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/duration.h"
 #include "render/escape.h"
 #include "render/events.h"
+#include "render/figure.h"
 #include "render/prose.h"
-
-#define NS_PER_S	(KSPAN_PS_PER_S / KSPAN_PS_PER_NS)
-#define LENGTH_BYTES	(KSPAN_WIDE_TEXT_BYTES + sizeof(" cycles"))
 
 static int64_t offset_ps(const struct kspan_log *log, uint64_t cycles)
 {
@@ -19,22 +16,10 @@ static int64_t offset_ps(const struct kspan_log *log, uint64_t cycles)
 
 static void put_stamp(const struct kspan_log *log, uint64_t cycles, unsigned int cpu)
 {
-	int64_t ns = offset_ps(log, cycles) / KSPAN_PS_PER_NS;
-	int64_t magnitude = ns < 0 ? -ns : ns;
+	char text[KSPAN_FIGURE_BYTES];
 
-	fprintf(log->view->out, "%s%" PRId64 ".%09d cpu%u ", ns < 0 ? "-" : "",
-		magnitude / NS_PER_S, (int)(magnitude % NS_PER_S), cpu);
-}
-
-static const char *format_length(const struct kspan_view *view, struct kspan_wide cycles,
-				 char text[LENGTH_BYTES])
-{
-	char digits[KSPAN_WIDE_TEXT_BYTES];
-
-	if (!view->cycles)
-		return kspan_duration_format_wide(kspan_clock_sum_ps(view->clock, cycles), text);
-	snprintf(text, LENGTH_BYTES, "%s cycles", kspan_wide_format(cycles, digits));
-	return text;
+	fprintf(log->view->out, "%s cpu%u ",
+		kspan_figure_moment(log->view->clock, log->origin, cycles, text), cpu);
 }
 
 static void put_head(const struct kspan_log *log, uint64_t cycles,
@@ -92,19 +77,19 @@ static void put_span_text(const struct kspan_log *log, const struct kspan_span *
 	const struct kspan_site_tally *so_far = kspan_tally_of(&log->tally, span->site);
 	const struct kspan_stack *stack = kspan_stacks_find(&log->stacks, span->stack);
 	const char *bound = log->thinned || log->tally.lost ? ">=" : "";
-	char length[LENGTH_BYTES], sum[LENGTH_BYTES], max[LENGTH_BYTES];
+	char length[KSPAN_FIGURE_BYTES], sum[KSPAN_FIGURE_BYTES], max[KSPAN_FIGURE_BYTES];
 	const struct kspan_view *view = log->view;
 	FILE *out = view->out;
 
 	put_head(log, kspan_span_end(span), &span->writer, so_far->site);
 	kspan_escape_text(out, so_far->site->label);
-	fprintf(out, " time: %s", format_length(view, kspan_wide_from(span->cycles), length));
+	fprintf(out, " time: %s", kspan_figure_text(view, kspan_wide_from(span->cycles), length));
 	if (span->laps)
 		fprintf(out, " in %" PRIu64 " lap%s over %s", span->laps, kspan_plural(span->laps),
-			format_length(view, kspan_wide_from(span->extent), length));
+			kspan_figure_text(view, kspan_wide_from(span->extent), length));
 	fprintf(out, " (cumulative: %s%s, max: %s%s, #called: %s%" PRIu64 ")", bound,
-		format_length(view, so_far->sum_cycles, sum), bound,
-		format_length(view, kspan_wide_from(so_far->max_cycles), max), bound,
+		kspan_figure_text(view, so_far->sum_cycles, sum), bound,
+		kspan_figure_text(view, kspan_wide_from(so_far->max_cycles), max), bound,
 		so_far->count);
 	kspan_log_span_tags(out, span);
 	put_tail(out, &span->writer, late);
@@ -134,15 +119,6 @@ static void begin_json(struct kspan_json *json, const char *type, const struct k
 	kspan_json_u64(json, "tid", writer->tid);
 	kspan_json_string(json, "comm", writer->comm);
 	kspan_json_string(json, "context", kspan_context_name(writer->context));
-}
-
-static void put_ps(struct kspan_json *json, const char *key, const struct kspan_clock *clock,
-		   uint64_t cycles)
-{
-	struct kspan_wide ps = kspan_clock_sum_ps(clock, kspan_wide_from(cycles));
-	char digits[KSPAN_WIDE_TEXT_BYTES];
-
-	kspan_json_number(json, key, kspan_wide_format(ps, digits));
 }
 
 static void put_u64_if(struct kspan_json *json, const char *key, bool known, uint64_t value)
@@ -175,8 +151,8 @@ static void put_span_json(const struct kspan_log *log, const struct kspan_span *
 	put_u64_if(&json, "begin_cpu", has_begin_cpu, span->begin_cpu);
 	kspan_json_u64(&json, "cycles", span->cycles);
 	kspan_json_s64(&json, "begin_ps", offset_ps(log, span->begin));
-	put_ps(&json, "duration_ps", log->view->clock, span->cycles);
-	put_ps(&json, "extent_ps", log->view->clock, span->extent);
+	kspan_figure_json(&json, "duration_ps", log->view->clock, kspan_wide_from(span->cycles));
+	kspan_figure_json(&json, "extent_ps", log->view->clock, kspan_wide_from(span->extent));
 	put_u64_if(&json, "laps", span->laps, span->laps);
 	kspan_json_string(&json, "value", span->flags & KSPAN_SPAN_VALUE ? value : NULL);
 	put_bool_if(&json, "migrated", has_begin_cpu, has_migrated(span));

@@ -8,9 +8,10 @@
 #include "core/array.h"
 #include "core/duration.h"
 #include "render/escape.h"
+#include "render/figure.h"
 #include "render/histogram.h"
 #include "render/prose.h"
-#include "render/rows.h"
+#include "render/table.h"
 #include "render/trust.h"
 
 /* The clock's lines give way, on a screen that would have fewer than this for the page. */
@@ -110,10 +111,7 @@ static void fill_figure(struct kspan_cell *cell, const struct kspan_stats *stats
 		return;
 	}
 	kspan_duration_format_wide(kspan_stats_ps(stats, figure, clock), cell->buffer);
-	if (kspan_stats_is_estimate(stats, figure))
-		cell->mark = KSPAN_MARK_ESTIMATE;
-	else if (kspan_stats_near_floor(stats, figure, clock))
-		cell->mark = KSPAN_MARK_NEAR_FLOOR;
+	cell->mark = kspan_figure_mark(stats, figure, clock);
 }
 
 static void fill(const void *self, int field, struct kspan_cell *cell)
@@ -123,7 +121,7 @@ static void fill(const void *self, int field, struct kspan_cell *cell)
 	const struct kspan_stats *stats = &entry->stats;
 	const struct kspan_site *site = entry->site;
 	double seconds = (double)kspan_monitor_length_ps(at->monitor) / KSPAN_PS_PER_S;
-	double cycles = (double)stats->sum.high * 0x1p64 + (double)stats->sum.low;
+	double cycles = kspan_wide_to_double(stats->sum);
 	char *text = cell->buffer;
 
 	if ((field == RATE || field == SHARE) && seconds <= 0)

@@ -6,8 +6,8 @@
 #include "core/breakdown.h"
 #include "core/duration.h"
 #include "render/facts.h"
+#include "render/figure.h"
 #include "render/prose.h"
-#include "render/rows.h"
 #include "render/trust.h"
 
 static bool has_mark(const struct kspan_table *table, char mark)

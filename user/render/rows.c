@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "core/duration.h"
+#include "render/figure.h"
 
 #define FIGURE_MASK 0xff
 
@@ -237,12 +238,8 @@ static void fill_figure(const struct kspan_rows *rows, int field, struct kspan_c
 		kspan_cell_text(cell, cell->buffer);
 	}
 
-	if (unit != KSPAN_FIELD_READABLE)
-		return;
-	if (kspan_stats_is_estimate(stats, figure))
-		cell->mark = KSPAN_MARK_ESTIMATE;
-	else if (kspan_stats_near_floor(stats, figure, clock))
-		cell->mark = KSPAN_MARK_NEAR_FLOOR;
+	if (unit == KSPAN_FIELD_READABLE)
+		cell->mark = kspan_figure_mark(stats, figure, clock);
 }
 
 static void fill(const void *cursor, int field, struct kspan_cell *cell)

@@ -6,9 +6,6 @@
 #include "render/result.h"
 #include "render/table.h"
 
-#define KSPAN_MARK_NEAR_FLOOR	'*'
-#define KSPAN_MARK_ESTIMATE	'~'
-
 enum kspan_field {
 	KSPAN_FIELD_TYPE,
 	KSPAN_FIELD_BEGIN,

@@ -5,16 +5,15 @@
 #include <string.h>
 
 #include "core/array.h"
-#include "core/duration.h"
 #include "render/events.h"
 #include "render/facts.h"
+#include "render/figure.h"
 #include "render/prose.h"
 #include "render/trust.h"
 #include "render/why.h"
 
 #define MAX_INDENT	8
 #define TAGS_BYTES	128
-#define NS_PER_S	(KSPAN_PS_PER_S / KSPAN_PS_PER_NS)
 
 enum field { AFTER, TIME, WHAT, PLACE };
 
@@ -40,12 +39,9 @@ static const struct kspan_site *site_of(const struct kspan_result *result,
 }
 
 static const char *length_of(const struct kspan_view *view, uint64_t cycles,
-			     char text[KSPAN_DURATION_TEXT_BYTES])
+			     char text[KSPAN_FIGURE_BYTES])
 {
-	if (!view->cycles)
-		return kspan_duration_format(kspan_clock_to_ps(view->clock, cycles), text);
-	snprintf(text, KSPAN_DURATION_TEXT_BYTES, "%" PRIu64 " cycles", cycles);
-	return text;
+	return kspan_figure_text(view, kspan_wide_from(cycles), text);
 }
 
 static const char *tags_of(const struct kspan_span *span, char text[TAGS_BYTES])
@@ -129,17 +125,14 @@ void kspan_slow_heading(const struct kspan_view *view, const struct kspan_facts 
 			const struct kspan_site *site, const struct kspan_span *span,
 			const struct kspan_stack *stack, size_t rank)
 {
-	int64_t ns = kspan_clock_offset_ps(view->clock, facts->begin.cycles,
-					   kspan_span_end(span)) / KSPAN_PS_PER_NS;
-	int64_t magnitude = ns < 0 ? -ns : ns;
-	char length[KSPAN_DURATION_TEXT_BYTES], tags[TAGS_BYTES];
+	char length[KSPAN_FIGURE_BYTES], end[KSPAN_FIGURE_BYTES], tags[TAGS_BYTES];
 	char place[KSPAN_PLACE_BYTES];
 
+	kspan_figure_moment(view->clock, facts->begin.cycles, kspan_span_end(span), end);
 	kspan_prose(view, "#%zu %s %s:%s (%s)%s", rank, length_of(view, span->cycles, length),
 		    site->module, site->label, kspan_site_place(site, place, sizeof(place)),
 		    tags_of(span, tags));
-	kspan_prose(view, "Ended at %s%" PRId64 ".%09d s on cpu%u, in %s/%u, %s context.",
-		    ns < 0 ? "-" : "", magnitude / NS_PER_S, (int)(magnitude % NS_PER_S),
+	kspan_prose(view, "Ended at %s s on cpu%u, in %s/%u, %s context.", end,
 		    span->writer.cpu, span->writer.comm, span->writer.tid,
 		    kspan_context_name(span->writer.context));
 	for (size_t at = 0; stack && at < stack->bytes; at += strlen(stack->frames + at) + 1)

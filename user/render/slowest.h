@@ -7,8 +7,10 @@
 #include "core/why.h"
 #include "render/result.h"
 
-/* @result is of the same capture, selectors and window. */
-/* @why has the same spans in the same order, or is NULL. */
+/*
+ * @result is of the same capture, selectors and window. @why has the same spans
+ * in the same order, or is NULL.
+ */
 void kspan_slowest_render(const struct kspan_view *view, const struct kspan_slowest *slowest,
 			  const struct kspan_why *why, const struct kspan_result *result);
 

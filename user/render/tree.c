@@ -4,10 +4,10 @@
 #include <inttypes.h>
 
 #include "core/array.h"
-#include "core/duration.h"
 #include "render/facts.h"
+#include "render/figure.h"
 #include "render/prose.h"
-#include "render/rows.h"
+#include "render/table.h"
 #include "render/trust.h"
 
 /* Below this depth, text has a number in place of more indentation. */
@@ -68,17 +68,12 @@ static bool step(void *self, bool first)
 	return cursor->node;
 }
 
-static double to_double(struct kspan_wide number)
-{
-	return (double)number.high * 0x1p64 + (double)number.low;
-}
-
 static void fill_readable(const struct cursor *cursor, int field, struct kspan_cell *cell)
 {
 	const struct kspan_node *node = cursor->node;
 	const struct kspan_site *site = node->site;
 	struct kspan_wide cycles = field == SELF ? node->self_cycles : node->total_cycles;
-	double whole = node->parent ? to_double(node->parent->total_cycles) : 0;
+	double whole = node->parent ? kspan_wide_to_double(node->parent->total_cycles) : 0;
 	size_t room = sizeof(cell->buffer);
 	char *text = cell->buffer;
 
@@ -91,11 +86,9 @@ static void fill_readable(const struct cursor *cursor, int field, struct kspan_c
 	else if (field == SHARE && whole == 0)
 		return;
 	else if (field == SHARE)
-		snprintf(text, room, "%.1f%%", 100 * to_double(cycles) / whole);
-	else if (cursor->view->cycles)
-		kspan_wide_format(cycles, text);
+		snprintf(text, room, "%.1f%%", 100 * kspan_wide_to_double(cycles) / whole);
 	else
-		kspan_duration_format_wide(kspan_clock_sum_ps(cursor->view->clock, cycles), text);
+		kspan_figure_brief(cursor->view, cycles, text);
 	kspan_cell_text(cell, text);
 	if (field == SELF && kspan_tree_is_estimate(cursor->tree))
 		cell->mark = KSPAN_MARK_ESTIMATE;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "core/array.h"
-#include "core/duration.h"
+#include "render/figure.h"
 #include "render/prose.h"
 
 /* When a doubt is worth a line. */
@@ -46,19 +46,9 @@ static bool concerns(enum concern concern, const struct kspan_clock *clock)
 	return concern == ANY_CLOCK || clock->source == KSPAN_CLOCK_CYCLES;
 }
 
-static const char *format_length(const struct kspan_view *view, uint64_t cycles,
-				 char text[KSPAN_DURATION_TEXT_BYTES])
-{
-	if (!view->cycles)
-		return kspan_duration_format(kspan_clock_to_ps(view->clock, cycles), text);
-	snprintf(text, KSPAN_DURATION_TEXT_BYTES, "%" PRIu64 " cycle%s", cycles,
-		 kspan_plural(cycles));
-	return text;
-}
-
 void kspan_trust_text(const struct kspan_view *view)
 {
-	char step[KSPAN_DURATION_TEXT_BYTES], floor[KSPAN_DURATION_TEXT_BYTES];
+	char step[KSPAN_FIGURE_BYTES], floor[KSPAN_FIGURE_BYTES];
 	const struct kspan_clock *clock = view->clock;
 
 	if (clock->source == KSPAN_CLOCK_MONOTONIC)
@@ -69,8 +59,8 @@ void kspan_trust_text(const struct kspan_view *view)
 			    kspan_clock_source_name(clock), *clock->name ? " (" : "", clock->name,
 			    *clock->name ? ")" : "", clock->hz / 1000000,
 			    (unsigned int)(clock->hz / 1000 % 1000),
-			    format_length(view, clock->step_cycles, step),
-			    format_length(view, clock->floor_cycles, floor));
+			    kspan_figure_text(view, kspan_wide_from(clock->step_cycles), step),
+			    kspan_figure_text(view, kspan_wide_from(clock->floor_cycles), floor));
 
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		if ((clock->flags & flags[i].flag) && flags[i].doubt &&

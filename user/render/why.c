@@ -70,7 +70,7 @@ const char *kspan_cause_text(const struct kspan_why *why, const struct kspan_cau
 
 static unsigned int percent(uint64_t cycles, uint64_t whole)
 {
-	return whole ? kspan_wide_div_nearest(kspan_wide_product(cycles, 100), whole).low : 0;
+	return whole ? kspan_wide_scale(cycles, 100, whole) : 0;
 }
 
 static void put_shares(const struct kspan_view *view, const struct kspan_explained *span)

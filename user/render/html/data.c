@@ -8,9 +8,9 @@
 #include "core/array.h"
 #include "core/duration.h"
 #include "render/facts.h"
+#include "render/figure.h"
 #include "render/html/writer.h"
 #include "render/prose.h"
-#include "render/rows.h"
 #include "render/trust.h"
 
 static void put_notices(const struct kspan_view *view, const struct kspan_html *html)
@@ -97,6 +97,8 @@ static void put_figures(struct kspan_html_writer *writer, const struct kspan_sta
 
 	kspan_json_begin_array(&writer->json, "figures");
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
+		char mark;
+
 		marks[i] = ' ';
 		if (!kspan_stats_has(stats, figures[i])) {
 			kspan_json_null(&writer->json, NULL);
@@ -104,10 +106,9 @@ static void put_figures(struct kspan_html_writer *writer, const struct kspan_sta
 		}
 		kspan_json_number(&writer->json, NULL,
 				  kspan_wide_format(kspan_stats_ps(stats, figures[i], clock), ps));
-		if (kspan_stats_is_estimate(stats, figures[i]))
-			marks[i] = KSPAN_MARK_ESTIMATE;
-		else if (kspan_stats_near_floor(stats, figures[i], clock))
-			marks[i] = KSPAN_MARK_NEAR_FLOOR;
+		mark = kspan_figure_mark(stats, figures[i], clock);
+		if (mark)
+			marks[i] = mark;
 	}
 	kspan_json_end_array(&writer->json);
 	kspan_json_string(&writer->json, "marks", marks);

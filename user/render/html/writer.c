@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "render/escape.h"
+#include "render/figure.h"
 
 #define TEXT_BYTES 640
 
@@ -70,10 +71,7 @@ void kspan_html_text(struct kspan_html_writer *writer, const char *key, const ch
 
 void kspan_html_time(struct kspan_html_writer *writer, const char *key, struct kspan_wide cycles)
 {
-	char digits[KSPAN_WIDE_TEXT_BYTES];
-
-	kspan_json_number(&writer->json, key,
-			  kspan_wide_format(kspan_clock_sum_ps(writer->clock, cycles), digits));
+	kspan_figure_json(&writer->json, key, writer->clock, cycles);
 }
 
 const struct kspan_site *kspan_html_mention(struct kspan_html_writer *writer, uint32_t id)

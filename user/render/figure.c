@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/figure.h"
+
+#include <inttypes.h>
+
+#include "core/duration.h"
+#include "render/prose.h"
+
+const char *kspan_figure_brief(const struct kspan_view *view, struct kspan_wide cycles,
+			       char text[KSPAN_FIGURE_BYTES])
+{
+	if (view->cycles)
+		return kspan_wide_format(cycles, text);
+	return kspan_duration_format_wide(kspan_clock_sum_ps(view->clock, cycles), text);
+}
+
+const char *kspan_figure_text(const struct kspan_view *view, struct kspan_wide cycles,
+			      char text[KSPAN_FIGURE_BYTES])
+{
+	char digits[KSPAN_WIDE_TEXT_BYTES];
+
+	if (!view->cycles)
+		return kspan_figure_brief(view, cycles, text);
+	snprintf(text, KSPAN_FIGURE_BYTES, "%s cycle%s", kspan_wide_format(cycles, digits),
+		 kspan_plural(kspan_wide_to_u64(cycles)));
+	return text;
+}
+
+const char *kspan_figure_moment(const struct kspan_clock *clock, uint64_t origin, uint64_t cycles,
+				char text[KSPAN_FIGURE_BYTES])
+{
+	int64_t ns = kspan_clock_offset_ps(clock, origin, cycles) / KSPAN_PS_PER_NS;
+	int64_t magnitude = ns < 0 ? -ns : ns;
+
+	snprintf(text, KSPAN_FIGURE_BYTES, "%s%" PRId64 ".%09d", ns < 0 ? "-" : "",
+		 magnitude / KSPAN_NS_PER_S, (int)(magnitude % KSPAN_NS_PER_S));
+	return text;
+}
+
+void kspan_figure_json(struct kspan_json *json, const char *key, const struct kspan_clock *clock,
+		       struct kspan_wide cycles)
+{
+	char digits[KSPAN_WIDE_TEXT_BYTES];
+
+	kspan_json_number(json, key, kspan_wide_format(kspan_clock_sum_ps(clock, cycles), digits));
+}
+
+char kspan_figure_mark(const struct kspan_stats *stats, enum kspan_figure figure,
+		       const struct kspan_clock *clock)
+{
+	if (kspan_stats_is_estimate(stats, figure))
+		return KSPAN_MARK_ESTIMATE;
+	return kspan_stats_near_floor(stats, figure, clock) ? KSPAN_MARK_NEAR_FLOOR : 0;
+}
