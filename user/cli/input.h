@@ -69,7 +69,16 @@ int cli_input_open_output(const struct cli_input *input, struct cli_output *outp
 /* For any site that an event names. */
 static inline const struct kspan_site *cli_input_site(const struct cli_input *input, uint32_t id)
 {
-	return ((const struct kspan_entry *)kspan_idmap_get(&input->known.by_id, id))->site;
+	return kspan_summary_site(&input->known, id);
+}
+
+/* NULL unless @event is a SPAN or a LOG. */
+static inline const struct kspan_site *cli_input_site_of(const struct cli_input *input,
+							 const struct kspan_event *event)
+{
+	if (event->type == KSPAN_EVENT_SPAN)
+		return cli_input_site(input, event->span.site);
+	return event->type == KSPAN_EVENT_LOG ? cli_input_site(input, event->line.site) : NULL;
 }
 
 static inline bool cli_input_selects(const struct cli_input *input, uint32_t site)

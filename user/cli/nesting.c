@@ -67,12 +67,9 @@ int cli_nesting_choose(void *self, const struct kspan_event *event)
 static int fill(void *self, const struct kspan_event *event)
 {
 	const struct cli_chooser *chooser = self;
-	uint32_t site;
+	const struct kspan_site *site = cli_input_site_of(chooser->input, event);
 
-	if (event->type != KSPAN_EVENT_SPAN && event->type != KSPAN_EVENT_LOG)
-		return 0;
-	site = event->type == KSPAN_EVENT_SPAN ? event->span.site : event->line.site;
-	return kspan_slowest_fill(chooser->slowest, cli_input_site(chooser->input, site), event);
+	return site ? kspan_slowest_fill(chooser->slowest, site, event) : 0;
 }
 
 int cli_nesting_slowest(struct cli_chooser *chooser)

@@ -119,4 +119,11 @@ void kspan_entry_clear_parts(struct kspan_entry *entry);
 /* Frees all that it holds. It can be used again. */
 void kspan_summary_clear(struct kspan_summary *summary);
 
+/* The site @id must be in @summary. */
+static inline const struct kspan_site *kspan_summary_site(const struct kspan_summary *summary,
+							  uint32_t id)
+{
+	return ((const struct kspan_entry *)kspan_idmap_get(&summary->by_id, id))->site;
+}
+
 #endif /* KSPAN_CORE_SUMMARY_H */

@@ -30,14 +30,6 @@ static const struct kspan_column headings[] = {
 	{ "FILE:LINE", PLACE, KSPAN_LAYOUT_KEEP_TAIL, 1 },
 };
 
-static const struct kspan_site *site_of(const struct kspan_result *result,
-					const struct kspan_slow *slow)
-{
-	const struct kspan_entry *entry = kspan_idmap_get(&result->summary->by_id, slow->span.site);
-
-	return entry->site;
-}
-
 static const char *length_of(const struct kspan_view *view, uint64_t cycles,
 			     char text[KSPAN_FIGURE_BYTES])
 {
@@ -147,8 +139,9 @@ static void put_text(const struct kspan_view *view, const struct kspan_slowest *
 	for (size_t i = 0; i < slowest->nr_spans; i++) {
 		const struct kspan_slow *slow = &slowest->spans[i];
 
-		kspan_slow_heading(view, result->facts, site_of(result, slow), &slow->span,
-				   slow->stack, i + 1);
+		kspan_slow_heading(view, result->facts,
+				   kspan_summary_site(result->summary, slow->span.site),
+				   &slow->span, slow->stack, i + 1);
 		if (why)
 			kspan_why_text(view, why, &why->spans[i]);
 		put_inside_text(view, slow);
@@ -201,8 +194,11 @@ static void put_json(const struct kspan_view *view, const struct kspan_slowest *
 	kspan_json_u64(&json, "lost", slowest->lost);
 	kspan_json_begin_array(&json, "spans");
 	for (size_t i = 0; i < slowest->nr_spans; i++) {
+		const struct kspan_slow *slow = &slowest->spans[i];
+
 		kspan_json_begin_object(&json, NULL);
-		put_slow_json(&json, &row, site_of(result, &slowest->spans[i]), &slowest->spans[i]);
+		put_slow_json(&json, &row, kspan_summary_site(result->summary, slow->span.site),
+			      slow);
 		if (why)
 			kspan_why_json(&json, view->clock, why, &why->spans[i]);
 		kspan_json_end_object(&json);

@@ -68,7 +68,7 @@ const char *kspan_cause_text(const struct kspan_why *why, const struct kspan_cau
 	return text;
 }
 
-static unsigned int percent(uint64_t cycles, uint64_t whole)
+unsigned int kspan_why_percent(uint64_t cycles, uint64_t whole)
 {
 	return whole ? kspan_wide_scale(cycles, 100, whole) : 0;
 }
@@ -84,7 +84,7 @@ static void put_shares(const struct kspan_view *view, const struct kspan_explain
 		kspan_duration_format(kspan_explained_ps(span, share, view->clock), length);
 		len += snprintf(text + len, sizeof(text) - len, "%s%s %s (%u%%)", len ? ", " : "",
 				length, phrases[share],
-				percent(span->cycles[share], span->span.cycles));
+				kspan_why_percent(span->cycles[share], span->span.cycles));
 	}
 	if (len)
 		kspan_prose(view, "Of that, %s.", text);
@@ -139,46 +139,4 @@ void kspan_why_json(struct kspan_json *json, const struct kspan_clock *clock,
 	for (size_t i = 0; i < span->nr_causes; i++)
 		put_cause_json(json, clock, why, &span->causes[i]);
 	kspan_json_end_array(json);
-}
-
-void kspan_why_sum(struct kspan_explained *sum, const struct kspan_explained *spans, size_t len)
-{
-	*sum = (struct kspan_explained){ .unexplained = len ? spans->unexplained : NULL };
-	for (size_t i = 0; i < len; i++) {
-		if (!spans[i].unexplained)
-			sum->unexplained = NULL;
-		sum->span.cycles += spans[i].span.cycles;
-		for (enum kspan_share share = 0; share < KSPAN_NR_SHARES; share++)
-			sum->cycles[share] += spans[i].cycles[share];
-		for (size_t cause = 0; cause < spans[i].nr_causes; cause++)
-			kspan_causes_add(sum->causes, &sum->nr_causes, &spans[i].causes[cause]);
-	}
-	kspan_causes_sort(sum->causes, sum->nr_causes);
-}
-
-void kspan_why_verdict(const struct kspan_view *view, const struct kspan_why *why,
-		       const struct kspan_site *site, const struct kspan_explained *sum, size_t len)
-{
-	struct kspan_cause chief = { 0 };
-	char text[KSPAN_CAUSE_BYTES], which[48] = "slowest span";
-
-	if (len > 1)
-		snprintf(which, sizeof(which), "%zu slowest spans", len);
-	if (sum->unexplained) {
-		kspan_prose(view, "%s:%s: the %s cannot be explained: %s.", site->module,
-			    site->label, which, sum->unexplained);
-		return;
-	}
-	for (enum kspan_share share = 0; share < KSPAN_NR_SHARES; share++)
-		if (sum->cycles[share] > sum->cycles[chief.share])
-			chief.share = share;
-	for (size_t i = 0; i < sum->nr_causes && !chief.cycles; i++)
-		if (sum->causes[i].share == chief.share)
-			chief = sum->causes[i];
-	/* The share is of the whole part, which its largest cause may not fill. */
-	kspan_prose(view, "%s:%s: the %s spent %u%% %s%s.", site->module, site->label, which,
-		    percent(sum->cycles[chief.share], sum->span.cycles),
-		    kspan_cause_text(why, &chief, text),
-		    chief.cycles && percent(chief.cycles, sum->cycles[chief.share]) < 90 ?
-		    ", among other causes" : "");
 }

@@ -20,12 +20,7 @@ void kspan_why_text(const struct kspan_view *view, const struct kspan_why *why,
 void kspan_why_json(struct kspan_json *json, const struct kspan_clock *clock,
 		    const struct kspan_why *why, const struct kspan_explained *span);
 
-/* The sum of @len spans, for the two above. */
-void kspan_why_sum(struct kspan_explained *sum, const struct kspan_explained *spans, size_t len);
-
-/* One sentence on such a sum. */
-void kspan_why_verdict(const struct kspan_view *view, const struct kspan_why *why,
-		       const struct kspan_site *site, const struct kspan_explained *sum,
-		       size_t len);
+/* Rounded to nearest; 0 of nothing. */
+unsigned int kspan_why_percent(uint64_t cycles, uint64_t whole);
 
 #endif /* KSPAN_RENDER_WHY_H */

@@ -18,15 +18,6 @@ struct exporter {
 	struct cli_explainer explainer;
 };
 
-/* NULL for an event that has none. */
-static const struct kspan_site *site_of(const struct cli_input *input,
-					const struct kspan_event *event)
-{
-	if (event->type == KSPAN_EVENT_SPAN)
-		return cli_input_site(input, event->span.site);
-	return event->type == KSPAN_EVENT_LOG ? cli_input_site(input, event->line.site) : NULL;
-}
-
 static void warn_of_gaps(const struct cli_input *input)
 {
 	uint64_t lost = kspan_summary_spans(&input->summary).lost;
@@ -44,7 +35,7 @@ static int put_trace(void *self, const struct kspan_event *event)
 	const struct cli_input *input = &exporter->report->input;
 
 	if (cli_input_wants(input, event))
-		kspan_trace_add(exporter->trace, site_of(input, event), event);
+		kspan_trace_add(exporter->trace, cli_input_site_of(input, event), event);
 	if (input->facts->has_sched && !exporter->report->output.err)
 		return cli_explainer_take(&exporter->explainer, event);
 	return exporter->report->output.err != 0;
@@ -83,7 +74,7 @@ static int put_csv(void *self, const struct kspan_event *event)
 {
 	struct exporter *exporter = self;
 	struct cli_report *report = exporter->report;
-	const struct kspan_site *site = site_of(&report->input, event);
+	const struct kspan_site *site = cli_input_site_of(&report->input, event);
 
 	if (site && cli_input_wants(&report->input, event)) {
 		kspan_event_row_set(&exporter->row, site, event);
