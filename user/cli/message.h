@@ -3,6 +3,8 @@
 #ifndef KSPAN_CLI_MESSAGE_H
 #define KSPAN_CLI_MESSAGE_H
 
+#include "render/printf.h"
+
 /* A function of the command line that returns one of these has already said why. */
 enum cli_status {
 	CLI_OK = 0,
@@ -11,10 +13,6 @@ enum cli_status {
 	CLI_GATE = 3,			/* such as a loss under --strict */
 	CLI_COMMAND_FAILED = 4,		/* the results are still given */
 };
-
-#ifndef __printf
-#define __printf(string, first) __attribute__((__format__(__printf__, string, first)))
-#endif
 
 __printf(1, 2) void cli_note(const char *format, ...);
 __printf(1, 2) void cli_warn(const char *format, ...);

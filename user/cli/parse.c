@@ -22,6 +22,15 @@ static bool parse_number(const char *text, uint32_t least, uint32_t most, uint32
 	return !*end && value >= least && value <= most;
 }
 
+/* The index of @text among @names, in any case, or -1. */
+static int find_name(const char *const *names, size_t len, const char *text)
+{
+	for (size_t i = 0; i < len; i++)
+		if (names[i] && !strcasecmp(text, names[i]))
+			return (int)i;
+	return -1;
+}
+
 int cli_parse_glob(char glob[KSPAN_NAME_BYTES], const char *option, const char *text, size_t len)
 {
 	if (!len)
@@ -89,14 +98,12 @@ int cli_parse_sort(enum kspan_sort *sort, const char *text)
 		[KSPAN_SORT_MAX] = "max",     [KSPAN_SORT_NAME] = "name",
 		[KSPAN_SORT_FILE] = "file",
 	};
+	int found = find_name(keys, ARRAY_SIZE(keys), text);
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		if (!strcasecmp(text, keys[i])) {
-			*sort = i;
-			return CLI_OK;
-		}
-	}
-	return cli_usage("cannot sort by '%.300s'; use " SORT_KEYS, text);
+	if (found < 0)
+		return cli_usage("cannot sort by '%.300s'; use " SORT_KEYS, text);
+	*sort = found;
+	return CLI_OK;
 }
 
 int cli_parse_split(enum kspan_split *split, const char *text)
@@ -115,14 +122,13 @@ int cli_parse_level(struct kspan_rule *rule, const char *text)
 		[KSPAN_LEVEL_WARN] = "warn",   [KSPAN_LEVEL_ERROR] = "error",
 		[KSPAN_LEVEL_OFF] = "off",
 	};
+	int found = find_name(names, ARRAY_SIZE(names), text);
 
-	for (size_t i = KSPAN_LEVEL_DEBUG; i < ARRAY_SIZE(names); i++) {
-		if (!strcasecmp(text, names[i])) {
-			rule->log_level = i;
-			return CLI_OK;
-		}
-	}
-	return cli_usage("bad --log-level '%.300s'; use debug, info, warn, error or off", text);
+	if (found < 0)
+		return cli_usage("bad --log-level '%.300s'; use debug, info, warn, error or off",
+				 text);
+	rule->log_level = found;
+	return CLI_OK;
 }
 
 int cli_parse_sample(uint32_t *sample, const char *text)
@@ -149,14 +155,13 @@ int cli_parse_export(enum cli_export *export, const char *text)
 		[CLI_EXPORT_CSV] = "csv",
 		[CLI_EXPORT_JSONL] = "jsonl",
 	};
+	int found = find_name(names, ARRAY_SIZE(names), text);
 
-	for (size_t i = CLI_EXPORT_TRACE; i < ARRAY_SIZE(names); i++) {
-		if (!strcasecmp(text, names[i])) {
-			*export = i;
-			return CLI_OK;
-		}
-	}
-	return cli_usage("there is no format '%.300s'; use trace, folded, csv or jsonl", text);
+	if (found < 0)
+		return cli_usage("there is no format '%.300s'; use trace, folded, csv or jsonl",
+				 text);
+	*export = found;
+	return CLI_OK;
 }
 
 int cli_parse_percent(double *percent, const char *text)

@@ -220,8 +220,7 @@ static void fill_change(struct kspan_cell *cell, const struct kspan_change *chan
 	else if (field == NEAR_FLOOR || field == ESTIMATED)
 		kspan_cell_bool(cell, field == ESTIMATED ? change->estimated : change->near_floor);
 	else if (field == CHANGE_PS && compared)
-		print(cell, KSPAN_CELL_LITERAL, "%" PRId64,
-		      kspan_sample_median(new) - kspan_sample_median(old));
+		kspan_cell_s64(cell, kspan_sample_median(new) - kspan_sample_median(old));
 	else if (field == PERCENT && compared)
 		fill_percent(cell, ratio);
 	else if (field == CHANGE && compared && is_factor(ratio))

@@ -43,13 +43,6 @@ static const char *const keys[] = {
 	[STATUS] = "status",
 };
 
-static void set_signed(struct kspan_cell *cell, int64_t number)
-{
-	snprintf(cell->buffer, sizeof(cell->buffer), "%" PRId64, number);
-	cell->type = KSPAN_CELL_LITERAL;
-	cell->text = cell->buffer;
-}
-
 static void fill_span(const struct kspan_event_row *row, int field, struct kspan_cell *cell)
 {
 	const struct kspan_span *span = &row->event->span;
@@ -89,7 +82,7 @@ static void fill_line(const struct kspan_event_row *row, int field, struct kspan
 	else if (field == TRUNCATED)
 		kspan_cell_bool(cell, line->truncated);
 	else if (field == CODE && row->site->log_type == KSPAN_LOG_ERROR)
-		set_signed(cell, (int64_t)line->number);
+		kspan_cell_s64(cell, (int64_t)line->number);
 	else if (field == STATUS && row->site->log_type == KSPAN_LOG_STATE)
 		kspan_cell_text(cell, line->name);
 }
@@ -133,8 +126,8 @@ static void fill(const void *cursor, int field, struct kspan_cell *cell)
 	case CONTEXT:
 		return kspan_cell_text(cell, kspan_context_name(writer->context));
 	case BEGIN:
-		return set_signed(cell, kspan_clock_offset_ps(&row->facts->clock,
-							      row->facts->begin.cycles, begin));
+		return kspan_cell_s64(cell, kspan_clock_offset_ps(&row->facts->clock,
+								  row->facts->begin.cycles, begin));
 	default:
 		return (is_span ? fill_span : fill_line)(row, field, cell);
 	}
@@ -177,10 +170,8 @@ void kspan_event_row_json_brief(const struct kspan_event_row *row, struct kspan_
 
 		cell.type = KSPAN_CELL_NONE;
 		fill(row, brief[i], &cell);
-		if (cell.type == KSPAN_CELL_TEXT)
-			kspan_json_string(json, keys[brief[i]], cell.text);
-		else if (cell.type == KSPAN_CELL_LITERAL)
-			kspan_json_number(json, keys[brief[i]], cell.text);
+		if (cell.type != KSPAN_CELL_NONE)
+			kspan_cell_json(&cell, json, keys[brief[i]]);
 	}
 }
 

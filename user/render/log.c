@@ -174,6 +174,21 @@ const char *kspan_log_message(const struct kspan_site *site, const struct kspan_
 	return text;
 }
 
+const char *kspan_log_line_tags(const struct kspan_site *site, const struct kspan_line *line,
+				char text[KSPAN_MESSAGE_BYTES])
+{
+	const char *cut = line->truncated ? " [truncated]" : "";
+
+	if (site->log_type == KSPAN_LOG_ERROR)
+		snprintf(text, KSPAN_MESSAGE_BYTES, "%s [code %" PRId64 "%s%s]", cut,
+			 (int64_t)line->number, *line->name ? ", " : "", line->name);
+	else if (site->log_type == KSPAN_LOG_STATE)
+		snprintf(text, KSPAN_MESSAGE_BYTES, "%s [status %s]", cut, line->name);
+	else
+		return cut;
+	return text;
+}
+
 static void put_line_text(const struct kspan_log *log, const struct kspan_line *line, bool late)
 {
 	const struct kspan_site *site = kspan_tally_of(&log->tally, line->site)->site;
@@ -184,17 +199,7 @@ static void put_line_text(const struct kspan_log *log, const struct kspan_line *
 	kspan_escape_text(out, site->function);
 	fprintf(out, "() %s: ", kspan_site_level_name(site));
 	kspan_escape_text(out, kspan_log_message(site, line, text));
-	if (line->truncated)
-		fputs(" [truncated]", out);
-	if (site->log_type == KSPAN_LOG_ERROR || site->log_type == KSPAN_LOG_STATE) {
-		if (site->log_type == KSPAN_LOG_STATE)
-			fputs(" [status ", out);
-		else
-			fprintf(out, " [code %" PRId64 "%s", (int64_t)line->number,
-				*line->name ? ", " : "");
-		kspan_escape_text(out, line->name);
-		fputc(']', out);
-	}
+	kspan_escape_text(out, kspan_log_line_tags(site, line, text));
 	put_tail(out, &line->writer, late);
 }
 

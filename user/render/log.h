@@ -33,7 +33,11 @@ void kspan_log_destroy(struct kspan_log *log);
 const char *kspan_log_message(const struct kspan_site *site, const struct kspan_line *line,
 			      char text[KSPAN_MESSAGE_BYTES]);
 
-/* Its value and flags, as in " [value 0x2] [slept]". */
+/* What follows that, as in " [code -5, -EIO]". Likewise. */
+const char *kspan_log_line_tags(const struct kspan_site *site, const struct kspan_line *line,
+				char text[KSPAN_MESSAGE_BYTES]);
+
+/* A span's value and flags, as in " [value 0x2] [slept]". */
 void kspan_log_span_tags(FILE *out, const struct kspan_span *span);
 
 #endif /* KSPAN_RENDER_LOG_H */

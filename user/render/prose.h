@@ -2,11 +2,8 @@
 #ifndef KSPAN_RENDER_PROSE_H
 #define KSPAN_RENDER_PROSE_H
 
+#include "render/printf.h"
 #include "render/view.h"
-
-#ifndef __printf
-#define __printf(string, first) __attribute__((__format__(__printf__, string, first)))
-#endif
 
 /* Writes a line, escaped, and folded between words to the view's width. */
 __printf(2, 3) void kspan_prose(const struct kspan_view *view, const char *format, ...);

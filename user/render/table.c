@@ -2,6 +2,7 @@
 #include "render/table.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "render/escape.h"
@@ -45,10 +46,27 @@ void kspan_cell_u64(struct kspan_cell *cell, uint64_t number)
 	kspan_cell_wide(cell, kspan_wide_from(number));
 }
 
+void kspan_cell_s64(struct kspan_cell *cell, int64_t number)
+{
+	snprintf(cell->buffer, sizeof(cell->buffer), "%" PRId64, number);
+	cell->type = KSPAN_CELL_LITERAL;
+	cell->text = cell->buffer;
+}
+
 void kspan_cell_bool(struct kspan_cell *cell, bool value)
 {
 	cell->type = KSPAN_CELL_LITERAL;
 	cell->text = value ? "true" : "false";
+}
+
+void kspan_cell_json(const struct kspan_cell *cell, struct kspan_json *json, const char *key)
+{
+	if (cell->type == KSPAN_CELL_TEXT)
+		kspan_json_string(json, key, cell->text);
+	else if (cell->type == KSPAN_CELL_LITERAL)
+		kspan_json_number(json, key, cell->text);
+	else
+		kspan_json_null(json, key);
 }
 
 void kspan_table_add(struct kspan_table *table, const struct kspan_column *columns, size_t len)
@@ -237,15 +255,9 @@ void kspan_table_csv(const struct kspan_table *table, FILE *out, bool header)
 void kspan_table_json_row(const struct kspan_table *table, struct kspan_json *json)
 {
 	for (size_t i = 0; i < table->nr_columns; i++) {
-		const char *key = table->columns[i].name;
 		struct kspan_cell cell;
 
 		get_cell(table, i, &cell);
-		if (cell.type == KSPAN_CELL_TEXT)
-			kspan_json_string(json, key, cell.text);
-		else if (cell.type == KSPAN_CELL_LITERAL)
-			kspan_json_number(json, key, cell.text);
-		else
-			kspan_json_null(json, key);
+		kspan_cell_json(&cell, json, table->columns[i].name);
 	}
 }

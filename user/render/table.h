@@ -55,7 +55,9 @@ struct kspan_table {
 void kspan_cell_text(struct kspan_cell *cell, const char *text);
 void kspan_cell_wide(struct kspan_cell *cell, struct kspan_wide number);
 void kspan_cell_u64(struct kspan_cell *cell, uint64_t number);
+void kspan_cell_s64(struct kspan_cell *cell, int64_t number);
 void kspan_cell_bool(struct kspan_cell *cell, bool value);
+void kspan_cell_json(const struct kspan_cell *cell, struct kspan_json *json, const char *key);
 
 void kspan_table_add(struct kspan_table *table, const struct kspan_column *columns, size_t len);
 

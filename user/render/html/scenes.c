@@ -45,19 +45,12 @@ static void put_line(struct kspan_html_writer *writer, const struct kspan_scene 
 		     const struct kspan_line *line)
 {
 	const struct kspan_site *site = kspan_html_mention(writer, line->site);
-	const char *cut = line->truncated ? " [truncated]" : "";
-	char buffer[KSPAN_MESSAGE_BYTES];
-	const char *text = kspan_log_message(site, line, buffer);
+	char message[KSPAN_MESSAGE_BYTES], tags[KSPAN_MESSAGE_BYTES];
 
 	put_who(writer, &line->writer);
 	put_offset(writer, "at", scene, line->at);
-	if (site->log_type == KSPAN_LOG_ERROR)
-		kspan_html_text(writer, "text", "%s%s [code %" PRId64 "%s%s]", text, cut,
-				(int64_t)line->number, *line->name ? ", " : "", line->name);
-	else if (site->log_type == KSPAN_LOG_STATE)
-		kspan_html_text(writer, "text", "%s%s [status %s]", text, cut, line->name);
-	else
-		kspan_html_text(writer, "text", "%s%s", text, cut);
+	kspan_html_text(writer, "text", "%s%s", kspan_log_message(site, line, message),
+			kspan_log_line_tags(site, line, tags));
 }
 
 static void put_sights(struct kspan_html_writer *writer, const char *key, size_t bytes,

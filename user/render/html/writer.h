@@ -4,7 +4,7 @@
 #define KSPAN_RENDER_HTML_WRITER_H
 
 #include "render/html/page.h"
-#include "render/prose.h"
+#include "render/printf.h"
 
 /*
  * An array stops once it has spent its share, so it overruns by at most one
