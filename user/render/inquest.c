@@ -128,7 +128,6 @@ static void put_json(const struct kspan_view *view, const struct kspan_inquest *
 	kspan_json_end_object(&json);
 }
 
-
 void kspan_inquest_render(const struct kspan_view *view, const struct kspan_inquest *inquest)
 {
 	(view->format == KSPAN_FORMAT_JSON ? put_json : put_text)(view, inquest);
