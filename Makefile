@@ -12,9 +12,13 @@ endif
 NEEDS_KDIR := set KDIR to the build directory of the target's kernel
 NEEDS_HEADERS := install linux-headers-$$(uname -r), or set KDIR
 
+PREFIX ?= /usr/local
+INSTALL_MOD_PATH ?= $(DESTDIR)
+
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all module tool demo bench test test-all lint clean help
+.PHONY: all module tool install uninstall modules_install modules_uninstall deb docs
+.PHONY: demo bench test test-all lint clean help
 
 # The tool first: it is worth having even where there are no kernel headers.
 all: tool
@@ -31,6 +35,26 @@ module:
 		exit 1; }
 	@$(MAKE) -C "$(KDIR)" M="$(CURDIR)" $(if $(ARCH),ARCH=$(ARCH)) modules
 
+install: tool
+	@user/install add "$(DESTDIR)" "$(PREFIX)" "$(or $(O),.)"
+
+uninstall:
+	@user/install remove "$(DESTDIR)" "$(PREFIX)"
+
+modules_install: module
+	@kmod/install add "$(INSTALL_MOD_PATH)" "$(KDIR)" $(if $(ARCH),ARCH=$(ARCH))
+
+modules_uninstall:
+	@kmod/install remove "$(INSTALL_MOD_PATH)"
+
+deb:
+	@selftests/vm/setup deb
+	@debian/build debian/output
+
+docs:
+	@selftests/vm/setup docs
+	@$(MAKE) -C Documentation html man
+
 demo:
 	@selftests/vm/setup demo
 	@Documentation/samples/nvme/demo $(if $(KERNEL),--kernel "$(KERNEL)")
@@ -40,11 +64,11 @@ bench:
 	@selftests/bench/run $(if $(KERNEL),--kernel "$(KERNEL)") $(PARTS)
 
 test:
-	@selftests/vm/setup test $(ARCH)
+	@selftests/vm/setup test $(ARCH) $(if $(filter debug% small%,$(KERNEL)),kernel)
 	@selftests/run $(ARCH:%=--arch %) $(KERNEL:%=--kernel "%") $(TESTS:%='%')
 
 test-all:
-	@selftests/vm/setup test kernel arm64 armhf ppc64le s390x
+	@selftests/vm/setup test kernel scratch arm64 armhf ppc64le s390x
 	@selftests/all
 
 lint:
@@ -54,6 +78,8 @@ lint:
 # kbuild's own clean would need the headers that the module was built with.
 clean:
 	@$(MAKE) -C user clean
+	@$(MAKE) -s -C Documentation clean
+	@rm -rf debian/output
 	@find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' \
 		-o -name '*.mod' -o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.o.d' \
 		-o -name Module.symvers -o -name modules.order \) -exec rm -f {} +
@@ -65,10 +91,17 @@ help:
 	@echo 'make tool     build only user/kspan'
 	@echo 'make clean    remove what those built'
 	@echo
-	@echo 'These install the Debian packages that they need, and run kernels in QEMU:'
+	@echo 'make install, uninstall                  the tool, man pages and headers [PREFIX= DESTDIR=]'
+	@echo 'make modules_install, modules_uninstall  the module [KDIR= INSTALL_MOD_PATH=]'
+	@echo
+	@echo 'These install the Debian packages that they need:'
+	@echo 'make deb      build kspan, kspan-dkms and kspan-dev in debian/output'
+	@echo 'make docs     build the manual in Documentation/output'
+	@echo
+	@echo 'So do these, which run kernels in QEMU:'
 	@echo "make demo     time Linux's NVMe driver"
 	@echo 'make bench    measure kspan and its peers [PARTS="peers targets scale nvme reads captures"]'
 	@echo 'make test     run the tests [TESTS="unit cli kernel NAME..." ARCH=]'
 	@echo 'make test-all those on every kernel, with torture and fuzzing; it takes hours'
-	@echo 'make lint     run the static checks [CHECKS="checkpatch kernel tidy shell page"]'
+	@echo 'make lint     run the static checks [CHECKS="checkpatch kernel tidy shell page includes"]'
 	@echo 'All but test-all take KERNEL=6.1, 6.12, 6.12-rt, debug or the path of a built kernel tree.'

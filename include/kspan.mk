@@ -1,11 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # In a driver's top Kbuild:	include $(KSPAN)/include/kspan.mk
-# On its make line:		KSPAN=/absolute/path/of/kspan [KSPAN_DISABLE=1]
+# On its make line:		KSPAN=/absolute/path [KSPAN_DISABLE=1]
+#
+# The path is that of a built checkout, or the prefix that kspan is installed under.
 
 kspan-root := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
 
-subdir-ccflags-y += -I$(kspan-root)/include
+# Installed, the headers have a directory of their own, as the C library's must stay out of sight.
+kspan-installed := $(wildcard $(kspan-root)/include/kspan/kspan.h)
+kspan-include := $(kspan-root)/include$(if $(kspan-installed),/kspan)
+
+subdir-ccflags-y += -I$(kspan-include)
 
 ifneq ($(filter-out 0 n,$(KSPAN_DISABLE)),)
 subdir-ccflags-y += -DKSPAN_DISABLE
@@ -16,22 +22,38 @@ else ifneq ($(KERNELRELEASE),)
 # A site's file is named from the driver's root, wherever it was built.
 subdir-ccflags-y += -fmacro-prefix-map=$(src)/=
 
-# A kernel with kspan in its tree has the symbols, and its headers come before ours.
-ifndef CONFIG_KSPAN_IN_TREE
-
-# The override keeps ours when the variable is also on the command line.
-override KBUILD_EXTRA_SYMBOLS := $(sort $(KBUILD_EXTRA_SYMBOLS) $(kspan-root)/Module.symvers)
+# Cleaning needs no symbols. A kernel with kspan in its tree has them, and its headers come first.
+ifeq ($(filter %Makefile.clean,$(MAKEFILE_LIST))$(CONFIG_KSPAN_IN_TREE),)
 
 # Symbols from another kernel's build would link in silence and fail at insmod.
-# Cleaning needs neither.
-ifeq ($(filter %Makefile.clean,$(MAKEFILE_LIST)),)
 kspan-release := $(shell cut -d'"' -f2 $(objtree)/include/generated/utsrelease.h)
-kspan-built := $(shell test -f $(kspan-root)/Module.symvers && \
-	grep -aqsF 'vermagic=$(kspan-release) ' $(kspan-root)/kmod/kspan.ko && echo y)
-ifneq ($(kspan-built),y)
-$(error kspan is not built for kernel $(kspan-release); run: make -C $(kspan-root) KDIR=$(abspath $(objtree)))
+kspan-kdir := $(abspath $(objtree))
+
+ifeq ($(kspan-installed),)
+kspan-symbols := $(shell grep -aqsF 'vermagic=$(kspan-release) ' $(kspan-root)/kmod/kspan.ko && \
+		   ls $(kspan-root)/Module.symvers 2>/dev/null)
+kspan-remedy := run: make -C $(kspan-root) KDIR=$(kspan-kdir)
+else
+kspan-version := $(shell sed -n 's/.*define KSPAN_VERSION.*"\(.*\)"/\1/p' \
+		   $(kspan-include)/uapi/kspan.h)
+kspan-symbols := $(firstword $(wildcard \
+		   $(INSTALL_MOD_PATH)/lib/modules/$(kspan-release)/updates/kspan/Module.symvers \
+		   /var/lib/dkms/kspan/$(kspan-version)/$(kspan-release)/*/module/Module.symvers))
+ifneq ($(wildcard /usr/src/kspan-$(kspan-version)/dkms.conf),)
+kspan-remedy := as root, run: dkms install kspan/$(kspan-version) -k $(kspan-release) \
+		--kernelsourcedir $(kspan-kdir)
+else
+kspan-remedy := in kspan's source, run: make modules_install KDIR=$(kspan-kdir)$(if \
+		$(INSTALL_MOD_PATH), INSTALL_MOD_PATH=$(INSTALL_MOD_PATH))
 endif
 endif
 
-endif # CONFIG_KSPAN_IN_TREE
+ifeq ($(kspan-symbols),)
+$(error kspan is not built for kernel $(kspan-release); $(kspan-remedy))
+endif
+
+# The override keeps ours when the variable is also on the command line.
+override KBUILD_EXTRA_SYMBOLS := $(sort $(KBUILD_EXTRA_SYMBOLS) $(kspan-symbols))
+
+endif
 endif
