@@ -36,16 +36,16 @@ module:
 	@$(MAKE) -C "$(KDIR)" M="$(CURDIR)" $(if $(ARCH),ARCH=$(ARCH)) modules
 
 install: tool
-	@user/install add "$(DESTDIR)" "$(PREFIX)" "$(or $(O),.)"
+	@user/installer add "$(DESTDIR)" "$(PREFIX)" "$(or $(O),.)"
 
 uninstall:
-	@user/install remove "$(DESTDIR)" "$(PREFIX)"
+	@user/installer remove "$(DESTDIR)" "$(PREFIX)"
 
 modules_install: module
-	@kmod/install add "$(INSTALL_MOD_PATH)" "$(KDIR)" $(if $(ARCH),ARCH=$(ARCH))
+	@kmod/installer add "$(INSTALL_MOD_PATH)" "$(KDIR)" $(if $(ARCH),ARCH=$(ARCH))
 
 modules_uninstall:
-	@kmod/install remove "$(INSTALL_MOD_PATH)"
+	@kmod/installer remove "$(INSTALL_MOD_PATH)"
 
 deb:
 	@selftests/vm/setup deb
