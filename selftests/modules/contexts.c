@@ -72,6 +72,7 @@ struct storm {
 	struct hrtimer timer;
 	struct tasklet_struct tasklet;
 	bool task_ran;
+	bool struck;
 };
 
 static void on_softirq(struct tasklet_struct *tasklet)
@@ -95,6 +96,7 @@ static enum hrtimer_restart on_hardirq(struct hrtimer *timer)
 	send_nmi(smp_processor_id());
 	fire(KSPAN_CONTEXT_HARDIRQ);
 	tasklet_schedule(&storm->tasklet);
+	WRITE_ONCE(storm->struck, true);
 	hrtimer_forward_now(timer, TIMER_PERIOD_NS);
 	return HRTIMER_RESTART;
 }
@@ -124,6 +126,9 @@ static int contexts(u64 passes, u64 unused)
 			cond_resched();
 		}
 	}
+	/* On a busy host, an emulator's timer can be later than all those passes. */
+	while (!READ_ONCE(storm.struck))
+		cond_resched();
 	hrtimer_cancel(&storm.timer);
 	destroy_hrtimer_on_stack(&storm.timer);
 	tasklet_kill(&storm.tasklet);
