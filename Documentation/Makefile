@@ -28,8 +28,9 @@ $(O)/man/%.1: man/%.rst $(wildcard man/options/*.rst) $(uapi) Makefile
 		$(RST2MAN) --halt=warning --input-encoding=utf-8 --output-encoding=utf-8 >$@
 	@sed -i 's/^\.TH .*/.TH "\U$*\E" 1 "" "kspan $(version)" "kspan manual"/' $@
 
+# -E reads every page again, or a second run would forget the first one's warnings.
 html:
-	@KERNELDOC="$(KERNELDOC)" $(SPHINXBUILD) -q -W --keep-going -n -b html \
+	@KERNELDOC="$(KERNELDOC)" $(SPHINXBUILD) -q -E -W --keep-going -n -b html \
 		-D version=$(version) -D release=$(version) -d $(O)/doctrees . $(O)/html
 	@echo '  HTML    $(abspath $(O))/html/index.html'
 
