@@ -23,7 +23,6 @@ make_capture()
 		cat <<-'EOF'
 			site 1 scope nvme irq pci.c 10 nvme_irq
 			site 2 scope nvme queue host/core.c 20 nvme_queue
-			site 3 log nvme quit%d pci.c 30 nvme_quit
 			site 4 scope glob x*?\x5cu0041 g.c 1
 			site 5 scope glob xyz\x5cu0041 g.c 2
 			site 6 scope glob new\x0aline g.c 3
