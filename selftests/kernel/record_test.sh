@@ -89,6 +89,7 @@ so_does_a_full_disk()
 
 progress_waits_for_the_first_figures()
 {
+	reload clock=raw
 	run script -qec 'kspan record kspan_test --stats-only -o /dev/null -d 2s' /dev/null
 	expect_status 0
 	expect_match "$out" 'kspan: recorded'
