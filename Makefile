@@ -103,5 +103,5 @@ help:
 	@echo 'make bench    measure kspan and its peers [PARTS="peers targets scale nvme reads captures"]'
 	@echo 'make test     run the tests [TESTS="unit cli kernel NAME..." ARCH=]'
 	@echo 'make test-all those on every kernel, with torture and fuzzing; it takes hours'
-	@echo 'make lint     run the static checks [CHECKS="checkpatch kernel tidy shell page includes"]'
+	@echo 'make lint     run static checks [CHECKS="includes checkpatch kernel tidy shell page python"]'
 	@echo 'All but test-all take KERNEL=6.1, 6.12, 6.12-rt, debug or the path of a built kernel tree.'
