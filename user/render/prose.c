@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/prose.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -11,6 +12,24 @@
 #define INDENT		2
 #define LEAST_WIDTH	6		/* for the text, after any lead or indent */
 
+static bool is_inside_a_time(const char *space)
+{
+	const char *unit = space + 1 + !!strspn(space + 1, "pnum");
+
+	return isdigit((unsigned char)space[-1]) && *unit == 's' &&
+	       !isalpha((unsigned char)unit[1]);
+}
+
+/* The last space in @text[1] to @text[@len] at which a line may end, or NULL. */
+static const char *find_break(const char *text, size_t len)
+{
+	const char *space = memrchr(text + 1, ' ', len);
+
+	if (space && is_inside_a_time(space))
+		return memrchr(text + 1, ' ', space - text - 1) ?: space;
+	return space;
+}
+
 static void fold(const struct kspan_view *view, const char *lead, size_t indent, const char *text)
 {
 	char escaped[KSPAN_ESCAPED_BYTES(LINE_BYTES)];
@@ -20,7 +39,7 @@ static void fold(const struct kspan_view *view, const char *lead, size_t indent,
 	do {
 		size_t len = view->width < indent + LEAST_WIDTH ? strlen(rest) :
 			     kspan_text_head(rest, view->width - used);
-		const char *space = rest[len] ? memrchr(rest + 1, ' ', len) : NULL;
+		const char *space = rest[len] ? find_break(rest, len) : NULL;
 
 		if (space)
 			len = space - rest;
