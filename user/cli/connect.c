@@ -111,10 +111,10 @@ void cli_device_explain(char *text, size_t room, const struct kspan_device *devi
 		explain_node(text, room, path);
 		break;
 	case ENOPKG:
-		snprintf(text, room, "%s; %s; %s",
+		snprintf(text, room, "%s; %s, or %s",
 			 "the kspan module is not loaded, and not installed for this kernel",
-			 "in its source, run 'make', then 'insmod kmod/kspan.ko'",
-			 "for kspan-dkms, install this kernel's headers");
+			 "run 'make' and 'insmod kmod/kspan.ko' in its source",
+			 "install this kernel's headers for kspan-dkms");
 		break;
 	case ENOEXEC:
 		snprintf(text, room, "the kernel would not load the kspan module; %s",
