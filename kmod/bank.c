@@ -20,8 +20,13 @@ struct kspan_bank __percpu *kspan_bank_alloc(u32 site_id, u32 token, bool has_bu
 	struct kspan_bank __percpu *bank;
 	unsigned int cpu;
 
+	/*
+	 * To this allocator, __GFP_NOFAIL means only that a fatal signal does not end the
+	 * wait for its mutex. Without it, killing one reader could refuse a site to all.
+	 */
 	bank = __alloc_percpu_gfp(BANK_BYTES(has_buckets ? KSPAN_HIST_BUCKETS : 0),
-				  __alignof__(struct kspan_bank), GFP_KERNEL | __GFP_NOWARN);
+				  __alignof__(struct kspan_bank),
+				  GFP_KERNEL | __GFP_NOWARN | __GFP_NOFAIL);
 	if (!bank)
 		return NULL;
 	for_each_possible_cpu(cpu) {
