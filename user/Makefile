@@ -13,6 +13,10 @@
 #   WERROR=1         make warnings errors
 #   V=1              show the commands
 
+ifneq ($(word 2,$(CURDIR))$(word 2,$(O)),)
+$(error make cannot work in a path with a space; move kspan, or O=, elsewhere)
+endif
+
 ROOT := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
 OUT := $(abspath $(or $(O),$(ROOT)/user))
 Q := $(if $(filter 1,$(V)),,@)

@@ -48,7 +48,7 @@ everything_is_installed_and_readable()
 	cd "$stage/opt/k"
 	ASAN_OPTIONS='' bin/kspan --version
 	bin/kspan-instrument --help
-	ls share/man/man1/kspan{,-stat,-instrument}.1 share/bash-completion/completions/kspan
+	ls share/doc/kspan/tutorial.rst share/man/man1/kspan{,-stat,-instrument}.1 share/bash-completion/completions/kspan
 	expect_eq "$(find . ! -perm -o=r -o -type l)" ''
 	echo '#include <kspan/uapi/kspan.h>' | gcc -Iinclude -Werror -fsyntax-only -xc -
 }
@@ -88,7 +88,9 @@ an_index_of_modules_is_kept_true()
 	local index=$PWD/lib/modules/$release/modules.dep
 
 	install -D /dev/null "$index"
-	module modules_install INSTALL_MOD_PATH="$PWD"
+	mkdir home
+	# shellcheck disable=SC2088 # As sh would pass it on.
+	HOME=$PWD/home module modules_install INSTALL_MOD_PATH='~/..'
 	expect_match "$(<"$index")" '/kspan\.ko'
 	module modules_uninstall INSTALL_MOD_PATH="$PWD"
 	expect_eq "$(<"$index")" ''
@@ -96,10 +98,10 @@ an_index_of_modules_is_kept_true()
 
 removal_takes_ours_and_no_more()
 {
-	touch "$stage/opt/k/share/man/man1/kspanner.1"
+	touch "$stage/opt/k/share/man/man1/kspan-mine.1"
 	tool uninstall modules_uninstall DESTDIR="$stage" PREFIX=/opt/k
 	expect_status 0
-	expect_eq "$(find "$stage" -name '*kspan*' -printf %f -o ! -type d -print)" kspanner.1
+	expect_eq "$(find "$stage" -name '*kspan*' -printf %f -o ! -type d -print)" kspan-mine.1
 	tool uninstall DESTDIR="$stage" PREFIX=/opt/k
 	expect_match "$out" 'is not in'
 }
@@ -121,6 +123,11 @@ a_bad_prefix_is_refused()
 	touch file
 	tool install PREFIX="$PWD/file"
 	expect_match "$err" 'cannot write to .*; use sudo, or set PREFIX'
+
+	mkdir -p bin/kspan
+	tool install PREFIX="$PWD"
+	expect_match "$err" 'bin/kspan is a directory'
+	ls -d bin/kspan
 
 	mkdir -p source/{kmod,include/kspan}
 	touch source/{kmod/Kbuild,include/kspan.mk,include/kspan/site.h}
