@@ -70,7 +70,10 @@ a_real_time_task_is_named_for_the_wait()
 	explain 'outranked 3000'
 	expect_part running 0 100
 	expect_part asleep 0 0
-	expect_part runnable 2980 3300
+	# The hog's time, by the scheduler's own books. Under KASAN it is well over 3 ms.
+	expect_range "$(jq .runnable_ps <<<"$out")" 2980000000 \
+		$(($(driver_count spun_ns) * 1000 + 300000000)) "runnable, in ps"
+	kernel_has KASAN || expect_part runnable 2980 3300
 	expect_cause runnable '.name == "kspan_hog" and .tid > 0 and .ps >= 2.98e9'
 }
 

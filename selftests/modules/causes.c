@@ -97,6 +97,7 @@ static int outranked(u64 us, u64 unused)
 		while (!READ_ONCE(rival.over))
 			cond_resched();
 	}
+	atomic64_set(&spun_ns, worker->task->se.sum_exec_runtime);
 	kthread_destroy_worker(worker);
 	return 0;
 }
