@@ -32,7 +32,7 @@ in_root()
 remove_root()
 {
 	# Were a mount left, rm would find this machine's files in it.
-	! mountpoint -q "$debian" || umount -Rl "$debian"
+	! mountpoint -q "$debian" || umount --lazy "$debian" || exit
 	rm -rf --one-file-system "$debian"
 }
 
