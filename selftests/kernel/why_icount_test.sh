@@ -61,7 +61,8 @@ interrupts_are_taken_out_and_named()
 	fi
 	expect_part running 150 300
 	expect_part hardirq 1000 1050
-	expect_part softirq 480 550
+	# The tasklet spins by the clock, so a tick that lands in it takes from its 500.
+	expect_part softirq "$(jq '1498 - .hardirq_ps / 1e6 | floor' <<<"$out")" 550
 	expect_cause softirq '.name == "TASKLET"'
 }
 
