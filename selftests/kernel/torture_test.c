@@ -6,6 +6,7 @@
  * audited KSPAN_TORTURE_SPANS. selftests/torture runs it with no time limit.
  */
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 
@@ -234,6 +235,28 @@ static void use_every_site_once(void)
 		check(!unload_module(torture_modules[driver]), torture_modules[driver]);
 	close(fd);
 	forget_everything();
+}
+
+/*
+ * If the guest stalls while a CPU goes down, Linux 6.12 can start this server there,
+ * and then warns that the CPU is not empty. It does so with no kspan loaded too.
+ */
+static void __attribute__((constructor)) stop_fair_servers(void)
+{
+	char path[64];
+	cpu_set_t all;
+
+	check(!sched_getaffinity(0, sizeof(all), &all), "get the affinity");
+	for (int cpu = 1; cpu < TORTURE_CPUS; cpu++) {
+		snprintf(path, sizeof(path), "/sys/kernel/debug/sched/fair_server/cpu%d/runtime",
+			 cpu);
+		if (access(path, W_OK))
+			continue;
+		/* It also warns if asked to stop the server of an idle CPU. */
+		pin_to(cpu);
+		write_file(path, "0");
+	}
+	check(!sched_setaffinity(0, sizeof(all), &all), "restore the affinity");
 }
 
 TEST(a_cpu_that_comes_and_goes_loses_no_span)
