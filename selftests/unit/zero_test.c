@@ -143,9 +143,20 @@ TEST_F(zero, a_rise_from_0_trips_the_gate_and_has_no_percentage)
 		EXPECT_TRUE(changes[measure].trips);
 	EXPECT_TRUE(strstr(shown(self, KSPAN_FORMAT_JSON),
 			   "\"change_ps\":1000000,\"change_percent\":null,\"low_percent\":null,"));
-	EXPECT_TRUE(has_only_finite_numbers(shown(self, KSPAN_FORMAT_JSON)));
-	EXPECT_TRUE(has_only_finite_numbers(shown(self, KSPAN_FORMAT_CSV)));
-	EXPECT_FALSE(strstr(shown(self, KSPAN_FORMAT_TEXT), "nan"));
+	EXPECT_TRUE(strstr(shown(self, KSPAN_FORMAT_TEXT), "  from 0  "));
+	for (int format = KSPAN_FORMAT_TEXT; format <= KSPAN_FORMAT_CSV; format++)
+		EXPECT_TRUE(has_only_finite_numbers(shown(self, format)));
+}
+
+TEST_F(zero, one_old_run_at_0_leaves_the_interval_open)
+{
+	for (int run = 0; run < 2 * RUNS; run++) {
+		count(self, SPANS({ run >= RUNS ? 4 : run ? 2 : 0, 100 }));
+		ASSERT_EQ(kspan_comparison_add(&self->comparison, &self->summary, &crystal), 0);
+	}
+	ASSERT_EQ(kspan_comparison_judge(&self->comparison, 10), 0);
+	EXPECT_TRUE(strstr(shown(self, KSPAN_FORMAT_TEXT), " +100.0% or more "));
+	EXPECT_TRUE(has_only_finite_numbers(shown(self, KSPAN_FORMAT_TEXT)));
 }
 
 TEST_F(zero, a_fall_to_0_is_an_improvement_of_100_percent)

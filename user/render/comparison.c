@@ -178,6 +178,20 @@ static void fill_time(struct kspan_cell *cell, const struct kspan_change *change
 		cell->mark = change->estimated ? KSPAN_MARK_ESTIMATE : KSPAN_MARK_NEAR_FLOOR;
 }
 
+static void fill_interval(struct kspan_cell *cell, const struct kspan_ratio *ratio)
+{
+	if (!isfinite(ratio->low))
+		return;
+	if (!isfinite(ratio->high))
+		print(cell, KSPAN_CELL_TEXT, "%+.1f%% or more", percent(ratio->low));
+	else if (is_factor(ratio->estimate))
+		print(cell, KSPAN_CELL_TEXT, "%.*f..%.*fx", factor_decimals(ratio->low), ratio->low,
+		      factor_decimals(ratio->high), ratio->high);
+	else
+		print(cell, KSPAN_CELL_TEXT, "%+.1f..%+.1f%%", percent(ratio->low),
+		      percent(ratio->high));
+}
+
 static void fill_test(struct kspan_cell *cell, const struct kspan_change *change, int field)
 {
 	const struct kspan_ratio *ratio = &change->ratio;
@@ -191,12 +205,8 @@ static void fill_test(struct kspan_cell *cell, const struct kspan_change *change
 		kspan_cell_text(cell, "<0.001");
 	else if (field == SHORT_P)
 		print(cell, KSPAN_CELL_TEXT, "%.3f", change->adjusted_p);
-	else if (field == INTERVAL && is_factor(ratio->estimate) && isfinite(ratio->high))
-		print(cell, KSPAN_CELL_TEXT, "%.*f..%.*fx", factor_decimals(ratio->low), ratio->low,
-		      factor_decimals(ratio->high), ratio->high);
 	else if (field == INTERVAL)
-		print(cell, KSPAN_CELL_TEXT, "%+.1f..%+.1f%%", percent(ratio->low),
-		      percent(ratio->high));
+		fill_interval(cell, ratio);
 }
 
 static void fill_change(struct kspan_cell *cell, const struct kspan_change *change, int field)
@@ -223,6 +233,8 @@ static void fill_change(struct kspan_cell *cell, const struct kspan_change *chan
 		kspan_cell_s64(cell, kspan_sample_median(new) - kspan_sample_median(old));
 	else if (field == PERCENT && compared)
 		fill_percent(cell, ratio);
+	else if (field == CHANGE && compared && !isfinite(ratio))
+		kspan_cell_text(cell, "from 0");
 	else if (field == CHANGE && compared && is_factor(ratio))
 		print(cell, KSPAN_CELL_TEXT, "%.*fx", factor_decimals(ratio), ratio);
 	else if (field == CHANGE && compared)
