@@ -134,9 +134,9 @@ static const char *state_of(const struct kspan_site_rec *site)
 {
 	if (!(site->flags & KSPAN_SITE_LOADED))
 		return "unloaded";
-	if (site->flags & KSPAN_SITE_ON)
-		return "on";
-	return site->flags & KSPAN_SITE_REFUSED ? "refused" : "off";
+	if (site->flags & KSPAN_SITE_REFUSED)
+		return "refused";
+	return site->flags & KSPAN_SITE_ON ? "on" : "off";
 }
 
 size_t kspan_text_site(char *to, const struct kspan_site_rec *site)

@@ -154,6 +154,21 @@ a_run_is_told_of_refusals_and_counts_the_rest()
 	expect_json '.sites[0].count == 1'
 }
 
+a_site_is_refused_until_the_run_that_missed_it_ends()
+{
+	local refused
+
+	reload memory_mb=1 enable=kspan_many
+	insmod "$many"
+	refused=$(many_in refused)
+	expect_range "$refused" 900 999
+	run kspan stat -o /dev/null kspan_many -- sh -c "
+		echo $((20 * cpus)) >$limit && kspan enable kspan_many &&
+		grep -c state=refused $debugfs/sites && kspan list kspan_many | grep -cw refused"
+	expect_eq "$out" "$refused"$'\n'"$refused" "in debugfs, and in the tool"
+	expect_eq "$(many_in on)" 1000
+}
+
 check_with_debugfs "the limit is a quarter of RAM, and is checked" the_limit_is_a_quarter_of_ram_and_is_checked
 check_with_debugfs "only a site that has been on takes per-CPU memory" \
 	only_a_site_that_has_been_on_takes_per_cpu_memory
@@ -163,4 +178,6 @@ check_with_debugfs "a driver over the limit loads, and the rest count" \
 check_with_debugfs "enable fails for its own sites until the limit is raised" \
 	enable_fails_for_its_own_sites_until_the_limit_is_raised
 check_with_debugfs "a run is told of refusals, and counts the rest" a_run_is_told_of_refusals_and_counts_the_rest
+check_with_debugfs "a site is refused until the run that missed it ends" \
+	a_site_is_refused_until_the_run_that_missed_it_ends
 finish
