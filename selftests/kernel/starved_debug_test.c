@@ -13,6 +13,7 @@
 #include "harness.h"
 
 #define FAIL		"/sys/module/kspan_starve/parameters/fail"
+#define WAITS		"/sys/module/kspan_starve/parameters/waits"
 #define EXPEDITED	"/sys/kernel/rcu_expedited"
 #define SECONDS		600
 
@@ -70,7 +71,7 @@ static void sweep(struct __test_metadata *_metadata, step_fn *step, bool alone)
 		step(_metadata);
 		ASSERT_TRUE(__test_passed(_metadata)) TH_LOG("failing %u to %u", first, last);
 	} while (reached);
-	printf("# %u allocations failed %s, and gave %u refusals\n", first - 1,
+	printf("# %u calls failed %s, and gave %u refusals\n", first - 1,
 	       alone ? "alone" : "with the rest", refusals);
 	EXPECT_GT(refusals, 0);
 }
@@ -88,6 +89,7 @@ FIXTURE_SETUP(starved)
 	int err = load_module("selftests/modules/kspan_starve.ko", "");
 
 	ASSERT_TRUE(!err || err == -EEXIST);
+	write_file(WAITS, "0");
 	write_file(EXPEDITED, "1");
 	reload_kspan("ring_kb=4");
 	pin_to(0);
@@ -270,6 +272,35 @@ static void whole_run(struct __test_metadata *_metadata)
 TEST_F_TIMEOUT(starved, a_run_is_exact_or_says_so_from_open_to_close, SECONDS)
 {
 	sweep_both_ways(_metadata, whole_run);
+}
+
+static void start_while_being_killed(struct __test_metadata *_metadata)
+{
+	struct kspan_start_req start = { .size = sizeof(start) };
+	int run = open_kspan(), err;
+	struct result result;
+
+	ASSERT_EQ(send_rule(run, KSPAN_IOC_SELECT, "kspan_test:between"), 0);
+	starve();
+	err = try_request(run, KSPAN_IOC_START, &start);
+	relent();
+	if (err == -EINTR) {
+		refusals++;
+		err = try_request(run, KSPAN_IOC_START, &start);
+	}
+	ASSERT_EQ(err, 0);
+	fire("between 5 3");
+	result = run_result(run, "between", 0);
+	EXPECT_FALSE(result.site.flags & KSPAN_SITE_REFUSED);
+	EXPECT_EQ(result.counts.count, 3);
+	close(run);
+	expect_all_memory_back(_metadata);
+}
+
+TEST_F_TIMEOUT(starved, a_fatal_signal_is_not_taken_for_a_lack_of_memory, SECONDS)
+{
+	write_file(WAITS, "1");
+	sweep(_metadata, start_while_being_killed, true);
 }
 
 static void calibrate(struct __test_metadata *_metadata)

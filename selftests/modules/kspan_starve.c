@@ -6,7 +6,9 @@
  *
  * Load this before kspan. A task writes "FIRST LAST" to the parameter "fail" to
  * lose those of its allocations, counted from 1, and reads how many it has made.
- * It needs x86-64, CONFIG_FAILSLAB and the names that Linux 6.12 uses.
+ * While "waits" is set, its killable waits for a mutex are counted and lost instead,
+ * as they are when a task is killed while the mutex is busy.
+ * It needs x86-64, CONFIG_FAILSLAB, lockdep and the names that Linux 6.12 uses.
  */
 #include <linux/kprobes.h>
 #include <linux/module.h>
@@ -15,6 +17,8 @@
 static struct module *kspan;
 static struct task_struct *victim;
 static unsigned int first, last, made;
+static bool waits;
+module_param(waits, bool, 0600);
 
 static int set_fail(const char *text, const struct kernel_param *param)
 {
@@ -65,9 +69,19 @@ static int slab_must_fail(void)
 	return -ENOMEM;
 }
 
+static int killed(void)
+{
+	return -EINTR;
+}
+
+static int before_wait(struct kprobe *probe, struct pt_regs *regs)
+{
+	return waits && divert(regs, killed);
+}
+
 static int before_allocator(struct kprobe *probe, struct pt_regs *regs)
 {
-	return divert(regs, no_memory);
+	return !waits && divert(regs, no_memory);
 }
 
 static int before_slab(struct kprobe *probe, struct pt_regs *regs)
@@ -77,7 +91,7 @@ static int before_slab(struct kprobe *probe, struct pt_regs *regs)
 	/* The second is how kmemleak allocates, and it turns itself off if it cannot. */
 	if (flags & (__force unsigned long)(__GFP_NOFAIL | __GFP_NOMEMALLOC))
 		return 0;
-	return divert(regs, slab_must_fail);
+	return !waits && divert(regs, slab_must_fail);
 }
 
 /* A probe with no such handler may be optimised, and then cannot divert. */
@@ -92,6 +106,7 @@ static struct kprobe *probes[] = {
 	PROBE("should_failslab", before_slab),
 	PROBE("pcpu_alloc_noprof", before_allocator),
 	PROBE("__kvmalloc_node_noprof", before_allocator),
+	PROBE("mutex_lock_killable_nested", before_wait),
 };
 
 #else
