@@ -94,10 +94,11 @@ static int do_snapshot(struct client *client, union request *req)
 	u32 kind = req->snapshot.kind;
 	int err;
 
-	if (kind < KSPAN_SNAPSHOT_SITES || kind > KSPAN_SNAPSHOT_RUN || req->snapshot.reserved)
+	if (kind < KSPAN_SNAPSHOT_OF_SITES || kind > KSPAN_SNAPSHOT_OF_RUN ||
+	    req->snapshot.reserved)
 		return -EINVAL;
-	if (kind == KSPAN_SNAPSHOT_RUN ? client->run.state == KSPAN_RUN_NEW :
-					 req->flags & KSPAN_SNAPSHOT_STOP)
+	if (kind == KSPAN_SNAPSHOT_OF_RUN ? client->run.state == KSPAN_RUN_NEW :
+					    req->flags & KSPAN_SNAPSHOT_STOP)
 		return -EINVAL;
 	/* Interrupting every CPU would change what others are measuring. */
 	if (req->flags & KSPAN_SNAPSHOT_HURRY && !client->writable)

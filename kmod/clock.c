@@ -71,7 +71,7 @@ void kspan_clock_describe(struct kspan_info *info)
 {
 	bool raw = static_key_enabled(&__kspan_clock_raw);
 
-	info->clock_source = raw ? KSPAN_CLOCK_RAW : KSPAN_CLOCK_CYCLES;
+	info->clock_source = raw ? KSPAN_CLOCK_SOURCE_RAW : KSPAN_CLOCK_SOURCE_CYCLES;
 	info->clock_flags = kspan_counter_flags() | choice_flags;
 	strscpy_pad(info->clock_name, raw ? "monotonic_raw" : kspan_counter_name,
 		    sizeof(info->clock_name));

@@ -74,7 +74,7 @@ static int table_show(struct seq_file *seq, void *site)
 	struct kspan_counts counts = {};
 
 	sum_site(table, site - table->snapshot.records, &counts);
-	seq_write(seq, table->line, table->kind == KSPAN_SNAPSHOT_SITES ?
+	seq_write(seq, table->line, table->kind == KSPAN_SNAPSHOT_OF_SITES ?
 		  kspan_text_site(table->line, site) :
 		  kspan_text_stats(table->line, site, &counts, table->hz));
 	return 0;
@@ -292,8 +292,9 @@ static const struct file_operations records_fops = {
 void kspan_debugfs_init(void)
 {
 	directory = debugfs_create_dir("kspan", NULL);
-	debugfs_create_file("sites", 0400, directory, (void *)KSPAN_SNAPSHOT_SITES, &table_fops);
-	debugfs_create_file("stats", 0400, directory, (void *)KSPAN_SNAPSHOT_TOTALS, &table_fops);
+	debugfs_create_file("sites", 0400, directory, (void *)KSPAN_SNAPSHOT_OF_SITES, &table_fops);
+	debugfs_create_file("stats", 0400, directory, (void *)KSPAN_SNAPSHOT_OF_TOTALS,
+			    &table_fops);
 	debugfs_create_file("clock", 0400, directory, NULL, &clock_fops);
 	debugfs_create_file("memory", 0400, directory, NULL, &memory_fops);
 	debugfs_create_file("records", 0400, directory, NULL, &records_fops);

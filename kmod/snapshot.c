@@ -72,10 +72,10 @@ static size_t put_rows(void *to, u32 kind, const struct kspan_run *run)
 	size_t bytes = 0;
 
 	kspan_for_each_row(row) {
-		struct kspan_tally *tallies = kind == KSPAN_SNAPSHOT_TOTALS ? row->totals : NULL;
+		struct kspan_tally *tallies = kind == KSPAN_SNAPSHOT_OF_TOTALS ? row->totals : NULL;
 		unsigned int cpu;
 
-		if (kind == KSPAN_SNAPSHOT_RUN) {
+		if (kind == KSPAN_SNAPSHOT_OF_RUN) {
 			struct kspan_watch *watch = kspan_row_watch(row, run);
 
 			if (watch)
@@ -88,7 +88,7 @@ static size_t put_rows(void *to, u32 kind, const struct kspan_run *run)
 			if (tallies[cpu].used)
 				bytes += put_stats(to ? to + bytes : NULL, row->id, cpu,
 						   &tallies[cpu]);
-		if (to && kind == KSPAN_SNAPSHOT_RUN)
+		if (to && kind == KSPAN_SNAPSHOT_OF_RUN)
 			kspan_tallies_clear(tallies);
 		cond_resched();
 	}
@@ -101,9 +101,9 @@ int kspan_snapshot_take(struct kspan_snapshot *snapshot, u32 kind, u32 flags, st
 
 	if (mutex_lock_killable(&kspan_lock))
 		return -EINTR;
-	if (kind == KSPAN_SNAPSHOT_SITES) {
+	if (kind == KSPAN_SNAPSHOT_OF_SITES) {
 		kspan_clock_anchor(&taken.at);
-	} else if (kind == KSPAN_SNAPSHOT_TOTALS) {
+	} else if (kind == KSPAN_SNAPSHOT_OF_TOTALS) {
 		kspan_stats_cut(flags & KSPAN_SNAPSHOT_HURRY, &taken.at);
 	} else {
 		kspan_run_cut(run, flags);

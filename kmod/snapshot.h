@@ -17,8 +17,8 @@ struct kspan_snapshot {
  * kspan_snapshot_take() - Replace a snapshot with a new one.
  * @snapshot: zeroed or in use; unchanged on failure
  * @kind: an &enum kspan_snapshot_kind
- * @flags: KSPAN_SNAPSHOT_*
- * @run: for KSPAN_SNAPSHOT_RUN. On failure it keeps its counts for another try.
+ * @flags: those of &struct kspan_snapshot_req
+ * @run: for KSPAN_SNAPSHOT_OF_RUN. On failure it keeps its counts for another try.
  *
  * Context: Takes kspan_lock, and may wait for a grace period.
  * Return: 0, -ENOMEM or -EINTR.

@@ -268,7 +268,8 @@ size_t kspan_text_clock(char *to, const struct kspan_info *info)
 {
 	struct line line = { to };
 
-	put_string(&line, "source", info->clock_source == KSPAN_CLOCK_RAW ? "raw" : "cycles");
+	put_string(&line, "source",
+		   info->clock_source == KSPAN_CLOCK_SOURCE_RAW ? "raw" : "cycles");
 	put_string(&line, "name", info->clock_name);
 	put_number(&line, "hz", info->hz);
 	put_number(&line, "step_cycles", info->step_cycles);

@@ -46,8 +46,8 @@
 #define KSPAN_FEATURE_STREAM	(1U << 0)
 
 enum kspan_clock_source {
-	KSPAN_CLOCK_CYCLES = 1,		/* the architecture's counter */
-	KSPAN_CLOCK_RAW = 2,		/* the kernel's raw monotonic clock, in ns */
+	KSPAN_CLOCK_SOURCE_CYCLES = 1,	/* the architecture's counter */
+	KSPAN_CLOCK_SOURCE_RAW = 2,	/* the kernel's raw monotonic clock, in ns */
 };
 
 /* kspan_info.clock_flags */
@@ -70,7 +70,7 @@ struct kspan_info {
 	__u32 features;			/* KSPAN_FEATURE_* */
 	char version[16];		/* KSPAN_VERSION */
 	__u32 clock_source;		/* enum kspan_clock_source */
-	__u32 clock_flags;		/* KSPAN_CLOCK_*; the first three describe the */
+	__u32 clock_flags;		/* the bits above; the first three describe the */
 					/* cycle counter even when it is not in use */
 	char clock_name[16];		/* such as "tsc" */
 	__aligned_u64 hz;
@@ -152,9 +152,9 @@ struct kspan_start_req {
 };
 
 enum kspan_snapshot_kind {
-	KSPAN_SNAPSHOT_SITES = 1,	/* SITE records of all sites */
-	KSPAN_SNAPSHOT_TOTALS = 2,	/* those, with STATS since the last reset */
-	KSPAN_SNAPSHOT_RUN = 3,		/* the run's sites, with STATS since its last snapshot */
+	KSPAN_SNAPSHOT_OF_SITES = 1,	/* SITE records of all sites */
+	KSPAN_SNAPSHOT_OF_TOTALS = 2,	/* those, with STATS since the last reset */
+	KSPAN_SNAPSHOT_OF_RUN = 3,	/* the run's sites, with STATS since its last snapshot */
 };
 
 /* kspan_snapshot_req.flags */
@@ -168,7 +168,7 @@ enum kspan_snapshot_kind {
  */
 struct kspan_snapshot_req {
 	__u32 size;
-	__u32 flags;			/* KSPAN_SNAPSHOT_* */
+	__u32 flags;			/* the bits above */
 	__u32 kind;			/* enum kspan_snapshot_kind */
 	__u32 reserved;			/* zero */
 	__aligned_u64 bytes;		/* out: the snapshot's length */

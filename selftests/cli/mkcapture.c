@@ -36,7 +36,7 @@ static struct kspan_facts facts = {
 	.host = "testbox", .kernel = "6.12.0", .machine = "x86_64", .tool = KSPAN_VERSION,
 	.command = "fio job.fio", .unix_ns = UINT64_C(1700000000000000000), .nr_cpus = MAX_CPUS,
 	.begin.cycles = ORIGIN,
-	.clock = { KSPAN_CLOCK_CYCLES, 0, "tsc", 1000000000, 1, 1 },
+	.clock = { KSPAN_CLOCK_SOURCE_CYCLES, 0, "tsc", 1000000000, 1, 1 },
 };
 
 static struct kspan_recorder *recorder;

@@ -129,7 +129,7 @@ static void print_total(struct run *run, enum kspan_sort sort)
 /* The last byte chooses the options, so that the records keep their alignment. */
 void fuzz_records(const uint8_t *data, size_t len)
 {
-	const struct kspan_clock clock = { KSPAN_CLOCK_CYCLES, 0, "tsc", 2999999999, 1, 20 };
+	const struct kspan_clock clock = { KSPAN_CLOCK_SOURCE_CYCLES, 0, "tsc", 2999999999, 1, 20 };
 	unsigned int options = len ? data[--len] : 0;
 	struct kspan_view view = {
 		.clock = &clock,

@@ -145,13 +145,13 @@ static struct result snapshot(int fd, const char *label, __u32 kind, __u32 flags
 
 struct result run_result(int fd, const char *label, __u32 flags)
 {
-	return snapshot(fd, label, KSPAN_SNAPSHOT_RUN, flags);
+	return snapshot(fd, label, KSPAN_SNAPSHOT_OF_RUN, flags);
 }
 
 struct result total_result(const char *label)
 {
 	int fd = open_kspan();
-	struct result result = snapshot(fd, label, KSPAN_SNAPSHOT_TOTALS, 0);
+	struct result result = snapshot(fd, label, KSPAN_SNAPSHOT_OF_TOTALS, 0);
 
 	close(fd);
 	return result;

@@ -19,14 +19,14 @@ TEST(info_describes_the_cycle_counter_or_the_fallback)
 	EXPECT_EQ(info.abi, KSPAN_ABI);
 	EXPECT_STREQ(info.version, KSPAN_VERSION);
 	EXPECT_EQ(info.clock_source,
-		  counter_is_trusted() ? KSPAN_CLOCK_CYCLES : KSPAN_CLOCK_RAW);
+		  counter_is_trusted() ? KSPAN_CLOCK_SOURCE_CYCLES : KSPAN_CLOCK_SOURCE_RAW);
 	EXPECT_GT(info.hz, 0);
 	EXPECT_GT(info.step_cycles, 0);
 	EXPECT_EQ(info.ring_bytes, 128 * 1024);
 
 	reload_kspan("clock=raw");
 	info = get_info(open_kspan());
-	EXPECT_EQ(info.clock_source, KSPAN_CLOCK_RAW);
+	EXPECT_EQ(info.clock_source, KSPAN_CLOCK_SOURCE_RAW);
 	EXPECT_EQ(info.hz, 1000000000);
 	EXPECT_TRUE(info.clock_flags & KSPAN_CLOCK_FORCED);
 }
@@ -62,7 +62,7 @@ TEST(a_newer_request_works_unless_it_uses_its_new_fields)
 TEST(what_is_unknown_or_out_of_turn_is_refused)
 {
 	struct kspan_snapshot_req snapshot = { .size = sizeof(snapshot),
-					       .kind = KSPAN_SNAPSHOT_RUN };
+					       .kind = KSPAN_SNAPSHOT_OF_RUN };
 	struct kspan_start_req start = { .size = sizeof(start), .flags = 1U << 31 };
 	struct kspan_rule_req rule = { .size = sizeof(rule) };
 	char byte;
@@ -99,7 +99,7 @@ TEST(a_tool_of_any_age_can_learn_the_abi_and_the_version)
 TEST(a_read_only_descriptor_switches_nothing)
 {
 	struct kspan_snapshot_req snapshot = { .size = sizeof(snapshot),
-					       .kind = KSPAN_SNAPSHOT_TOTALS };
+					       .kind = KSPAN_SNAPSHOT_OF_TOTALS };
 	struct kspan_calibrate_req calibrate = { .size = sizeof(calibrate), .passes = 1 };
 	struct kspan_start_req start = { .size = sizeof(start), .flags = KSPAN_START_STREAM };
 	int fd, run;
@@ -118,7 +118,7 @@ TEST(a_read_only_descriptor_switches_nothing)
 	snapshot.flags = KSPAN_SNAPSHOT_HURRY;
 	EXPECT_EQ(try_request(fd, KSPAN_IOC_SNAPSHOT, &snapshot), -EBADF);
 	snapshot.flags = KSPAN_SNAPSHOT_STOP;
-	snapshot.kind = KSPAN_SNAPSHOT_RUN;
+	snapshot.kind = KSPAN_SNAPSHOT_OF_RUN;
 	EXPECT_NE(try_request(fd, KSPAN_IOC_SNAPSHOT, &snapshot), 0);
 
 	fire("between 5 4");
@@ -132,7 +132,7 @@ TEST(a_read_only_descriptor_switches_nothing)
 TEST(a_write_only_descriptor_gets_no_results)
 {
 	struct kspan_snapshot_req snapshot = { .size = sizeof(snapshot),
-					       .kind = KSPAN_SNAPSHOT_TOTALS };
+					       .kind = KSPAN_SNAPSHOT_OF_TOTALS };
 	struct kspan_fetch_req fetch = { .size = sizeof(fetch) };
 	int fd;
 
@@ -146,7 +146,7 @@ TEST(a_write_only_descriptor_gets_no_results)
 TEST(every_byte_of_every_kind_of_record_is_accounted_for)
 {
 	struct kspan_snapshot_req snapshot = { .size = sizeof(snapshot),
-					       .kind = KSPAN_SNAPSHOT_RUN };
+					       .kind = KSPAN_SNAPSHOT_OF_RUN };
 	static const __u32 ways[] = { 0, KSPAN_START_STACKS };
 	unsigned int types = 0;
 

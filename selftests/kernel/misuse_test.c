@@ -230,7 +230,7 @@ static void request_badly(struct __test_metadata *_metadata, int fd)
 		memcpy(&req, place, sizeof(req.snapshot));
 		records = fetch_snapshot(fd, req.snapshot.bytes);
 		audit_records(records, req.snapshot.bytes);
-		if (fd == reader.run && req.snapshot.kind == KSPAN_SNAPSHOT_RUN)
+		if (fd == reader.run && req.snapshot.kind == KSPAN_SNAPSHOT_OF_RUN)
 			reader.counted +=
 				find_result(records, req.snapshot.bytes, "valued").counts.count;
 		free(records);
@@ -275,7 +275,7 @@ TEST_F(misuse, a_snapshot_whose_reply_cannot_be_written_takes_nothing)
 
 	fire_values(10);
 	*req = (struct kspan_snapshot_req){ .size = sizeof(*req), .flags = KSPAN_SNAPSHOT_STOP,
-					    .kind = KSPAN_SNAPSHOT_RUN };
+					    .kind = KSPAN_SNAPSHOT_OF_RUN };
 	ASSERT_EQ(mprotect(req, PAGE, PROT_READ), 0);
 	EXPECT_EQ(try_request(reader.run, KSPAN_IOC_SNAPSHOT, req), -EFAULT);
 	ASSERT_EQ(mprotect(req, PAGE, PROT_READ | PROT_WRITE), 0);
@@ -285,7 +285,7 @@ TEST_F(misuse, a_snapshot_whose_reply_cannot_be_written_takes_nothing)
 
 TEST_F(misuse, a_snapshot_survives_bad_fetches_and_comes_in_any_pieces)
 {
-	struct kspan_snapshot_req req = { .size = sizeof(req), .kind = KSPAN_SNAPSHOT_TOTALS };
+	struct kspan_snapshot_req req = { .size = sizeof(req), .kind = KSPAN_SNAPSHOT_OF_TOTALS };
 	struct kspan_fetch_req fetch = { .size = sizeof(fetch) };
 	char *whole;
 

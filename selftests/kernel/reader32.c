@@ -85,7 +85,7 @@ void read_as_32_bit(void)
 						.flags = KSPAN_START_STREAM };
 	static struct kspan_snapshot_req stop = { .size = sizeof(stop),
 						  .flags = KSPAN_SNAPSHOT_STOP,
-						  .kind = KSPAN_SNAPSHOT_RUN };
+						  .kind = KSPAN_SNAPSHOT_OF_RUN };
 	static struct kspan_fetch_req fetch = { .size = sizeof(fetch), .bytes = sizeof(buffer) };
 	static struct kspan_calibrate_req calibrate = { .size = sizeof(calibrate), .passes = 10 };
 	long fd = open_device("/dev/kspan");

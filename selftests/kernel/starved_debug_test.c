@@ -238,7 +238,7 @@ static void whole_run(struct __test_metadata *_metadata)
 	struct kspan_start_req start = { .size = sizeof(start),
 					 .flags = KSPAN_START_STREAM | KSPAN_START_STACKS };
 	struct kspan_snapshot_req stop = { .size = sizeof(stop), .flags = KSPAN_SNAPSHOT_STOP,
-					   .kind = KSPAN_SNAPSHOT_RUN };
+					   .kind = KSPAN_SNAPSHOT_OF_RUN };
 	struct result spans, lines;
 	struct delivery got = {};
 	char *records;

@@ -88,7 +88,7 @@ void torture_switch(int unused)
 	send_any_rule(fd, KSPAN_IOC_RESET);
 	torture_board->resets++;
 	if (!torture_below(4))
-		torture_take_snapshot(&totals, fd, KSPAN_SNAPSHOT_TOTALS, 0);
+		torture_take_snapshot(&totals, fd, KSPAN_SNAPSHOT_OF_TOTALS, 0);
 	torture_free_ledger(&totals);
 	close(fd);
 }

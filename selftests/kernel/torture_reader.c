@@ -273,7 +273,8 @@ static void follow_run(struct reader *reader)
 
 static void end_run(struct reader *reader)
 {
-	torture_take_snapshot(&reader->ledger, reader->fd, KSPAN_SNAPSHOT_RUN, KSPAN_SNAPSHOT_STOP);
+	torture_take_snapshot(&reader->ledger, reader->fd, KSPAN_SNAPSHOT_OF_RUN,
+			      KSPAN_SNAPSHOT_STOP);
 	if (reader->start.flags & KSPAN_START_STREAM) {
 		while (read_some(reader))
 			;
@@ -321,7 +322,7 @@ static void run_to_the_end(int streams)
 	begin_run(&reader, selector);
 	follow_for_a_while(&reader);
 	if (torture_below(2)) {
-		torture_take_snapshot(&reader.ledger, reader.fd, KSPAN_SNAPSHOT_RUN, 0);
+		torture_take_snapshot(&reader.ledger, reader.fd, KSPAN_SNAPSHOT_OF_RUN, 0);
 		follow_for_a_while(&reader);
 	}
 	end_run(&reader);

@@ -107,8 +107,8 @@ static void audit(struct auditor *auditor)
 	struct torture_ledger totals = {};
 
 	read_books(auditor);
-	torture_take_snapshot(&auditor->ledger, auditor->fd, KSPAN_SNAPSHOT_RUN, 0);
-	torture_take_snapshot(&totals, auditor->fd, KSPAN_SNAPSHOT_TOTALS, 0);
+	torture_take_snapshot(&auditor->ledger, auditor->fd, KSPAN_SNAPSHOT_OF_RUN, 0);
+	torture_take_snapshot(&totals, auditor->fd, KSPAN_SNAPSHOT_OF_TOTALS, 0);
 
 	auditor->spans = 0;
 	for (int driver = 0; driver < TORTURE_FLICKER; driver++) {
@@ -159,7 +159,7 @@ static void play_wild_round(struct auditor *auditor)
 	torture_spawn(torture_hotplug, 0);
 	while (torture_now_ms() < until && !torture_board->round_over) {
 		torture_pause(2000);
-		torture_take_snapshot(&auditor->ledger, auditor->fd, KSPAN_SNAPSHOT_RUN, 0);
+		torture_take_snapshot(&auditor->ledger, auditor->fd, KSPAN_SNAPSHOT_OF_RUN, 0);
 	}
 	torture_end_round();
 	audit(auditor);

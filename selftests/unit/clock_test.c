@@ -28,7 +28,7 @@ TEST(a_half_rounds_away_from_zero)
 
 TEST(zero_hertz_is_refused)
 {
-	struct kspan_info info = { .clock_source = KSPAN_CLOCK_CYCLES };
+	struct kspan_info info = { .clock_source = KSPAN_CLOCK_SOURCE_CYCLES };
 	struct kspan_clock clock;
 
 	EXPECT_EQ(kspan_clock_init(&clock, 0), -EINVAL);
@@ -38,7 +38,7 @@ TEST(zero_hertz_is_refused)
 TEST(the_modules_description_is_kept)
 {
 	struct kspan_info info = {
-		.clock_source = KSPAN_CLOCK_RAW,
+		.clock_source = KSPAN_CLOCK_SOURCE_RAW,
 		.clock_flags = KSPAN_CLOCK_UNSTABLE,
 		.hz = GHZ,
 		.step_cycles = 26,

@@ -24,7 +24,7 @@ FIXTURE_SETUP(machine)
 		.open_failure = "",
 		.opened = true,
 		.info = {
-			.clock_source = KSPAN_CLOCK_CYCLES,
+			.clock_source = KSPAN_CLOCK_SOURCE_CYCLES,
 			.clock_name = "tsc",
 			.hz = 3000000000,
 		},
@@ -164,7 +164,7 @@ TEST_F(machine, only_warns_of_emulation)
 
 TEST_F(machine, only_warns_of_the_fallback_clock)
 {
-	self->facts.info.clock_source = KSPAN_CLOCK_RAW;
+	self->facts.info.clock_source = KSPAN_CLOCK_SOURCE_RAW;
 	EXPECT_FINDING(CLOCK, "warning: *fallback*; there is no usable cycle counter*");
 	self->facts.info.clock_flags = KSPAN_CLOCK_FORCED;
 	EXPECT_FINDING(CLOCK, "warning: *; reload the module without clock=raw");
@@ -232,7 +232,7 @@ TEST_F(machine, offers_the_other_clock_for_one_that_ran_backwards)
 {
 	self->facts.calibration.backward_steps = 2;
 	EXPECT_FINDING(MONOTONIC, "problem: *backwards 2 times*; *clock=raw");
-	self->facts.info.clock_source = KSPAN_CLOCK_RAW;
+	self->facts.info.clock_source = KSPAN_CLOCK_SOURCE_RAW;
 	EXPECT_FINDING(MONOTONIC, "problem: *; boot with another clocksource=");
 }
 

@@ -20,7 +20,7 @@ FIXTURE(log) {
 
 FIXTURE_SETUP(log)
 {
-	self->clock = (struct kspan_clock){ .source = KSPAN_CLOCK_CYCLES, .hz = 1000000000 };
+	self->clock = (struct kspan_clock){ .source = KSPAN_CLOCK_SOURCE_CYCLES, .hz = 1000000000 };
 	self->view.clock = &self->clock;
 	self->log = (struct kspan_log){ .view = &self->view, .origin = ORIGIN };
 	sample_site(&self->sample, 1, "nvme", "prep_rq");

@@ -20,7 +20,7 @@ FIXTURE(result) {
 FIXTURE_SETUP(result)
 {
 	self->clock = (struct kspan_clock){
-		.source = KSPAN_CLOCK_CYCLES,
+		.source = KSPAN_CLOCK_SOURCE_CYCLES,
 		.name = "tsc",
 		.hz = 1000000000,
 		.step_cycles = 1,
@@ -153,7 +153,7 @@ TEST_F(result, doubts_about_the_counter_are_told_only_while_it_is_in_use)
 	EXPECT_HAS(render(self, KSPAN_FORMAT_JSON),
 		   "\"clock\":{\"source\":\"cycles\",\"hz\":1000000000,\"name\":\"tsc\",\"step_cycles\":1,\"step_ps\":1000,\"floor_cycles\":12,\"floor_ps\":12000,\"flags\":[\"unstable\",\"emulated\"]}");
 
-	self->clock.source = KSPAN_CLOCK_RAW;
+	self->clock.source = KSPAN_CLOCK_SOURCE_RAW;
 	EXPECT_HAS(render(self, KSPAN_FORMAT_TEXT), "12.0 ns.\nEmulated CPU");
 }
 

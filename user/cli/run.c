@@ -144,7 +144,7 @@ static int warn_of_selection(struct cli_run *run)
 {
 	const struct cli_options *options = run->context.options;
 	struct kspan_summary known = { 0 };
-	int status = cli_context_snapshot(&run->context, KSPAN_SNAPSHOT_SITES, &known);
+	int status = cli_context_snapshot(&run->context, KSPAN_SNAPSHOT_OF_SITES, &known);
 
 	if (!status) {
 		cli_selection_warn(options, &known, KSPAN_SITE_LOADED);
@@ -293,7 +293,7 @@ static int take_snapshot(struct cli_run *run, uint32_t flags, struct kspan_snaps
 	if (run->probes)
 		kspan_probes_turn(run->probes, run->stopped);
 	if (cli_run_has_module(run))
-		err = kspan_device_snapshot(&run->context.device, KSPAN_SNAPSHOT_RUN, flags,
+		err = kspan_device_snapshot(&run->context.device, KSPAN_SNAPSHOT_OF_RUN, flags,
 					    snapshot);
 	else
 		err = cli_run_anchor(run, &snapshot->at);
@@ -373,7 +373,8 @@ void cli_run_refresh_clock(struct cli_run *run)
 	}
 	if (context->device.info.wakes != wakes)
 		now.flags |= KSPAN_CLOCK_SUSPENDED;
-	if (now.source == KSPAN_CLOCK_CYCLES && (now.flags & ~clock->flags & KSPAN_CLOCK_UNSTABLE))
+	if (now.source == KSPAN_CLOCK_SOURCE_CYCLES &&
+	    (now.flags & ~clock->flags & KSPAN_CLOCK_UNSTABLE))
 		cli_warn("the counter turned unstable during the run; reload kspan with clock=raw");
 	*clock = now;
 }
@@ -393,7 +394,7 @@ struct kspan_result cli_run_total(struct cli_run *run)
 static int judge_selection(struct cli_run *run)
 {
 	struct kspan_summary known = { 0 };
-	int status = cli_context_snapshot(&run->context, KSPAN_SNAPSHOT_SITES, &known);
+	int status = cli_context_snapshot(&run->context, KSPAN_SNAPSHOT_OF_SITES, &known);
 
 	if (!status)
 		status = cli_selection_require(run->context.options, &run->total, &known);

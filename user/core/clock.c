@@ -14,7 +14,8 @@ int kspan_clock_init(struct kspan_clock *clock, uint64_t hz)
 {
 	if (!hz)
 		return -EINVAL;
-	*clock = (struct kspan_clock){ .source = KSPAN_CLOCK_CYCLES, .hz = hz, .step_cycles = 1 };
+	*clock = (struct kspan_clock){ .source = KSPAN_CLOCK_SOURCE_CYCLES, .hz = hz,
+				       .step_cycles = 1 };
 	return 0;
 }
 
@@ -41,9 +42,9 @@ void kspan_clock_init_monotonic(struct kspan_clock *clock)
 const char *kspan_clock_source_name(const struct kspan_clock *clock)
 {
 	switch (clock->source) {
-	case KSPAN_CLOCK_CYCLES:
+	case KSPAN_CLOCK_SOURCE_CYCLES:
 		return "cycles";
-	case KSPAN_CLOCK_RAW:
+	case KSPAN_CLOCK_SOURCE_RAW:
 		return "raw";
 	case KSPAN_CLOCK_MONOTONIC:
 		return "monotonic";

@@ -139,7 +139,7 @@ static void check_clock(struct kspan_diagnosis *diagnosis, const struct kspan_in
 {
 	struct kspan_finding *finding = begin(diagnosis, KSPAN_CHECK_CLOCK);
 	const struct kspan_clock *clock = &diagnosis->clock;
-	bool raw = info->clock_source == KSPAN_CLOCK_RAW;
+	bool raw = info->clock_source == KSPAN_CLOCK_SOURCE_RAW;
 	int64_t cycle_fs;
 
 	if (kspan_clock_from_info(&diagnosis->clock, info)) {
@@ -188,7 +188,7 @@ static void check_stability(struct kspan_diagnosis *diagnosis)
 		return;
 	}
 
-	if (diagnosis->clock.source == KSPAN_CLOCK_RAW) {
+	if (diagnosis->clock.source == KSPAN_CLOCK_SOURCE_RAW) {
 		describe(finding, "%s, which is not in use", flaw);
 		return;
 	}
@@ -245,7 +245,7 @@ static void check_frequency(struct kspan_diagnosis *diagnosis, const struct kspa
 /* For a flaw that was seen in whichever clock is in use. */
 static const char *change_clock(const struct kspan_diagnosis *diagnosis)
 {
-	if (diagnosis->clock.source == KSPAN_CLOCK_RAW)
+	if (diagnosis->clock.source == KSPAN_CLOCK_SOURCE_RAW)
 		return "boot with another clocksource=";
 	return USE_RAW_CLOCK;
 }

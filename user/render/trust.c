@@ -43,7 +43,7 @@ static bool concerns(enum concern concern, const struct kspan_clock *clock)
 {
 	if (concern == REAL_COUNTER && (clock->flags & KSPAN_CLOCK_EMULATED))
 		return false;
-	return concern == ANY_CLOCK || clock->source == KSPAN_CLOCK_CYCLES;
+	return concern == ANY_CLOCK || clock->source == KSPAN_CLOCK_SOURCE_CYCLES;
 }
 
 void kspan_trust_text(const struct kspan_view *view)

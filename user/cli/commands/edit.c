@@ -46,7 +46,7 @@ int cli_edit(const struct cli_options *options, const struct cli_edit *edit)
 	else if (err)
 		status = cli_fail_errno(edit->action, err);
 	else
-		status = cli_context_snapshot(&context, KSPAN_SNAPSHOT_SITES, &known);
+		status = cli_context_snapshot(&context, KSPAN_SNAPSHOT_OF_SITES, &known);
 	if (!status)
 		status = edit->review(&context, &known);
 	if (!status && (options->format != KSPAN_FORMAT_TEXT || options->output))

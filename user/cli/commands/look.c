@@ -35,8 +35,8 @@ static int print_selected(struct cli_context *context, struct kspan_summary *sum
 
 int cli_look(const struct cli_options *options, enum kspan_result_kind kind, enum kspan_sort sort)
 {
-	enum kspan_snapshot_kind snapshot = kind == KSPAN_RESULT_SITES ? KSPAN_SNAPSHOT_SITES :
-									 KSPAN_SNAPSHOT_TOTALS;
+	enum kspan_snapshot_kind snapshot = kind == KSPAN_RESULT_SITES ? KSPAN_SNAPSHOT_OF_SITES :
+									 KSPAN_SNAPSHOT_OF_TOTALS;
 	struct kspan_summary summary = { .split = options->split };
 	struct cli_context context;
 	int status = cli_context_open(&context, options, false);
