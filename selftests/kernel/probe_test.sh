@@ -42,20 +42,24 @@ calls_are_counted_once_each()
 	reload clock=raw
 	run kspan log --json --probe 'kspan_test:probed_[lrs]e[ac][fu]*' --probe probed_sleeper -- \
 		"${firing[@]}" 'probed_recursion 20' 'probed_sleepers 300' \
-		'probed_interrupted 2000 100'
+		'probed_interrupted 2000 20'
 	expect_status 0
 	# shellcheck disable=SC2016 # For jq.
-	expect_json 'def spans(name): map(select(.type == "span" and .label == name));
-		def site(name): last.sites[] | select(.label == name);
+	run jq -sc --argjson calls $(($(driver_count task) + $(driver_count hardirq))) '
+		def spans(name): map(select(.type == "span" and .label == "probed_" + name));
+		def site(name): last.sites[] | select(.label == "probed_" + name);
 		def agrees(name): site(name) as $site | spans(name) | map(.duration_ps) |
 			[length, add, min, max] == ($site | [.count, .sum_ps, .min_ps, .max_ps]);
-		agrees("probed_recursion") and agrees("probed_sleeper") and agrees("probed_leaf") and
-		(spans("probed_recursion") | map(.begin_ps) | length == 20 and . == (unique | reverse)) and
-		(spans("probed_sleeper") | length == 300 and (map(select(.slept)) | length >= 299)) and
-		(site("probed_leaf") | .count + .missed == $calls and .file == null and .line == null) and
-		(spans("probed_leaf") | (map(select(.context == "task")) | length == 2000) and
-			any(.context == "hardirq" and .tid == 0))' \
-		-s --argjson calls $(($(driver_count task) + $(driver_count hardirq)))
+		{agree: [agrees("recursion"), agrees("sleeper"), agrees("leaf")],
+		 nested: (spans("recursion") | map(.begin_ps) | [length, . == (unique | reverse)]),
+		 sleepers: (spans("sleeper") | [length, (map(select(.slept)) | length)]),
+		 leaf: (site("leaf") | [$calls - .count - .missed, .file, .line]),
+		 in_task: (spans("leaf") | map(select(.context == "task")) | length),
+		 in_idle: (spans("leaf") | map(select(.context == "hardirq" and .tid == 0)) | length)
+		}' <<<"$out"
+	expect_json '.agree == [true, true, true] and .nested == [20, true] and
+		.sleepers[0] == 300 and .sleepers[1] >= 299 and .leaf == [0, null, null] and
+		.in_task == 2000 and .in_idle >= 20'
 }
 
 probes_and_scopes_share_a_capture_and_a_tree()
@@ -98,7 +102,7 @@ intervals_add_up()
 {
 	reload
 	run kspan stat --json --interval 100ms --probe probed_leaf -- \
-		"${firing[@]}" 'probed_interrupted 20000 300'
+		"${firing[@]}" 'probed_interrupted 20000 600'
 	# shellcheck disable=SC2016 # For jq.
 	expect_json 'map(.sites[] | .count + .missed) | length > 2 and last == $calls and
 		add == 2 * $calls' -s --argjson calls $(($(driver_count task) + $(driver_count hardirq)))

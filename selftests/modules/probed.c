@@ -5,6 +5,7 @@
 #include <linux/delay.h>
 #include <linux/hrtimer.h>
 #include <linux/kprobes.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
@@ -64,23 +65,29 @@ static int outer(u64 unused, u64 also_unused)
 	return 0;
 }
 
+static DECLARE_COMPLETION(ticked_while_idle);
+
 static enum hrtimer_restart on_tick(struct hrtimer *timer)
 {
 	probed_leaf(KSPAN_CONTEXT_HARDIRQ);
+	if (is_idle_task(current))
+		complete(&ticked_while_idle);
 	hrtimer_forward_now(timer, 500 * NSEC_PER_USEC);
 	return HRTIMER_RESTART;
 }
 
-/* @count calls under a timer that makes more, which goes on while the CPU idles for @idle_ms. */
-static int interrupted(u64 count, u64 idle_ms)
+/* @count calls under a timer that makes more, until it has made @idle_count on an idle CPU. */
+static int interrupted(u64 count, u64 idle_count)
 {
 	struct hrtimer timer;
 
+	reinit_completion(&ticked_while_idle);
 	hrtimer_init_on_stack(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	timer.function = on_tick;
 	hrtimer_start(&timer, 0, HRTIMER_MODE_REL_PINNED_HARD);
 	calls(count, 0);
-	msleep(idle_ms);
+	while (idle_count--)
+		wait_for_completion(&ticked_while_idle);
 	hrtimer_cancel(&timer);
 	destroy_hrtimer_on_stack(&timer);
 	return 0;
