@@ -5,7 +5,7 @@
 
 ROOT := $(abspath ../..)
 USER_OUT := $(BUILD)/user-$(USER_FLAVOUR)
-USER_MAKE := $(MAKE) -s --no-print-directory -C $(ROOT)/user O=$(USER_OUT) \
+USER_MAKE := $(MAKE) -s --no-print-directory -C $(ROOT)/user O=$(USER_OUT) WERROR=1 \
 	     SANITIZE=$(if $(filter sanitized,$(USER_FLAVOUR)),1) \
 	     $(if $(SYSROOT),CROSS_COMPILE=$(CROSS_COMPILE) SYSROOT=$(SYSROOT))
 

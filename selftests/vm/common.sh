@@ -19,6 +19,8 @@ unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES ARCH CROSS_COMPILE O SANITIZE STA
 
 # shellcheck source=selftests/vm/architectures.sh
 . "$vm/architectures.sh"
+# shellcheck source=selftests/vm/apt.sh
+. "$vm/apt.sh"
 
 say()
 {
@@ -102,50 +104,42 @@ prepare()
 	mv "$new" "$dir"
 }
 
-# apt_for get|cache ARGUMENT...: apt for $arch. Another's lists are kept apart from this machine's.
-apt_for()
-{
-	local state=$cache/apt/$arch
-	local -a options=()
-
-	if is_foreign; then
-		options=(-o "APT::Architecture=$debian_arch" -o "APT::Architectures=$debian_arch"
-			 -o "Dir::State::Lists=$state/lists" -o Dir::State::Status=/dev/null
-			 -o "Dir::Cache=$state" -o Debug::NoLocking=1)
-		(
-			lock "apt-$arch"
-			mkdir -p "$state/lists/partial"
-			[[ -n $(find "$state" -maxdepth 1 -name updated -mtime -1) ]] && exit
-			# A source may well have nothing for this architecture.
-			apt-get -q "${options[@]}" update &>"$state/log" || true
-			! compgen -G "$state/lists/*_Packages*" >/dev/null || touch "$state/updated"
-		)
-	fi
-	"apt-$1" "${options[@]}" "${@:2}"
-}
-
-# download DIR PACKAGE...: fetch Debian's packages for $arch without installing them.
-download()
-{
-	local dir=$1 log
-	shift
-
-	log=$(cd "$dir" && apt_for get -q download "$@" 2>&1) || {
-		grep '^E:' <<<"$log" >&2 || true
-		die "cannot download $*; check the network, and run 'sudo apt-get update'"
-	}
-}
-
 # kbuild_for CONFIG_FILE ARGUMENT...: make, with the compiler that the kernel needs.
 kbuild_for()
 (
 	local -a compiler=()
+	local llvm=${1%/*}/llvm/
 
 	use_architecture "$(architecture_of "$1")"
 	! is_foreign || compiler=(ARCH="$linux_arch" CROSS_COMPILE="$triple-")
-	! grep -qs '^CONFIG_CC_IS_CLANG=y' "$1" || compiler+=(CC=clang)
+	# selftests/vm/compile leaves that link in a tree that it built with an LLVM of its own.
+	if [[ -d $llvm ]]; then
+		compiler+=(LLVM="$llvm" HOSTCC=gcc HOSTLD=ld)
+	elif grep -qs '^CONFIG_LD_IS_LLD=y' "$1"; then
+		compiler+=(LLVM=1)
+	elif grep -qs '^CONFIG_CC_IS_CLANG=y' "$1"; then
+		compiler+=(CC=clang)
+	fi
 	make -s -j"$(nproc)" "${compiler[@]}" "${@:2}"
 )
+
+# build_modules DIR ARGUMENT...: build the modules in DIR for $kernel, and show what kbuild says.
+# With $KSPAN_WERROR set, a warning from the compiler, objtool or modpost is a failure.
+build_modules()
+{
+	local log result=0
+
+	log=$(kbuild_for "$kernel/build/.config" -C "$kernel/build" M="$1" "${@:2}" modules 2>&1) ||
+		result=$?
+	# Debian's 6.1 headers have no vmlinux, and kbuild says so for every module.
+	grep -v -e '^Skipping BTF generation' -e '^$' <<<"$log" >&2 || true
+	if grep -qE ': [Ww]arning: |^WARNING: ' <<<"$log"; then
+		# Otherwise the next build would have nothing to do, and so would pass.
+		[[ $1 != "$cache"/* ]] || find "$1" -name '*.o' -delete
+		[[ -z ${KSPAN_WERROR-} ]] || result=1
+	fi
+	return "$result"
+}
 
 # use_kernel NAME|PATH: make it ready, and set $kernel, $release and its architecture.
 use_kernel()

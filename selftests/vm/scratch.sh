@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2154 # common.sh comes first.
 #
-# A throw-away Debian 12, for tests that install things. It is in $debian.
+# A throw-away Debian, for tests that install things. It is in $debian.
 
 # enter_namespaces ARGUMENT...: run this script again as root, where no mount or process of its
 # outlives it. An ordinary user needs a range in /etc/subuid, which adduser gives.
@@ -13,14 +13,6 @@ enter_namespaces()
 	need scratch debootstrap git newuidmap
 	((EUID == 0)) || user=(--map-root-user --map-auto)
 	exec unshare "${user[@]}" --mount --pid --kill-child --mount-proc "$0" "$@"
-}
-
-# This machine's sources of Debian, as "URI SUITE", with bookworm itself first.
-debian_sources()
-{
-	# shellcheck disable=SC2016 # For apt to expand.
-	apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Origin: Debian' 'Component: main' |
-		awk '$2 ~ /^bookworm(-updates|-security)?$/' | sort -u -k2
 }
 
 in_root()
@@ -36,34 +28,33 @@ remove_root()
 	rm -rf --one-file-system "$debian"
 }
 
-# make_root PACKAGE...: a minimal system, with those and nothing that they only recommend.
+# make_root SUITE PACKAGE...: a minimal system, with those and nothing that they only recommend.
 make_root()
 {
 	local sources dir
 
-	sources=$(debian_sources)
-	[[ $sources == *' bookworm'* ]] ||
-		die "apt knows no Debian 12 here; on Debian 12, run 'sudo apt-get update'"
+	sources=$(sources_for "$1")
 	mapfile -t proxies < <(env | grep -iE '^(https?|no)_proxy=')
 	mkdir -p "$cache/scratch"
 	debian=$(mktemp -d -p "$cache/scratch")
 	chmod 755 "$debian"
 	trap remove_root EXIT
 
-	say "making a Debian root in $debian"
+	say "making a root of Debian's $1 in $debian"
 	# In a container debootstrap does without device nodes, which a user cannot make.
-	quietly env container=lxc debootstrap --variant=minbase bookworm "$debian" "${sources%% *}"
+	quietly env container=lxc debootstrap --variant=minbase "${1%-backports}" "$debian" \
+		"$(mirror Debian)"
 	mount --bind "$debian" "$debian"
 	for dir in dev sys proc; do
 		mount --rbind "/$dir" "$debian/$dir"
 	done
 	cp /etc/hosts "$debian/etc"
-	awk '{ print "deb", $0, "main" }' <<<"$sources" >"$debian/etc/apt/sources.list"
+	echo "$sources" >"$debian/etc/apt/sources.list"
 	apt-config dump | grep -iE '^Acquire::(Check-|https?::Proxy)' \
 		>"$debian/etc/apt/apt.conf.d/host" || true
 	echo force-unsafe-io >"$debian/etc/dpkg/dpkg.cfg.d/scratch"
 	printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$debian/usr/sbin/policy-rc.d"
-	quietly in_root "apt-get update; apt-get install -y --no-install-recommends $*"
+	quietly in_root "apt-get update; apt-get install -y --no-install-recommends ${*:2}"
 }
 
 # clone_into DIR: this checkout's last commit, by a URL.
