@@ -4,6 +4,7 @@
 #include <linux/of.h>
 #include <linux/string.h>
 
+#include "compat.h"
 #include "counter.h"
 
 #define VIRTUAL(emulated) (KSPAN_CLOCK_VIRTUAL | ((emulated) ? KSPAN_CLOCK_EMULATED : 0))

@@ -121,6 +121,8 @@ static __always_inline bool kspan_ring_try_reserve(unsigned int bytes, u64 *posi
  */
 struct kspan_slot *kspan_ring_reserve(const void *extra, unsigned int extra_bytes);
 
+static_assert(sizeof(preempt_count()) <= sizeof_field(struct kspan_slot, preempt_count));
+
 static __always_inline void kspan_ring_sign(struct kspan_slot *slot, const struct task_struct *task)
 {
 	slot->tid = task->pid;

@@ -218,8 +218,8 @@ static __always_inline void take_span(struct kspan_bank __percpu *bank, const st
 
 /* Each of these is a tail call from the one before, and enables preemption again. */
 
-static noinline void __kspan_end_generally(u64 handle, u64 origin, u64 cycles, u64 begin,
-					   u64 value)
+static noinline void __kspan_end_generally(u64 handle, u64 origin, u64 cycles, u64 value,
+					   u64 begin)
 {
 	struct kspan_bank __percpu *bank = handle_bank(handle, origin);
 	u32 starter = upper_32_bits(handle);
@@ -232,14 +232,14 @@ static noinline void __kspan_end_generally(u64 handle, u64 origin, u64 cycles, u
 }
 NOKPROBE_SYMBOL(__kspan_end_generally);
 
-static noinline void __kspan_end_streaming(u64 handle, u64 origin, u64 cycles, u64 begin,
-					   u64 value, struct kspan_bank __percpu *bank)
+static noinline void __kspan_end_streaming(u64 handle, u64 origin, u64 cycles, u64 value,
+					   u64 begin, struct kspan_bank __percpu *bank)
 {
 	u64 position;
 
 	if (unlikely((u32)origin != raw_cpu_read(bank->stream_origin)) ||
 	    !sets_no_record(bank, cycles))
-		return __kspan_end_generally(handle, origin, cycles, begin, value);
+		return __kspan_end_generally(handle, origin, cycles, value, begin);
 
 	if (cycles < filter.min_cycles) {
 		kspan_local_add(bank->filtered, 1);
@@ -249,40 +249,40 @@ static noinline void __kspan_end_streaming(u64 handle, u64 origin, u64 cycles, u
 		fill_slot(slot, bank, origin, begin, cycles, value);
 		kspan_ring_commit(slot, KSPAN_SLOT_SPAN);
 	} else {
-		return __kspan_end_generally(handle, origin, cycles, begin, value);
+		return __kspan_end_generally(handle, origin, cycles, value, begin);
 	}
 	count_below_top(bank, cycles);
 	preempt_enable_notrace();
 }
 NOKPROBE_SYMBOL(__kspan_end_streaming);
 
-static __always_inline void end_at_site(u64 handle, u64 origin, u64 cycles, u64 begin, u64 value)
+static __always_inline void end_at_site(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin)
 {
 	struct kspan_bank __percpu *bank = kspan_site_bank((void *)(unsigned long)handle);
 
 	if (unlikely((u32)origin != raw_cpu_read(bank->quiet_origin)))
-		return __kspan_end_streaming(handle, origin, cycles, begin, value, bank);
+		return __kspan_end_streaming(handle, origin, cycles, value, begin, bank);
 	if (!sets_no_record(bank, cycles))
-		return __kspan_end_generally(handle, origin, cycles, begin, value);
+		return __kspan_end_generally(handle, origin, cycles, value, begin);
 	count_below_top(bank, cycles);
 	preempt_enable_notrace();
 }
 
-void __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 begin)
+void __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 unused, u64 begin)
 {
 	preempt_disable_notrace();
-	end_at_site((unsigned long)site, origin, end - begin, begin, 0);
+	end_at_site((unsigned long)site, origin, end - begin, 0, begin);
 }
 EXPORT_SYMBOL_GPL(__kspan_end_plain);
 NOKPROBE_SYMBOL(__kspan_end_plain);
 
-void __kspan_end(u64 handle, u64 origin, u64 end, u64 begin, u64 value)
+void __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin)
 {
 	preempt_disable_notrace();
 	if (unlikely(origin & __KSPAN_ORIGIN_OWNED))
-		__kspan_end_generally(handle, origin, end - begin, begin, value);
+		__kspan_end_generally(handle, origin, end - begin, value, begin);
 	else
-		end_at_site(handle, origin, end - begin, begin, value);
+		end_at_site(handle, origin, end - begin, value, begin);
 }
 EXPORT_SYMBOL_GPL(__kspan_end);
 NOKPROBE_SYMBOL(__kspan_end);

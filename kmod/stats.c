@@ -7,6 +7,8 @@
 #include "memory.h"
 #include "stats.h"
 
+struct workqueue_struct *kspan_workqueue;
+
 DEFINE_XARRAY_ALLOC1(kspan_tokens);
 static u32 next_token;
 
@@ -16,7 +18,7 @@ static DECLARE_DELAYED_WORK(relief, relieve_banks);
 /* In a second no CPU can take a bank from full to wrapped: that takes 2^29 spans. */
 static void schedule_relief(void)
 {
-	queue_delayed_work(system_unbound_wq, &relief, HZ);
+	queue_delayed_work(kspan_workqueue, &relief, HZ);
 }
 
 static void relieve_banks(struct work_struct *work)
@@ -196,13 +198,21 @@ void kspan_stats_cut(bool hurry, struct kspan_anchor *at)
 
 int kspan_stats_init(void)
 {
+	kspan_workqueue = alloc_workqueue("kspan", WQ_UNBOUND, 0);
+	if (!kspan_workqueue)
+		return -ENOMEM;
 	kspan_bank_sink = kspan_bank_alloc(0, 0, false);
-	return kspan_bank_sink ? 0 : -ENOMEM;
+	if (!kspan_bank_sink) {
+		destroy_workqueue(kspan_workqueue);
+		return -ENOMEM;
+	}
+	return 0;
 }
 
 void kspan_stats_exit(void)
 {
 	cancel_delayed_work_sync(&relief);
+	destroy_workqueue(kspan_workqueue);
 	xa_destroy(&kspan_tokens);
 	free_percpu(kspan_bank_sink);
 }

@@ -15,6 +15,9 @@
 /* Rows by token, for timers. A token is good until the row gives its banks back. */
 extern struct xarray kspan_tokens;
 
+/* For all periodic work. It is unbound, so it stays off isolated CPUs. */
+extern struct workqueue_struct *kspan_workqueue;
+
 int kspan_stats_init(void);
 void kspan_stats_exit(void);
 

@@ -8,6 +8,7 @@
 
 #include "drain.h"
 #include "ring.h"
+#include "stats.h"
 #include "stream.h"
 
 /* How long a record can wait, in a ring that is filling slowly, for a sleeping reader. */
@@ -53,7 +54,7 @@ static void tick(struct work_struct *work)
 
 	if (readable(stream))
 		wake_up_interruptible(&kspan_ring_readers);
-	queue_delayed_work(system_unbound_wq, &stream->tick, msecs_to_jiffies(TICK_MS));
+	queue_delayed_work(kspan_workqueue, &stream->tick, msecs_to_jiffies(TICK_MS));
 }
 
 static struct kspan_stream *create(const struct kspan_filter *filter)
@@ -75,7 +76,7 @@ static struct kspan_stream *create(const struct kspan_filter *filter)
 	kspan_drain_init(&stream->drain);
 	mutex_init(&stream->read_lock);
 	INIT_DELAYED_WORK(&stream->tick, tick);
-	queue_delayed_work(system_unbound_wq, &stream->tick, msecs_to_jiffies(TICK_MS));
+	queue_delayed_work(kspan_workqueue, &stream->tick, msecs_to_jiffies(TICK_MS));
 	kspan_filter_set(filter);
 	holder = stream;
 	return stream;

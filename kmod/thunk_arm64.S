@@ -36,9 +36,9 @@ SYM_FUNC_END(__kspan_raw_read)
 
 /* Goes on to __kspan_end_plain() with it for the end. */
 SYM_FUNC_START(__kspan_raw_end)
-	mov	x4, x30
+	mov	x3, x30
 	bl	__kspan_raw_read
-	mov	x30, x4
+	mov	x30, x3
 	mov	x2, x17
 	b	__kspan_end_plain
 SYM_FUNC_END(__kspan_raw_end)

@@ -44,16 +44,23 @@ void __kspan_raw_end(void);
 #define __kspan_counter()	__KSPAN_READ(__KSPAN_COUNTER_TO_RDX)
 #define __kspan_raw_clock()	__KSPAN_READ("call __kspan_raw_read;")
 
-/* R8 to R11 are outputs and not clobbers, so that the inputs may be in them. */
+/*
+ * R10 and R11 are outputs and not clobbers, so that the site may be in one. RDI is kept too:
+ * gcc 14 moves the arithmetic of a return value below this, and the first argument is then
+ * still needed.
+ */
 #define __KSPAN_END(code, site, origin, begin)						\
 do {											\
-	register u64 __r8 asm("r8"), __r9 asm("r9"), __r10 asm("r10"), __r11 asm("r11"); \
+	const u64 __origin = (origin), __begin = (begin);				\
+	register u64 __r8 asm("r8") = __begin, __r9 asm("r9") = __origin;		\
+	register u64 __r10 asm("r10"), __r11 asm("r11");				\
 											\
-	asm_inline volatile("mov %[s], %%rdi; mov %[o], %%rsi; mov %[b], %%rcx;" code	\
-			    : "=r" (__r8), "=r" (__r9), "=r" (__r10), "=r" (__r11),	\
+	asm_inline volatile("push %%rdi; mov %[s], %%rdi; mov %%r9, %%rsi;" code	\
+			    "; pop %%rdi"						\
+			    : "+r" (__r8), "+r" (__r9), "=r" (__r10), "=r" (__r11),	\
 			      ASM_CALL_CONSTRAINT					\
-			    : [s] "re" (site), [o] "r" (origin), [b] "r" (begin)	\
-			    : "rdi", "rsi", "rdx", "rcx", "memory");			\
+			    : [s] "re" (site)						\
+			    : "rsi", "rdx", "rcx", "memory");				\
 } while (0)
 
 #define __kspan_end_at_counter(...)							\
@@ -88,10 +95,11 @@ void __kspan_raw_end(void);
 
 #define __KSPAN_END(code, site, origin, begin)						\
 do {											\
-	register u64 __x1 asm("x1") = (origin), __x3 asm("x3") = (begin);		\
-	register void *__x4 asm("x4") = (site);						\
+	const u64 __origin = (origin), __begin = (begin);				\
+	register u64 __x1 asm("x1") = __origin, __x4 asm("x4") = __begin;		\
+	register void *__x3 asm("x3") = (site);						\
 											\
-	asm_inline volatile("str x0, [sp, #-16]!; mov x0, x4;" code "; ldr x0, [sp], #16" \
+	asm_inline volatile("str x0, [sp, #-16]!; mov x0, x3;" code "; ldr x0, [sp], #16" \
 			    : "+r" (__x1), "+r" (__x3), "+r" (__x4) :			\
 			    : "x2", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12",	\
 			      "x13", "x14", "x15", "x16", "x17", __KSPAN_X18 "x30",	\
@@ -132,9 +140,9 @@ do {											\
 #define __kspan_raw_clock()	ktime_get_raw_fast_ns()
 
 #define __kspan_end_at_counter(site, origin, begin) \
-	__kspan_end_plain(site, origin, __kspan_counter(), begin)
+	__kspan_end_plain(site, origin, __kspan_counter(), 0, begin)
 #define __kspan_end_at_raw_clock(site, origin, begin) \
-	__kspan_end_plain(site, origin, __kspan_raw_clock(), begin)
+	__kspan_end_plain(site, origin, __kspan_raw_clock(), 0, begin)
 
 #endif
 #endif /* _KSPAN_ARCH_H */

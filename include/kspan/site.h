@@ -43,7 +43,7 @@ struct kspan_site {
  * descriptor, the timer and the calls that take them. A driver built with
  * another number does not load.
  */
-#define __kspan_site_tag __kspan_driver_abi_1
+#define __kspan_site_tag __kspan_driver_abi_2
 int __kspan_site_tag(const char *value, const struct kernel_param *param);
 
 /*

@@ -44,9 +44,12 @@ struct kspan_timer {
 /* Its bits of an origin. A stamp has them too, unless it has __KSPAN_ORIGIN_SWITCHES. */
 extern u32 __kspan_epoch;
 
-/* The arguments are in the order that needs fewest moves on x86-64. */
-void __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 begin);
-void __kspan_end(u64 handle, u64 origin, u64 end, u64 begin, u64 value);
+/*
+ * The arguments are in the order that needs fewest moves on x86-64, where a scope keeps its
+ * beginning in the register of the fifth. __kspan_end_plain() does not read the fourth.
+ */
+void __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 unused, u64 begin);
+void __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin);
 void __kspan_drop(u64 handle, u64 origin, bool cancelled);
 u64 __kspan_claim(struct kspan_site *site);
 
@@ -122,7 +125,7 @@ static __always_inline void kspan_stop(struct kspan_timer *timer)
 	if (unlikely(timer->origin)) {
 		u64 end = kspan_cycles();
 
-		__kspan_end(timer->handle, timer->origin, end, timer->begin, timer->value);
+		__kspan_end(timer->handle, timer->origin, end, timer->value, timer->begin);
 		__kspan_keep_frame();
 		timer->origin = 0;
 	}
@@ -166,7 +169,7 @@ static __always_inline void __kspan_timer_start(struct kspan_timer *timer, struc
 
 static __always_inline void __kspan_between(struct kspan_site *site, u64 begin, u64 end)
 {
-	__kspan_end_plain(site, __kspan_stamp(site), end, begin);
+	__kspan_end_plain(site, __kspan_stamp(site), end, 0, begin);
 	__kspan_keep_frame();
 }
 

@@ -12,7 +12,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-#define KSPAN_VERSION		"0.1.0"
+#define KSPAN_VERSION		"0.2.0"
 #define KSPAN_ABI		1	/* changes only if a reader would break */
 
 /* Sizes of strings, with their NUL. */

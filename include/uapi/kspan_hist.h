@@ -27,7 +27,8 @@ static inline __u64 kspan_hist_index_below_top(__u64 cycles)
 	unsigned int shift = (63 ^ __builtin_clzll(cycles | KSPAN_HIST_STEPS)) -
 			     KSPAN_HIST_STEP_BITS;
 
-	return (cycles >> shift) + (shift << KSPAN_HIST_STEP_BITS);
+	/* The mask changes nothing and costs nothing, but it spares UBSAN a check. */
+	return (cycles >> (shift & 63)) + (shift << KSPAN_HIST_STEP_BITS);
 }
 
 static inline __u32 kspan_hist_index(__u64 cycles)

@@ -5,6 +5,7 @@
  */
 #include <kspan.h>
 #include <linux/delay.h>
+#include <linux/kernel_stat.h>
 #include <linux/module.h>
 #include <linux/sched/signal.h>
 #include <linux/tick.h>
@@ -26,6 +27,8 @@ static noinline void name##_loop(void)					\
 									\
 	for (i = 0; i < PASSES; i++) {					\
 		scope("loop");						\
+		/* Or gcc 14 unrolls the bare loop. */			\
+		OPTIMIZER_HIDE_VAR(i);					\
 		barrier();						\
 	}								\
 }									\

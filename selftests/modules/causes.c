@@ -9,6 +9,7 @@
 #include <linux/mutex.h>
 #include <linux/sched.h>
 
+#include "kmod/compat.h"
 #include "kspan_test.h"
 
 /* Spins for @us, then sleeps for @ms. */
@@ -50,8 +51,7 @@ static int interrupted(u64 hard_us, u64 soft_us)
 	struct interruption it = { .hard_us = hard_us, .soft_us = soft_us };
 
 	tasklet_setup(&it.tasklet, in_tasklet);
-	hrtimer_init_on_stack(&it.timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	it.timer.function = in_timer;
+	hrtimer_setup_on_stack(&it.timer, in_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	{
 		KSPAN_FUNC();
 		hrtimer_start(&it.timer, 200 * NSEC_PER_USEC, HRTIMER_MODE_REL_PINNED_HARD);

@@ -6,6 +6,7 @@
 #include <linux/interrupt.h>
 #include <linux/sched.h>
 
+#include "kmod/compat.h"
 #include "kspan_test.h"
 
 #define TIMER_PERIOD_NS	300000
@@ -15,7 +16,7 @@
 atomic64_t fired_in[4];
 
 /* The length follows from the beginning and the context, so a reader can tell a torn record. */
-static void fire(enum kspan_context context)
+static __used noinline void fire(enum kspan_context context)
 {
 	u64 begin = kspan_cycles();
 
@@ -115,8 +116,8 @@ static int contexts(u64 passes, u64 unused)
 	struct storm storm = { .task_ran = true };
 
 	tasklet_setup(&storm.tasklet, on_softirq);
-	hrtimer_init_on_stack(&storm.timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	storm.timer.function = on_hardirq;
+	hrtimer_setup_on_stack(&storm.timer, on_hardirq, CLOCK_MONOTONIC,
+			       HRTIMER_MODE_REL_PINNED_HARD);
 	hrtimer_start(&storm.timer, 0, HRTIMER_MODE_REL_PINNED_HARD);
 	while (passes--) {
 		fire(KSPAN_CONTEXT_TASK);
@@ -180,9 +181,8 @@ static int overlap(u64 unused, u64 also_unused)
 
 		meeting->arrived = &arrived;
 		init_completion(&meeting->done);
-		hrtimer_init_on_stack(&meeting->timer, CLOCK_MONOTONIC,
-				      HRTIMER_MODE_REL_PINNED_HARD);
-		meeting->timer.function = on_meeting;
+		hrtimer_setup_on_stack(&meeting->timer, on_meeting, CLOCK_MONOTONIC,
+				       HRTIMER_MODE_REL_PINNED_HARD);
 		smp_call_function_single(cpu, call_meeting, meeting, true);
 	}
 	for (cpu = 0; cpu < 2; cpu++) {

@@ -12,7 +12,7 @@
 	static_assert(offsetof(struct type, field) == (offset) &&	\
 		      sizeof_field(struct type, field) == (bytes))
 
-static_assert(__same_type(__kspan_site_tag, __kspan_driver_abi_1));
+static_assert(__same_type(__kspan_site_tag, __kspan_driver_abi_2));
 
 #if defined(CONFIG_64BIT) && defined(CONFIG_JUMP_LABEL)
 static_assert(sizeof(struct kspan_site) == 64);

@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "kmod/compat.h"
 #include "kspan_test.h"
 
 /* __used keeps a function whole, and under its own name. */
@@ -82,8 +83,7 @@ static int interrupted(u64 count, u64 idle_count)
 	struct hrtimer timer;
 
 	reinit_completion(&ticked_while_idle);
-	hrtimer_init_on_stack(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	timer.function = on_tick;
+	hrtimer_setup_on_stack(&timer, on_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	hrtimer_start(&timer, 0, HRTIMER_MODE_REL_PINNED_HARD);
 	calls(count, 0);
 	while (idle_count--)
@@ -113,7 +113,7 @@ static int sleepers(u64 count, u64 unused)
 	if (count > WQ_MAX_ACTIVE)
 		return -EINVAL;
 	works = kcalloc(count, sizeof(*works), GFP_KERNEL);
-	queue = works ? alloc_workqueue("kspan_test", 0, WQ_MAX_ACTIVE) : NULL;
+	queue = works ? alloc_workqueue("kspan_test", WQ_UNBOUND, WQ_MAX_ACTIVE) : NULL;
 	if (queue) {
 		reinit_completion(&all_asleep);
 		atomic_set(&awake, count);

@@ -8,6 +8,7 @@
 #include <linux/srcu.h>
 #include <linux/uaccess.h>
 
+#include "kmod/compat.h"
 #include "storm.h"
 
 #define PASSES_PER_CALL	64
@@ -143,8 +144,8 @@ static void fire_in_task(u64 seed)
 	unsigned int i;
 
 	tasklet_setup(&interrupts.tasklet, on_softirq);
-	hrtimer_init_on_stack(&interrupts.timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	interrupts.timer.function = on_hardirq;
+	hrtimer_setup_on_stack(&interrupts.timer, on_hardirq, CLOCK_MONOTONIC,
+			       HRTIMER_MODE_REL_PINNED_HARD);
 	for (i = 0; i < PASSES_PER_CALL; i++) {
 		int index = srcu_read_lock(&sleepers);
 
