@@ -51,10 +51,13 @@ driver_count()
 	sed -n "s/^$1=//p" /dev/kspan_test
 }
 
-# await COMMAND...: until it succeeds. The runner's time-out ends a wait that never does.
+# await COMMAND...: until it succeeds. The limit is far beyond any wait that ends.
 await()
 {
+	local limit=${await_seconds:-120} began=$SECONDS
+
 	until "$@"; do
+		((SECONDS - began < limit)) || fail "still false after $limit s: $*"
 		sleep 0.05
 	done
 }

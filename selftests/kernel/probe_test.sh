@@ -13,7 +13,7 @@ count_kprobes()
 
 nothing_is_attached()
 {
-	(($(count_kprobes) == 0)) && ! grep -q . /sys/kernel/debug/tracing/enabled_functions
+	(($(count_kprobes) == 0)) && ! grep -q . /sys/kernel/tracing/enabled_functions
 }
 
 # A module has BTF only on some kernels, so fentry gets its turn here on all.
@@ -52,14 +52,45 @@ calls_are_counted_once_each()
 			[length, add, min, max] == ($site | [.count, .sum_ps, .min_ps, .max_ps]);
 		{agree: [agrees("recursion"), agrees("sleeper"), agrees("leaf")],
 		 nested: (spans("recursion") | map(.begin_ps) | [length, . == (unique | reverse)]),
-		 sleepers: (spans("sleeper") | [length, (map(select(.slept)) | length)]),
+		 sleepers: (site("sleeper") | .count + .missed),
+		 awake: (spans("sleeper") | map(select(.slept | not)) | length),
 		 leaf: (site("leaf") | [$calls - .count - .missed, .file, .line]),
 		 in_task: (spans("leaf") | map(select(.context == "task")) | length),
 		 in_idle: (spans("leaf") | map(select(.context == "hardirq" and .tid == 0)) | length)
 		}' <<<"$out"
 	expect_json '.agree == [true, true, true] and .nested == [20, true] and
-		.sleepers[0] == 300 and .sleepers[1] >= 299 and .leaf == [0, null, null] and
+		.sleepers == 300 and .awake <= 1 and .leaf == [0, null, null] and
 		.in_task == 2000 and .in_idle >= 20'
+}
+
+# Where the kernel can preempt a task inside a BPF program, it skips that program for the others.
+calls_are_accounted_for_under_preemption()
+{
+	reload
+	run kspan stat --json --probe probed_leaf -- taskset 1 sh -c '
+		for task in 1 2 3 4 5 6 7 8 9 10 11 12; do
+			echo probed_calls 20000 >/dev/kspan_test &
+		done
+		wait'
+	expect_json '.sites[0] | .count > 0 and .count + .missed == 240000'
+}
+
+# Each context has bits of its own in the preemption count, and kernels move them.
+contexts_are_told_apart()
+{
+	local context fired seen all=0
+
+	reload
+	kspan log --json -o log --probe kspan_test:fire -- "${firing[@]}" 'contexts 1000'
+	jq -r 'select(.type == "span") | .context' log >contexts
+	for context in task softirq hardirq nmi; do
+		fired=$(driver_count $context)
+		seen=$(grep -cx $context contexts || true)
+		expect_range "$seen" $((fired > 0)) "$fired" "spans in $context context"
+		all=$((all + fired))
+	done
+	run tail -n 1 log
+	expect_json ".sites[0] | .count + .missed == $all"
 }
 
 probes_and_scopes_share_a_capture_and_a_tree()
@@ -108,6 +139,15 @@ intervals_add_up()
 		add == 2 * $calls' -s --argjson calls $(($(driver_count task) + $(driver_count hardirq)))
 }
 
+# The kernel skips a kprobe's program in an interrupt that lands while kspan is reading a map.
+calls_are_accounted_for_during_cuts()
+{
+	reload
+	run taskset 1 kspan stat --json --interval 10ms --probe probed_leaf -- \
+		"${firing[@]}" 'probed_interrupted 0 6000'
+	expect_json "last.sites[0] | .count + .missed == $(driver_count hardirq)" -s
+}
+
 refusals_say_why()
 {
 	local pattern reason forbidden='by the kprobe blacklist'
@@ -146,10 +186,13 @@ by_kprobes()
 check "the kernel is timed without the module" the_kernel_is_timed_without_the_module
 check "calls are counted once each" calls_are_counted_once_each
 check "calls are counted once each, by kprobes" by_kprobes calls_are_counted_once_each
+check "calls are accounted for under preemption" calls_are_accounted_for_under_preemption
+check "contexts are told apart" contexts_are_told_apart
 check "probes and scopes share a capture and a tree" probes_and_scopes_share_a_capture_and_a_tree
 check "filters leave the totals whole" filters_leave_the_totals_whole
 check "losses are counted" losses_are_counted
 check "intervals add up" intervals_add_up
+check "calls are accounted for during cuts" by_kprobes calls_are_accounted_for_during_cuts
 check "refusals say why" refusals_say_why
 check_with_debugfs "nothing outlives kill -9" nothing_outlives_kill_9
 finish

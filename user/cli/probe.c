@@ -109,6 +109,8 @@ static int open_probes(struct kspan_probes **probes, const struct cli_context *c
 	if (err == -KSPAN_BPF_ENOJIT)
 		return cli_fail("cannot probe: %s; %s", kspan_bpf_cause(KSPAN_BPF_LACKS_JIT),
 				kspan_bpf_remedy(KSPAN_BPF_LACKS_JIT));
+	if (err == -EOPNOTSUPP && filter)
+		return cli_fail("cannot tell an interrupt from a task in this kernel's BPF; use 'kspan stat', or a scope");
 	if (err)
 		return cli_fail("cannot load the probes' BPF: %s; KSPAN_BPF_DEBUG=1 shows why",
 				strerror(-err));

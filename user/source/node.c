@@ -10,6 +10,9 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#define QUOTE(text)		#text
+#define STRING_OF(macro)	QUOTE(macro)
+
 /* Looks for a line that is @before, the minor number and @after. */
 static dev_t find_number(const char *path, const char *before, const char *after)
 {
@@ -35,7 +38,7 @@ static dev_t find_number(const char *path, const char *before, const char *after
 
 dev_t kspan_node_number(void)
 {
-	dev_t number = find_number("/sys/class/misc/kspan/dev", "10:", "\n");
+	dev_t number = find_number("/sys/class/misc/kspan/dev", STRING_OF(MISC_MAJOR) ":", "\n");
 
 	return number ? number : find_number("/proc/misc", "", " kspan\n");
 }

@@ -86,15 +86,12 @@ static int attach_trampoline(struct kspan_hooks *hooks, struct kspan_hook *hook,
 	if (id < 0 || btf_fd < 0)
 		return -ENOENT;
 
-	/*
-	 * The kernel skips a program that would interrupt itself. A return that
-	 * went unseen could lend its begin to a later call, so there is a spare.
-	 */
-	err = trace(hook, hooks->fexit, BPF_TRACE_FEXIT, btf_fd, id);
+	/* The entry is first, so no return lacks one. The last to be attached runs first. */
+	err = trace(hook, hooks->fentry, BPF_TRACE_FENTRY, btf_fd, id);
+	if (!err)
+		err = trace(hook, hooks->spare, BPF_TRACE_FEXIT, btf_fd, id);
 	if (!err)
 		err = trace(hook, hooks->fexit, BPF_TRACE_FEXIT, btf_fd, id);
-	if (!err)
-		err = trace(hook, hooks->fentry, BPF_TRACE_FENTRY, btf_fd, id);
 	if (btf_fd)
 		close(btf_fd);
 	return err;
@@ -126,9 +123,9 @@ int kspan_hook_attach(struct kspan_hooks *hooks, struct kspan_hook *hook,
 	kspan_hook_detach(hooks, hook);
 
 	hook->is_kprobe = true;
-	err = attach_kprobe(hooks, hook, function, true);
+	err = attach_kprobe(hooks, hook, function, false);
 	if (!err)
-		err = attach_kprobe(hooks, hook, function, false);
+		err = attach_kprobe(hooks, hook, function, true);
 	if (err)
 		kspan_hook_detach(hooks, hook);
 	return err;

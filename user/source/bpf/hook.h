@@ -12,6 +12,7 @@
 struct kspan_hooks {
 	const struct bpf_program *fentry;	/* or NULL, to use only kprobes */
 	const struct bpf_program *fexit;
+	const struct bpf_program *spare;	/* a second fexit */
 	const struct bpf_program *kprobe;
 	const struct bpf_program *kretprobe;
 	struct btf *kernel_btf;
@@ -19,7 +20,7 @@ struct kspan_hooks {
 };
 
 struct kspan_hook {
-	int fds[6];			/* programs and links; the last is the entry's link */
+	int fds[6];			/* programs and links; the last is the return's link */
 	unsigned int nr_fds;
 	uint32_t probe;
 	bool is_kprobe;
@@ -30,7 +31,7 @@ int kspan_hook_attach(struct kspan_hooks *hooks, struct kspan_hook *hook,
 		      const struct kspan_function *function, uint32_t probe);
 void kspan_hook_detach(const struct kspan_hooks *hooks, struct kspan_hook *hook);
 
-/* The calls so far for which the kernel would not run the entry's program. */
+/* The calls so far for which the kernel would not run the return's program. */
 uint64_t kspan_hook_skipped(const struct kspan_hook *hook);
 
 void kspan_hooks_destroy(struct kspan_hooks *hooks);

@@ -137,8 +137,8 @@ int kspan_kprobes_open(struct kspan_kprobes *kprobes, const struct kspan_functio
 	return write(kprobes->control_fd, line, len) < 0 ? -errno : open_event(name);
 }
 
-void kspan_kprobes_add_missed(const struct kspan_kprobes *kprobes,
-			      uint64_t missed[KSPAN_MAX_PROBES])
+void kspan_kprobes_count(const struct kspan_kprobes *kprobes,
+			 struct kspan_kretprobe_counts counts[KSPAN_MAX_PROBES])
 {
 	int fd = *kprobes->group ? kspan_tracefs_open("kprobe_profile", O_RDONLY) : -1;
 	FILE *profile = fd < 0 ? NULL : fdopen(fd, "r");
@@ -149,12 +149,15 @@ void kspan_kprobes_add_missed(const struct kspan_kprobes *kprobes,
 	while (profile && fgets(line, sizeof(line), profile)) {
 		const char *name = line + strspn(line, " ");
 		unsigned long probe;
+		char *rest;
 
 		if (strncmp(name, kprobes->group, len) != 0 || strncmp(name + len, "_r", 2) != 0)
 			continue;
-		probe = strtoul(name + len + 2, NULL, 10);
-		if (probe < KSPAN_MAX_PROBES)
-			missed[probe] += strtoull(strrchr(line, ' '), NULL, 10);
+		probe = strtoul(name + len + 2, &rest, 10);
+		if (probe >= KSPAN_MAX_PROBES)
+			continue;
+		counts[probe].hits = strtoll(rest, &rest, 10);
+		counts[probe].misses = strtoll(rest, NULL, 10);
 	}
 	if (profile)
 		fclose(profile);

@@ -24,9 +24,14 @@ int kspan_kprobes_open(struct kspan_kprobes *kprobes, const struct kspan_functio
 /* Once its perf events are closed. */
 void kspan_kprobes_remove(const struct kspan_kprobes *kprobes, uint32_t probe);
 
-/* Adds to @missed, by probe, the returns that the kernel could not follow so far. */
-void kspan_kprobes_add_missed(const struct kspan_kprobes *kprobes,
-			      uint64_t missed[KSPAN_MAX_PROBES]);
+struct kspan_kretprobe_counts {
+	int64_t hits;		/* returns that it saw, whether or not its program ran */
+	int64_t misses;		/* calls that it could not follow */
+};
+
+/* Fills in the kernel's counts so far, for each probe that has a kretprobe. */
+void kspan_kprobes_count(const struct kspan_kprobes *kprobes,
+			 struct kspan_kretprobe_counts counts[KSPAN_MAX_PROBES]);
 
 void kspan_kprobes_destroy(struct kspan_kprobes *kprobes);
 

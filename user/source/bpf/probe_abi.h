@@ -6,13 +6,14 @@
 #include <uapi/kspan.h>
 #include <uapi/kspan_hist.h>
 
+#define PROBE_MOST 64
+
 /* Each probe has two on each CPU: one counts while the other is read. */
 struct probe_bank {
 	__u64 sum;
 	__u64 not_min;			/* inverted, so that a bank starts as zeroes */
 	__u64 max;
 	__u64 invalid;
-	__u64 missed;
 	__u64 lost;
 	__u64 filtered;
 	__u64 buckets[KSPAN_HIST_BUCKETS];

@@ -12,15 +12,20 @@
 #include "core/duration.h"
 #include "core/record.h"
 #include "probe.skel.h"
+#include "source/bpf/context.h"
 #include "source/bpf/hook.h"
 #include "source/bpf/probe_abi.h"
 
 #define RING_BYTES	(4U << 20)
 
+_Static_assert(PROBE_MOST == KSPAN_MAX_PROBES, "the programs count for each probe");
+
 struct probe {
 	struct kspan_function function;
 	struct kspan_hook hook;
-	uint64_t missed;		/* by the kernel's count, at the last cut */
+	int64_t missed;			/* up to the last cut */
+	int64_t skipped;		/* the part of that for which no return's program ran */
+	int64_t early_hits;		/* of its kretprobe, before it had a program */
 };
 
 struct kspan_probes {
@@ -83,10 +88,24 @@ static int load(struct kspan_probes *probes, const struct kspan_probe_setup *set
 	probes->hooks = (struct kspan_hooks){
 		.fentry = setup->only_kprobes ? NULL : bpf->progs.kspan_fentry,
 		.fexit = bpf->progs.kspan_fexit,
+		.spare = bpf->progs.kspan_spare,
 		.kprobe = bpf->progs.kspan_kprobe,
 		.kretprobe = bpf->progs.kspan_kretprobe,
 	};
+	/* Only a span has a context. */
+	bpf_program__set_autoload(bpf->progs.kspan_softirq, setup->filter);
+	bpf_program__set_autoload(bpf->progs.kspan_hardirq, setup->filter);
 	return probe_bpf__load(bpf);
+}
+
+static int learn_contexts(const struct probe_bpf *bpf)
+{
+	return kspan_context_learn(&(struct kspan_context_samplers){
+		.softirq = bpf->progs.kspan_softirq,
+		.hardirq = bpf->progs.kspan_hardirq,
+		.softirq_offset = &bpf->bss->softirq_offset,
+		.hardirq_offset = &bpf->bss->hardirq_offset,
+	});
 }
 
 static int prepare_waiting(struct kspan_probes *probes)
@@ -132,6 +151,8 @@ int kspan_probes_open(struct kspan_probes **opened, const struct kspan_probe_set
 		return -ENOMEM;
 
 	err = load(probes, setup);
+	if (!err && setup->filter)
+		err = learn_contexts(probes->bpf);
 	if (err)
 		return err;
 	probes->ring =
@@ -173,27 +194,50 @@ int kspan_probes_add(struct kspan_probes *probes, const struct kspan_function *f
 	return err;
 }
 
-/* The calls that the kernel kept from the programs, since this was last asked. */
-static void take_missed(struct kspan_probes *probes, uint64_t missed[KSPAN_MAX_PROBES])
+static void raise_to(int64_t *most, int64_t value)
 {
-	uint64_t so_far[KSPAN_MAX_PROBES] = { 0 };
+	if (value > *most)
+		*most = value;
+}
 
-	kspan_kprobes_add_missed(&probes->hooks.kprobes, so_far);
-	for (uint32_t i = 0; i < probes->len; i++) {
-		struct probe *probe = &probes->probes[i];
+static int64_t read_count(const __s64 *count)
+{
+	return __atomic_load_n(count, __ATOMIC_RELAXED);
+}
 
-		so_far[i] += kspan_hook_skipped(&probe->hook);
-		missed[i] = so_far[i] > probe->missed ? so_far[i] - probe->missed : 0;
-		probe->missed += missed[i];
-	}
+/*
+ * The calls that returned untimed since this was last asked. The counts cannot be read at one
+ * instant, so a total can waver while calls are returning, and only its growth is taken.
+ * @kernel must be older than every program that is running, or a hit could pass for a skip.
+ */
+static uint64_t take_missed(struct kspan_probes *probes, uint32_t i,
+			    const struct kspan_kretprobe_counts *kernel)
+{
+	const struct probe_bpf__bss *shared = probes->bpf->bss;
+	struct probe *probe = &probes->probes[i];
+	int64_t unanswered =
+		kernel->hits - probe->early_hits - read_count(&shared->kretprobe_runs[i]);
+	int64_t before = probe->missed;
+
+	raise_to(&probe->skipped, unanswered);
+	raise_to(&probe->skipped, (int64_t)kspan_hook_skipped(&probe->hook));
+	raise_to(&probe->missed,
+		 probe->skipped + kernel->misses + read_count(&shared->unmatched[i]));
+	return probe->missed - before;
 }
 
 void kspan_probes_start(struct kspan_probes *probes, const struct kspan_anchor *now)
 {
-	uint64_t before[KSPAN_MAX_PROBES];
+	struct kspan_kretprobe_counts kernel[KSPAN_MAX_PROBES] = { 0 };
 
 	kspan_axis_init(&probes->axis, &probes->clock, now);
-	take_missed(probes, before);
+	for (uint32_t i = 0; i < probes->len; i++)
+		probes->probes[i].early_hits = -read_count(&probes->bpf->bss->kretprobe_runs[i]);
+	kspan_kprobes_count(&probes->hooks.kprobes, kernel);
+	for (uint32_t i = 0; i < probes->len; i++) {
+		probes->probes[i].early_hits += kernel[i].hits;
+		take_missed(probes, i, &kernel[i]);
+	}
 	__atomic_store_n(&probes->bpf->bss->turn, 1, __ATOMIC_SEQ_CST);
 }
 
@@ -235,7 +279,8 @@ static void put_site(FILE *out, struct kspan_site site)
 	fwrite(&record, sizeof(record), 1, out);
 }
 
-static void put_stats(FILE *out, uint32_t site, uint32_t cpu, const struct probe_bank *bank)
+static void put_stats(FILE *out, uint32_t site, uint32_t cpu, const struct probe_bank *bank,
+		      uint64_t missed)
 {
 	struct kspan_bucket buckets[KSPAN_HIST_BUCKETS];
 	struct kspan_stats_rec head = {
@@ -248,7 +293,7 @@ static void put_stats(FILE *out, uint32_t site, uint32_t cpu, const struct probe
 			.min = ~bank->not_min,
 			.max = bank->max,
 			.invalid = bank->invalid,
-			.abandoned = bank->missed,
+			.abandoned = missed,
 			.lost = bank->lost,
 			.filtered = bank->filtered,
 		},
@@ -261,7 +306,7 @@ static void put_stats(FILE *out, uint32_t site, uint32_t cpu, const struct probe
 			(struct kspan_bucket){ .index = i, .count = bank->buckets[i] };
 		head.counts.count += bank->buckets[i];
 	}
-	if (!head.counts.count && !bank->invalid && !bank->missed)
+	if (!head.counts.count && !bank->invalid && !missed)
 		return;
 	head.rec.size = sizeof(head) + head.nr_buckets * sizeof(*buckets);
 	fwrite(&head, sizeof(head), 1, out);
@@ -278,11 +323,11 @@ static int put_probe(FILE *out, struct kspan_probes *probes, uint32_t probe, uin
 
 	if (err)
 		return err;
-	/* The kernel does not say on which CPU. */
-	probes->banks[0].missed += missed;
 	put_site(out, site_of(probes, probe));
+	/* The kernel does not say on which CPU it skipped a program. */
 	for (uint32_t cpu = 0; cpu < probes->nr_cpus; cpu++)
-		put_stats(out, probes->first_id + probe, cpu, &probes->banks[cpu]);
+		put_stats(out, probes->first_id + probe, cpu, &probes->banks[cpu],
+			  cpu ? 0 : missed);
 	memset(probes->banks, 0, probes->nr_cpus * sizeof(*probes->banks));
 	return bpf_map_update_elem(fd, &key, probes->banks, BPF_ANY);
 }
@@ -295,7 +340,7 @@ void kspan_probes_turn(struct kspan_probes *probes, bool stop)
 
 int kspan_probes_cut(struct kspan_probes *probes, struct kspan_snapshot *cut)
 {
-	uint64_t missed[KSPAN_MAX_PROBES] = { 0 };
+	struct kspan_kretprobe_counts kernel[KSPAN_MAX_PROBES] = { 0 };
 	char *records = NULL;
 	size_t bytes = 0;
 	FILE *out;
@@ -304,13 +349,13 @@ int kspan_probes_cut(struct kspan_probes *probes, struct kspan_snapshot *cut)
 	out = open_memstream(&records, &bytes);
 	if (!out)
 		return -ENOMEM;
-	take_missed(probes, missed);
+	kspan_kprobes_count(&probes->hooks.kprobes, kernel);
 	err = wait_for_programs(probes);
 
 	if (cut->bytes)
 		fwrite(cut->records, cut->bytes, 1, out);
 	for (uint32_t i = 0; i < probes->len && !err; i++)
-		err = put_probe(out, probes, i, probes->bank ^ 1, missed[i]);
+		err = put_probe(out, probes, i, probes->bank ^ 1, take_missed(probes, i, &kernel[i]));
 	if (ferror(out))
 		err = -ENOMEM;
 	if (fclose(out))

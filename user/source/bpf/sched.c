@@ -240,6 +240,20 @@ static int attach_all(struct kspan_sched_source *source)
 	return 0;
 }
 
+/* After its heading, this file has a line for each softirq, in the order of their numbers. */
+static int name_softirqs(char names[SCHED_SOFTIRQS][SCHED_NAME_BYTES])
+{
+	FILE *file = fopen("/proc/softirqs", "re");
+	unsigned int vector = 0;
+
+	if (!file)
+		return -errno;
+	while (vector < SCHED_SOFTIRQS && fscanf(file, "%*[^\n] %31[^:]", names[vector]) == 1)
+		vector++;
+	fclose(file);
+	return 0;
+}
+
 static int start(struct kspan_sched_source *source)
 {
 	source->bpf = sched_bpf__open_and_load();
@@ -250,7 +264,7 @@ static int start(struct kspan_sched_source *source)
 	if (!source->ring)
 		return -errno;
 	source->checked_ns = monotonic_ns();
-	return attach_all(source);
+	return name_softirqs(source->bpf->bss->softirq_names) ?: attach_all(source);
 }
 
 int kspan_sched_open(struct kspan_sched_source **source)

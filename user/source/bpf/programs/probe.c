@@ -3,8 +3,13 @@
  * Times calls. A call is known by the address of its stack frame, which no other
  * live call shares, so recursion, idle tasks and interrupts need no special care.
  *
- * The four programs are templates: the loader copies a pair for each function,
- * with the probe's number as its cookie.
+ * The programs for entry and return are templates: the loader copies them for each
+ * function, with the probe's number as their cookie.
+ *
+ * The kernel skips a program that is already running on that CPU, whether under an
+ * interrupt or in a task that was preempted. Calls that could not be timed are therefore
+ * counted as they return, where each is seen exactly once: either the return's program
+ * runs and finds no entry, or the kernel counts that it skipped that program.
  */
 #include <linux/bpf.h>
 #include <linux/bpf_perf_event.h>
@@ -15,15 +20,15 @@
 #include <bpf/bpf_tracing.h>
 
 #include "source/bpf/probe_abi.h"
+#include "source/bpf/programs/context.h"
 
 #define SET_BITS	12
 #define WAYS		8
 #define PROBE_SHIFT	56
 #define NESTING		4		/* task, softirq, hardirq and NMI */
 
-#define SOFTIRQ_OFFSET	0x000100
-#define HARDIRQ_MASK	0x0f0000
-#define NMI_MASK	0xf00000
+/* The beginning of a call that was entered outside the run. */
+#define NOT_TIMED	0
 
 /* What a return has taken off the stack by the time that a kretprobe sees it. */
 #ifdef __TARGET_ARCH_x86
@@ -40,25 +45,12 @@
 #endif
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
-struct thread_info {
-	unsigned int preempt_count;	/* wider on arm64, and libbpf widens only the unsigned */
-};
-
 struct task_struct {
-	struct thread_info thread_info;
 	unsigned long nvcsw;
 	unsigned long nivcsw;
-	int softirq_disable_cnt;	/* PREEMPT_RT only */
-};
-
-struct pcpu_hot {
-	int preempt_count;
 };
 
 #pragma clang attribute pop
-
-extern const int __preempt_count __ksym __weak;
-extern const struct pcpu_hot pcpu_hot __ksym __weak;
 
 struct call {
 	__u64 key;			/* or 0 if the slot is free */
@@ -103,6 +95,12 @@ __u32 lost_cpu;
 __u64 lost_ns;
 __u64 lost;
 
+/* Returns that found no entry, less those that only the spare program timed. */
+__s64 unmatched[PROBE_MOST];
+
+/* Before Linux 6.7 the kernel does not count the skips of a kprobe's program, only its hits. */
+__s64 kretprobe_runs[PROBE_MOST];
+
 static __always_inline struct probe_bank *bank_of(__u32 probe)
 {
 	__u32 now = *(volatile __u32 *)&turn, index = 2 * probe + now - 1;
@@ -146,15 +144,14 @@ static __always_inline int enter(__u64 frame, __u32 probe)
 	struct set *set = set_of(key);
 	struct call *call;
 
-	if (!set || !turn)
+	if (!set)
 		return 0;
 	/* A call whose return was never seen has left its slot behind. */
 	call = find(set, key) ?: claim(set, key);
-	if (!call) {
-		struct probe_bank *bank = bank_of(probe);
-
-		if (bank)
-			__sync_fetch_and_add(&bank->missed, 1);
+	if (!call)
+		return 0;
+	if (!turn) {
+		call->begin_ns = NOT_TIMED;
 		return 0;
 	}
 	if (setup.streams) {
@@ -166,26 +163,6 @@ static __always_inline int enter(__u64 frame, __u32 probe)
 	}
 	call->begin_ns = bpf_ktime_get_ns();
 	return 0;
-}
-
-static __always_inline __u8 context_of(struct task_struct *task)
-{
-	unsigned int count = 0;
-
-	if (bpf_core_field_exists(task->thread_info.preempt_count))
-		count = task->thread_info.preempt_count;
-	else if (&__preempt_count)
-		count = *(int *)bpf_this_cpu_ptr(&__preempt_count);
-	else if (&pcpu_hot)
-		count = ((struct pcpu_hot *)bpf_this_cpu_ptr(&pcpu_hot))->preempt_count;
-	if (bpf_core_field_exists(task->softirq_disable_cnt))
-		count |= task->softirq_disable_cnt;
-
-	if (count & NMI_MASK)
-		return KSPAN_CONTEXT_NMI;
-	if (count & HARDIRQ_MASK)
-		return KSPAN_CONTEXT_HARDIRQ;
-	return count & SOFTIRQ_OFFSET ? KSPAN_CONTEXT_SOFTIRQ : KSPAN_CONTEXT_TASK;
 }
 
 static __always_inline void stream(struct probe_bank *bank, const struct call *call, __u32 probe,
@@ -213,7 +190,7 @@ static __always_inline void stream(struct probe_bank *bank, const struct call *c
 	span->cycles = cycles;
 	span->writer.tid = bpf_get_current_pid_tgid();
 	span->writer.cpu = bpf_get_smp_processor_id();
-	span->writer.context = context_of(task);
+	span->writer.context = current_context();
 	span->writer.reserved = 0;
 	bpf_get_current_comm(span->writer.comm, sizeof(span->writer.comm));
 	span->probe = probe;
@@ -255,23 +232,35 @@ static __always_inline __u64 bucket_of(__u64 cycles)
 	return cycles + (shift << KSPAN_HIST_STEP_BITS);
 }
 
-static __always_inline int leave(__u64 frame, __u32 probe)
+static __always_inline void add_to(__s64 counts[PROBE_MOST], __u64 probe, __s64 change)
+{
+	barrier_var(probe);
+	if (probe < PROBE_MOST)
+		__sync_fetch_and_add(&counts[probe], change);
+}
+
+static __always_inline int leave(__u64 frame, __u32 probe, bool is_spare)
 {
 	__u64 key = key_of(frame, probe), end_ns, ns, cycles, bucket;
 	struct set *set = set_of(key);
 	struct call *slot = set ? find(set, key) : NULL, call;
 	struct probe_bank *bank;
 
-	if (!slot)
+	if (!slot) {
+		if (!is_spare)
+			add_to(unmatched, probe, 1);
 		return 0;
+	}
 	end_ns = bpf_ktime_get_ns();
 	call = *slot;
 	/* A full barrier, since another CPU may claim the slot at once. */
 	__sync_lock_test_and_set(&slot->key, 0);
 
 	bank = bank_of(probe);
-	if (!bank)
+	if (!bank || call.begin_ns == NOT_TIMED)
 		return 0;
+	if (is_spare)
+		add_to(unmatched, probe, -1);
 	ns = end_ns - call.begin_ns;
 	if ((__s64)ns < 0) {
 		__sync_fetch_and_add(&bank->invalid, 1);
@@ -310,7 +299,13 @@ SEC("kprobe") int kspan_fentry(void *arguments)
 
 SEC("kprobe") int kspan_fexit(void *arguments)
 {
-	return leave(frame_of(arguments), bpf_get_attach_cookie(arguments));
+	return leave(frame_of(arguments), bpf_get_attach_cookie(arguments), false);
+}
+
+/* A return that went unseen could lend its entry to a later call, so there is a spare. */
+SEC("kprobe") int kspan_spare(void *arguments)
+{
+	return leave(frame_of(arguments), bpf_get_attach_cookie(arguments), true);
 }
 
 SEC("kprobe") int kspan_kprobe(struct pt_regs *regs)
@@ -320,7 +315,11 @@ SEC("kprobe") int kspan_kprobe(struct pt_regs *regs)
 
 SEC("kprobe") int kspan_kretprobe(struct pt_regs *regs)
 {
-	return leave(STACK_POINTER(regs) - RETURN_BYTES, bpf_get_attach_cookie(regs));
+	__u32 probe = bpf_get_attach_cookie(regs);
+
+	leave(STACK_POINTER(regs) - RETURN_BYTES, probe, false);
+	add_to(kretprobe_runs, probe, 1);
+	return 0;
 }
 
 char LICENSE[] SEC("license") = "GPL";

@@ -12,15 +12,11 @@
 
 #include "source/bpf/programs/sched.h"
 
-#define TASK_RUNNING	0
-#define TASK_COMM_LEN	16
-#define NR_SOFTIRQS	10
-
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 struct task_struct {
 	unsigned int __state; /* NOLINT: the kernel's name */
 	int pid;
-	char comm[TASK_COMM_LEN];
+	char comm[1];	/* only its place is used */
 };
 
 struct irqaction {
@@ -79,6 +75,9 @@ struct {
 	__type(key, __u32);
 	__type(value, struct waker);
 } wakers SEC(".maps");
+
+/* The loader has these from the kernel. */
+char softirq_names[SCHED_SOFTIRQS][SCHED_NAME_BYTES];
 
 __u64 lost;
 __u64 modules_loaded;
@@ -167,7 +166,8 @@ int kspan_module(void *ctx)
 
 /*
  * The task's state is read afresh. The tracepoint's own copy is stale if a signal
- * or a wake-up called the sleep off, and no sched_wakeup would follow.
+ * or a wake-up called the sleep off, and no sched_wakeup would follow. The state is
+ * a set of reasons not to run, so a runnable task has none.
  */
 SEC("tp_btf/sched_switch")
 int BPF_PROG(kspan_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
@@ -178,12 +178,12 @@ int BPF_PROG(kspan_switch, bool preempt, struct task_struct *prev, struct task_s
 	if (!cpu)
 		return 0;
 	cpu->hardirq_depth = 0;
-	if (!preempt && prev->__state != TASK_RUNNING) {
+	if (!preempt && prev->__state) {
 		record.kind = RECORD_SLEEP;
 		record.stack = current_stack(ctx, &cpu->stack);
 	}
 	record.other = next->pid;
-	bpf_probe_read_kernel_str(record.name, TASK_COMM_LEN, next->comm);
+	bpf_probe_read_kernel_str(record.name, sizeof(record.name), next->comm);
 	send(&record);
 	return 0;
 }
@@ -207,7 +207,7 @@ int BPF_PROG(kspan_waking, struct task_struct *task)
 	} else {
 		waker.context = KSPAN_CONTEXT_TASK;
 		waker.tid = current_tid();
-		bpf_get_current_comm(waker.name.text, TASK_COMM_LEN);
+		bpf_get_current_comm(waker.name.text, sizeof(waker.name.text));
 	}
 	bpf_map_update_elem(&wakers, &tid, &waker, BPF_ANY);
 	return 0;
@@ -313,17 +313,13 @@ int kspan_soft_exit(void *ctx)
 SEC("tp_btf/softirq_entry")
 int BPF_PROG(kspan_soft_entry, unsigned int vector)
 {
-	static const char names[NR_SOFTIRQS][16] = {
-		"HI",	    "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
-		"IRQ_POLL", "TASKLET", "SCHED",	 "HRTIMER", "RCU",
-	};
 	struct sched_record record = record_now(RECORD_SOFTIRQ);
 	struct cpu_state *cpu = this_cpu();
 
 	if (!cpu)
 		return 0;
-	if (vector < NR_SOFTIRQS)
-		bpf_probe_read_kernel_str(record.name, sizeof(*names), names[vector]);
+	if (vector < SCHED_SOFTIRQS)
+		bpf_probe_read_kernel_str(record.name, sizeof(record.name), softirq_names[vector]);
 	__builtin_memcpy(cpu->softirq.text, record.name, sizeof(record.name));
 	cpu->softirq_tid = record.tid;
 	cpu->in_softirq = true;

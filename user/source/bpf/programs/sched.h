@@ -6,6 +6,7 @@
 #include <linux/types.h>
 
 #define SCHED_NAME_BYTES	32
+#define SCHED_SOFTIRQS		32	/* the bits in a mask of pending ones */
 #define SCHED_FRAMES		40	/* the first few are BPF's own */
 #define SCHED_FRAME_BYTES	128
 

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/bpf/context.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SAMPLE_PERIOD_NS	1000000
+
+/* Both samples take a tick at most. This is CPU time, so a stalled guest does not use it up. */
+#define PATIENCE		(5 * CLOCKS_PER_SEC)
+
+/* Samples this thread, which must therefore be running. The link owns the event. */
+static struct bpf_link *sample_this_thread(const struct bpf_program *program)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = SAMPLE_PERIOD_NS,
+	};
+	int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	struct bpf_link *link = fd < 0 ? NULL : bpf_program__attach_perf_event(program, fd);
+
+	if (!link && fd >= 0)
+		close(fd);
+	return link;
+}
+
+int kspan_context_learn(const struct kspan_context_samplers *samplers)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run);
+	int err = bpf_prog_test_run_opts(bpf_program__fd(samplers->softirq), &run);
+	clock_t deadline = clock() + PATIENCE;
+	struct bpf_link *link;
+	__u32 soft, hard;
+
+	if (err)
+		return err;
+	link = sample_this_thread(samplers->hardirq);
+	if (!link)
+		return -errno;
+	do {
+		soft = __atomic_load_n(samplers->softirq_offset, __ATOMIC_RELAXED);
+		hard = __atomic_load_n(samplers->hardirq_offset, __ATOMIC_RELAXED);
+		/* On PREEMPT_RT the softirq is a thread, which a real-time kspan would starve. */
+		if (hard && !soft)
+			usleep(1);
+	} while ((!soft || !hard) && clock() < deadline);
+	bpf_link__destroy(link);
+	return soft && hard > soft ? 0 : -EOPNOTSUPP;
+}
