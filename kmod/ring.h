@@ -39,7 +39,7 @@ struct kspan_slot {
 	u64 begin;			/* for a gap, when it began */
 	u64 cycles;			/* for a gap, how many records it held */
 	u64 origin;			/* less __kspan_switches() at the end */
-	u64 value;			/* for a log line, its number */
+	u64 value;			/* junk unless the origin says so; a log line's number */
 	u32 tid;
 	u32 preempt_count;
 	char comm[KSPAN_COMM_BYTES];

@@ -216,30 +216,37 @@ static __always_inline void take_span(struct kspan_bank __percpu *bank, const st
 		write_span(bank, span, NULL, 0);
 }
 
-/* Each of these is a tail call from the one before, and enables preemption again. */
+/* Each of these is a tail call from the one before, enables preemption again and returns @value. */
 
-static noinline void __kspan_end_generally(u64 handle, u64 origin, u64 cycles, u64 value,
-					   u64 begin)
+static noinline u64 __kspan_end_generally(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
+					  u64 value, u64 begin)
 {
-	struct kspan_bank __percpu *bank = handle_bank(handle, origin);
-	u32 starter = upper_32_bits(handle);
-
-	if (origin & __KSPAN_ORIGIN_OWNED && (starter == NO_THREAD || starter != this_thread()))
-		origin |= KSPAN_ORIGIN_CROSSED;
-	if (bank)
+	if (bank != kspan_bank_sink)
 		take_span(bank, &(struct span){ origin, begin, cycles, value, .extent = cycles });
 	preempt_enable_notrace();
+	return value;
 }
 NOKPROBE_SYMBOL(__kspan_end_generally);
 
-static noinline void __kspan_end_streaming(u64 handle, u64 origin, u64 cycles, u64 value,
-					   u64 begin, struct kspan_bank __percpu *bank)
+static noinline u64 __kspan_end_owned(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin)
+{
+	struct kspan_bank __percpu *bank = token_bank(lower_32_bits(handle));
+	u32 starter = upper_32_bits(handle);
+
+	if (starter == NO_THREAD || starter != this_thread())
+		origin |= KSPAN_ORIGIN_CROSSED;
+	return __kspan_end_generally(bank ? bank : kspan_bank_sink, origin, cycles, value, begin);
+}
+NOKPROBE_SYMBOL(__kspan_end_owned);
+
+static noinline u64 __kspan_end_streaming(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
+					  u64 value, u64 begin)
 {
 	u64 position;
 
 	if (unlikely((u32)origin != raw_cpu_read(bank->stream_origin)) ||
 	    !sets_no_record(bank, cycles))
-		return __kspan_end_generally(handle, origin, cycles, value, begin);
+		return __kspan_end_generally(bank, origin, cycles, value, begin);
 
 	if (cycles < filter.min_cycles) {
 		kspan_local_add(bank->filtered, 1);
@@ -249,40 +256,41 @@ static noinline void __kspan_end_streaming(u64 handle, u64 origin, u64 cycles, u
 		fill_slot(slot, bank, origin, begin, cycles, value);
 		kspan_ring_commit(slot, KSPAN_SLOT_SPAN);
 	} else {
-		return __kspan_end_generally(handle, origin, cycles, value, begin);
+		return __kspan_end_generally(bank, origin, cycles, value, begin);
 	}
 	count_below_top(bank, cycles);
 	preempt_enable_notrace();
+	return value;
 }
 NOKPROBE_SYMBOL(__kspan_end_streaming);
 
-static __always_inline void end_at_site(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin)
+static __always_inline u64 end_at_site(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin)
 {
 	struct kspan_bank __percpu *bank = kspan_site_bank((void *)(unsigned long)handle);
 
 	if (unlikely((u32)origin != raw_cpu_read(bank->quiet_origin)))
-		return __kspan_end_streaming(handle, origin, cycles, value, begin, bank);
+		return __kspan_end_streaming(bank, origin, cycles, value, begin);
 	if (!sets_no_record(bank, cycles))
-		return __kspan_end_generally(handle, origin, cycles, value, begin);
+		return __kspan_end_generally(bank, origin, cycles, value, begin);
 	count_below_top(bank, cycles);
 	preempt_enable_notrace();
+	return value;
 }
 
-void __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 unused, u64 begin)
+u64 __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 kept, u64 begin)
 {
 	preempt_disable_notrace();
-	end_at_site((unsigned long)site, origin, end - begin, 0, begin);
+	return end_at_site((unsigned long)site, origin, end - begin, kept, begin);
 }
 EXPORT_SYMBOL_GPL(__kspan_end_plain);
 NOKPROBE_SYMBOL(__kspan_end_plain);
 
-void __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin)
+u64 __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin)
 {
 	preempt_disable_notrace();
 	if (unlikely(origin & __KSPAN_ORIGIN_OWNED))
-		__kspan_end_generally(handle, origin, end - begin, value, begin);
-	else
-		end_at_site(handle, origin, end - begin, value, begin);
+		return __kspan_end_owned(handle, origin, end - begin, value, begin);
+	return end_at_site(handle, origin, end - begin, value, begin);
 }
 EXPORT_SYMBOL_GPL(__kspan_end);
 NOKPROBE_SYMBOL(__kspan_end);

@@ -9,30 +9,32 @@
 
 	.text
 
-/* Reads it into RDX, and spoils no other register but RAX. */
+/* Reads it into RAX, and clobbers no other register. */
 SYM_FUNC_START(__kspan_raw_read)
 	ANNOTATE_NOENDBR
 	FRAME_BEGIN
-	.irp reg, rdi, rsi, rcx, r8, r9, r10, r11
+	.irp reg, rdi, rsi, rdx, rcx, r8, r9, r10, r11
 	push	%\reg
 	.endr
 	call	ktime_get_raw_fast_ns
-	mov	%rax, %rdx
-	.irp reg, r11, r10, r9, r8, rcx, rsi, rdi
+	.irp reg, r11, r10, r9, r8, rcx, rdx, rsi, rdi
 	pop	%\reg
 	.endr
 	FRAME_END
 	RET
 SYM_FUNC_END(__kspan_raw_read)
 
-/* Calls __kspan_end_plain() with it for the end, and keeps RAX. */
+/* Ends a scope with it, as __kspan_end_plain(), but with the site in RCX and keeping RAX and RDI. */
 SYM_FUNC_START(__kspan_raw_end)
 	ANNOTATE_NOENDBR
 	FRAME_BEGIN
-	push	%rax
+	push	%rdi
+	mov	%rcx, %rdi
+	mov	%rax, %rcx
 	call	__kspan_raw_read
+	mov	%rax, %rdx
 	call	__kspan_end_plain
-	pop	%rax
+	pop	%rdi
 	FRAME_END
 	RET
 SYM_FUNC_END(__kspan_raw_end)

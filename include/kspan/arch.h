@@ -32,41 +32,46 @@
 void __kspan_raw_read(void);
 void __kspan_raw_end(void);
 
-#define __KSPAN_READ(to_rdx)								\
+#define __kspan_counter()								\
 ({											\
 	u64 __now;									\
 											\
-	asm_inline volatile("mov %%rdx, %0;" to_rdx "xchg %%rdx, %0"			\
-			    : "=r" (__now), ASM_CALL_CONSTRAINT : : "rax");		\
+	asm_inline volatile("mov %%rdx, %0;" __KSPAN_COUNTER_TO_RDX "xchg %%rdx, %0"	\
+			    : "=r" (__now) : : "rax");					\
 	__now;										\
 })
 
-#define __kspan_counter()	__KSPAN_READ(__KSPAN_COUNTER_TO_RDX)
-#define __kspan_raw_clock()	__KSPAN_READ("call __kspan_raw_read;")
+#define __kspan_raw_clock()								\
+({											\
+	u64 __now;									\
+											\
+	asm_inline volatile("call __kspan_raw_read" : "=a" (__now), ASM_CALL_CONSTRAINT); \
+	__now;										\
+})
 
-/*
- * R10 and R11 are outputs and not clobbers, so that the site may be in one. RDI is kept too:
- * gcc 14 moves the arithmetic of a return value below this, and the first argument is then
- * still needed.
- */
+/* R9 to R11 are outputs and not clobbers, so that the inputs may be in them. */
 #define __KSPAN_END(code, site, origin, begin)						\
 do {											\
-	const u64 __origin = (origin), __begin = (begin);				\
-	register u64 __r8 asm("r8") = __begin, __r9 asm("r9") = __origin;		\
-	register u64 __r10 asm("r10"), __r11 asm("r11");				\
+	const u64 __origin = (origin);							\
+	register u64 __r8 asm("r8") = (begin);						\
+	register u64 __r9 asm("r9"), __r10 asm("r10"), __r11 asm("r11");		\
 											\
-	asm_inline volatile("push %%rdi; mov %[s], %%rdi; mov %%r9, %%rsi;" code	\
-			    "; pop %%rdi"						\
-			    : "+r" (__r8), "+r" (__r9), "=r" (__r10), "=r" (__r11),	\
+	asm_inline volatile("mov %[o], %%rsi;" code					\
+			    : "+r" (__r8), "=r" (__r9), "=r" (__r10), "=r" (__r11),	\
 			      ASM_CALL_CONSTRAINT					\
-			    : [s] "re" (site)						\
+			    : [s] "re" (site), [o] "r" (__origin)			\
 			    : "rsi", "rdx", "rcx", "memory");				\
 } while (0)
 
+/*
+ * RAX goes through the call, which returns its fourth argument. RDI is kept too, since gcc 14
+ * moves the arithmetic of a return value below this, and then still needs the first argument.
+ */
 #define __kspan_end_at_counter(...)							\
-	__KSPAN_END("push %%rax;" __KSPAN_COUNTER_TO_RDX "call __kspan_end_plain; pop %%rax", \
-		    __VA_ARGS__)
-#define __kspan_end_at_raw_clock(...) __KSPAN_END("call __kspan_raw_end", __VA_ARGS__)
+	__KSPAN_END("push %%rdi; mov %[s], %%rdi; mov %%rax, %%rcx;"			\
+		    __KSPAN_COUNTER_TO_RDX "call __kspan_end_plain; pop %%rdi", __VA_ARGS__)
+#define __kspan_end_at_raw_clock(...) \
+	__KSPAN_END("mov %[s], %%rcx; call __kspan_raw_end", __VA_ARGS__)
 
 #elif defined(CONFIG_ARM64) && !defined(__KSPAN_ANY_ARCH)
 

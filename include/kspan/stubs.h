@@ -141,8 +141,12 @@ struct kspan_accum {
 /* Never defined, since it is never called. */
 __printf(1, 2) int __kspan_check_format(const char *format, ...);
 
-#define kspan_log_debug(format, ...) \
-	((void)(0 && __kspan_check_format("" format, ##__VA_ARGS__)))
+/* A statement, as gcc 14 checks no format after "0 &&". */
+#define kspan_log_debug(format, ...)					\
+({									\
+	if (0)								\
+		__kspan_check_format("" format, ##__VA_ARGS__);		\
+})
 #define kspan_log_info kspan_log_debug
 #define kspan_log_warn kspan_log_debug
 #define kspan_log_event kspan_log_debug

@@ -46,10 +46,11 @@ extern u32 __kspan_epoch;
 
 /*
  * The arguments are in the order that needs fewest moves on x86-64, where a scope keeps its
- * beginning in the register of the fifth. __kspan_end_plain() does not read the fourth.
+ * beginning in the register of the fifth. Both functions return their fourth argument, so a
+ * scope with no value can have a register kept that way. Only the origin says if it is a value.
  */
-void __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 unused, u64 begin);
-void __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin);
+u64 __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 kept, u64 begin);
+u64 __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin);
 void __kspan_drop(u64 handle, u64 origin, bool cancelled);
 u64 __kspan_claim(struct kspan_site *site);
 

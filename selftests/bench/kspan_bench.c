@@ -83,8 +83,10 @@ static noinline void hundred_nops_loop(void)
 {
 	unsigned int i;
 
-	for (i = 0; i < PASSES; i++)
+	for (i = 0; i < PASSES; i++) {
 		asm volatile(".rept 100\n\tnop\n\t.endr");
+		OPTIMIZER_HIDE_VAR(i);
+	}
 }
 
 /* Writing N makes N passes of a loop, with room between them for a reader to run. */

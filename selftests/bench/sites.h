@@ -2,6 +2,7 @@
 /*
  * A driver of 64 functions that make calls, of which the first half have a
  * scope, and the rest SECOND_HALF. Two such drivers differ only by their sites.
+ * The sites share one label, so that the length of a label is not counted.
  */
 #include <kspan.h>
 #include <linux/math.h>
@@ -10,7 +11,7 @@
 #define FUNCTION(name, scope)						\
 static __used unsigned long name(unsigned long x)			\
 {									\
-	scope(#name);							\
+	scope("site");							\
 	return int_sqrt(int_sqrt(x)) + x;				\
 }
 
