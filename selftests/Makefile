@@ -23,7 +23,8 @@ install: $(TARGETS)
 
 runner:
 	@mkdir -p $(INSTALL_PATH)
-	@cp -r $(KSFT)/run_kselftest.sh $(KSFT)/kselftest lib.sh $(INSTALL_PATH)
+	@# Only what is missing, since another collection may be running from there.
+	@cp -ru $(KSFT)/run_kselftest.sh $(KSFT)/kselftest lib.sh $(INSTALL_PATH)
 
 $(TARGETS): runner
 	@mkdir -p $(BUILD)/$@

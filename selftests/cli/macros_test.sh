@@ -57,11 +57,14 @@ out:
 cd "$scratch" && driver "$every_form" && kbuild d.o || exit 1
 eval "set -- $(sed -n '1{s/^[^=]*= *[^ ]* //;s/ -c -o .*//;p}' .d.o.cmd)"
 gcc_flags=("$@")
+kernel_gcc=$(sed -n '1s/^[^=]*= *\([^ ]*\) .*/\1/p' .d.o.cmd)
 clang_flags=(-Wno-everything)
 for ((i = 0; i < ${#gcc_flags[@]}; i++)); do
 	case ${gcc_flags[i]} in
 	-include) clang_flags+=(-include "${gcc_flags[i + 1]}") ;;
-	-[ID]* | -nostdinc | -std=* | -O2 | -fno-PIE) clang_flags+=("${gcc_flags[i]}") ;;
+	-[ID]* | -nostdinc | -std=* | -O2 | -fno-PIE | -fms-extensions)
+		clang_flags+=("${gcc_flags[i]}")
+		;;
 	esac
 done
 
@@ -69,9 +72,9 @@ done
 compile()
 {
 	local -n flags=$1_flags
-	local here=$PWD
+	local here=$PWD compiler=${1/gcc/$kernel_gcc}
 
-	(cd "$kdir" && "$1" "${flags[@]}" "${@:2}" -c -o "$here/d.o" "$here/d.c")
+	(cd "$kdir" && "$compiler" "${flags[@]}" "${@:2}" -c -o "$here/d.o" "$here/d.c")
 }
 
 refused()
@@ -151,7 +154,7 @@ another_kernels_kspan_stops_the_build()
 	driver "$every_form"
 	mkdir -p other/kmod
 	cp -rL "$built/include" "$built/Module.symvers" other
-	sed 's/vermagic=6/vermagic=5/' "$built/kmod/kspan.ko" >other/kmod/kspan.ko
+	sed 's/vermagic=[0-9]/vermagic=0/' "$built/kmod/kspan.ko" >other/kmod/kspan.ko
 	run kbuild KSPAN="$PWD/other" modules
 	expect_status 2
 	expect_match "$err" "not built for kernel .*; run: make -C $PWD/other KDIR=/"
