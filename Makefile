@@ -64,12 +64,12 @@ bench:
 	@selftests/bench/run $(if $(KERNEL),--kernel "$(KERNEL)") $(PARTS)
 
 test:
-	@selftests/vm/setup test $(ARCH) $(if $(filter debug% small%,$(KERNEL)),kernel)
+	@selftests/vm/setup test $(ARCH) $(if $(filter debug% small% cfi%,$(KERNEL)),kernel)
 	@selftests/run $(ARCH:%=--arch %) $(KERNEL:%=--kernel "%") $(TESTS:%='%')
 
 test-all:
 	@selftests/vm/setup test kernel scratch arm64 armhf ppc64le s390x
-	@selftests/all
+	@selftests/all $(STEPS)
 
 lint:
 	@selftests/vm/setup lint
@@ -102,6 +102,6 @@ help:
 	@echo "make demo     time Linux's NVMe driver"
 	@echo 'make bench    measure kspan and its peers [PARTS="peers targets scale nvme reads captures"]'
 	@echo 'make test     run the tests [TESTS="unit cli kernel NAME..." ARCH=]'
-	@echo 'make test-all those on every kernel, with torture and fuzzing; it takes hours'
-	@echo 'make lint     run static checks [CHECKS="includes checkpatch kernel tidy shell page python"]'
-	@echo 'All but test-all take KERNEL=6.1, 6.12, 6.12-rt, debug or the path of a built kernel tree.'
+	@echo 'make test-all those on every kernel and machine, with torture and fuzzing [STEPS=]'
+	@echo 'make lint     run static checks [CHECKS="checkpatch kernel tidy shell ..."]'
+	@echo 'All but test-all take KERNEL=6.1, 6.12, newest, newest-rt, debug or the path of a built kernel tree.'
