@@ -48,7 +48,7 @@ int cli_context_open(struct cli_context *context, const struct cli_options *opti
 	int status;
 
 	context->options = options;
-	status = cli_output_open(&context->output, options->output);
+	status = cli_output_open(&context->output, options);
 	if (status)
 		return status;
 

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/message.h"
@@ -95,14 +94,15 @@ int cli_input_adopt(struct cli_input *input, const struct cli_options *options, 
 	return CLI_OK;
 }
 
+int cli_input_judge(const struct cli_input *input)
+{
+	if (input->facts->damage == KSPAN_DAMAGE_CORRUPT)
+		return CLI_FAILED;
+	return input->options->strict && (input->facts->damage || input->lost) ? CLI_GATE : CLI_OK;
+}
+
 int cli_input_close(struct cli_input *input, int status)
 {
-	enum kspan_damage damage = input->facts ? input->facts->damage : KSPAN_DAMAGE_NONE;
-
-	if (damage == KSPAN_DAMAGE_CORRUPT && status != CLI_USAGE)
-		status = CLI_FAILED;
-	if (!status && input->options->strict && (damage || input->lost))
-		status = CLI_GATE;
 	kspan_capture_close(input->capture);
 	if (input->fd >= 0)
 		close(input->fd);
@@ -273,22 +273,4 @@ struct kspan_result cli_input_result(struct cli_input *input)
 		.from_events = input->windowed,
 		.lost = input->lost,
 	};
-}
-
-int cli_input_open_output(const struct cli_input *input, struct cli_output *output,
-			  struct kspan_view *view)
-{
-	const struct cli_options *options = input->options;
-	struct stat ours, theirs;
-
-	if (options->output && !stat(options->output, &theirs) && S_ISREG(theirs.st_mode)) {
-		for (size_t i = 0; i < options->nr_files; i++)
-			if (!stat(options->files[i], &ours) && ours.st_dev == theirs.st_dev &&
-			    ours.st_ino == theirs.st_ino)
-				return cli_usage("-o names the capture itself; name another file");
-	}
-	if (cli_output_open(output, options->output))
-		return CLI_FAILED;
-	*view = cli_output_view(output, options, &input->facts->clock);
-	return CLI_OK;
 }

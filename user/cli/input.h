@@ -4,7 +4,6 @@
 #define KSPAN_CLI_INPUT_H
 
 #include "cli/options.h"
-#include "cli/output.h"
 #include "core/breakdown.h"
 #include "render/result.h"
 #include "source/capture/reader.h"
@@ -42,7 +41,10 @@ int cli_input_open(struct cli_input *input, const struct cli_options *options, c
 int cli_input_adopt(struct cli_input *input, const struct cli_options *options, int fd,
 		    const char *name);
 
-/* Returns @status, unless the capture's damage or losses are graver. */
+/* Once it has been read: the exit status that its damage and its losses call for. */
+int cli_input_judge(const struct cli_input *input);
+
+/* Returns @status. */
 int cli_input_close(struct cli_input *input, int status);
 
 /* Fail, naming @what, if the capture has only statistics, or if it cannot be read twice. */
@@ -61,10 +63,6 @@ int cli_input_reread(struct cli_input *input, bool backward, cli_take_fn take, v
 
 /* Afterwards: the summary, sorted. */
 struct kspan_result cli_input_result(struct cli_input *input);
-
-/* Opens the output of -o, unless that would overwrite the capture, and makes a view of it. */
-int cli_input_open_output(const struct cli_input *input, struct cli_output *output,
-			  struct kspan_view *view);
 
 /* For any site that an event names. */
 static inline const struct kspan_site *cli_input_site(const struct cli_input *input, uint32_t id)

@@ -11,7 +11,7 @@
 enum {
 	CLI_TAKES_SELECTORS = 1 << 0,	/* with --file, --func and --detail */
 	CLI_TAKES_RUN = 1 << 1,		/* -d and -- COMMAND */
-	CLI_TAKES_OUTPUT = 1 << 2,	/* -o and --json */
+	CLI_TAKES_OUTPUT = 1 << 2,	/* -o, --force and --json */
 	CLI_TAKES_CSV = 1 << 3,
 	CLI_TAKES_TABLE = 1 << 4,	/* --sort, --by, --hist and --cycles */
 	CLI_TAKES_INTERVAL = 1 << 5,
@@ -19,8 +19,8 @@ enum {
 	CLI_TAKES_STACK = 1 << 7,
 	CLI_TAKES_LEVEL = 1 << 8,
 	CLI_TAKES_STRICT = 1 << 9,
-	CLI_TAKES_PATH = 1 << 10,	/* -o with no --json */
-	CLI_TAKES_RECORD = 1 << 11,	/* --stats-only, --why, --sync and --force */
+	CLI_TAKES_PATH = 1 << 10,	/* -o and --force, with no --json */
+	CLI_TAKES_RECORD = 1 << 11,	/* --stats-only, --why and --sync */
 	CLI_TAKES_CAPTURE = 1 << 12,	/* a FILE before any selector, --from and --to */
 	CLI_TAKES_VIEW = 1 << 13,	/* --tree, --slowest, --log and --html */
 	CLI_TAKES_EXPORT = 1 << 14,

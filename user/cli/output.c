@@ -2,7 +2,6 @@
 #include "cli/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio_ext.h>
@@ -21,7 +20,7 @@
 static int await_room(const struct cli_output *output)
 {
 	struct pollfd fds[] = {
-		{ .fd = output->fd, .events = POLLOUT },
+		{ .fd = output->to.fd, .events = POLLOUT },
 		{ .fd = output->stop_fd, .events = POLLIN },
 	};
 
@@ -49,7 +48,7 @@ static ssize_t write_all(void *cookie, const char *bytes, size_t len)
 				break;
 			chunk = chunk < PIPE_BUF ? chunk : PIPE_BUF;
 		}
-		wrote = write(output->fd, bytes + done, chunk);
+		wrote = write(output->to.fd, bytes + done, chunk);
 		if (wrote >= 0)
 			done += wrote;
 		else if (errno == EAGAIN)
@@ -57,6 +56,7 @@ static ssize_t write_all(void *cookie, const char *bytes, size_t len)
 		else if (errno != EINTR)
 			output->err = -errno;
 	}
+	output->has_bytes |= done > 0;
 	return (ssize_t)len;
 }
 
@@ -74,36 +74,21 @@ static unsigned int terminal_width(int fd)
 	return !ioctl(fd, TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : 80;
 }
 
-static int open_path(struct cli_output *output)
-{
-	const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
-
-	output->fd = open(output->path, flags | O_EXCL, 0666);
-	output->created = output->fd >= 0;
-	if (output->fd < 0 && errno == EEXIST)
-		output->fd = open(output->path, flags, 0666);
-	if (output->fd < 0)
-		return cli_fail("cannot write '%s': %s; name another file with -o", output->path,
-				strerror(errno));
-	return CLI_OK;
-}
-
-int cli_output_open(struct cli_output *output, const char *path)
+int cli_output_open(struct cli_output *output, const struct cli_options *options)
 {
 	struct stat ours, standard;
+	int status;
 
-	*output = (struct cli_output){ .fd = STDOUT_FILENO, .stop_fd = -1 };
-	if (path && strcmp(path, "-") != 0) {
-		output->path = path;
-		if (open_path(output))
-			return CLI_FAILED;
-	}
-	if (!fstat(output->fd, &ours) && !fstat(STDOUT_FILENO, &standard)) {
+	*output = (struct cli_output){ .stop_fd = -1 };
+	status = cli_destination_open(&output->to, options);
+	if (status)
+		return status;
+	if (!fstat(output->to.fd, &ours) && !fstat(STDOUT_FILENO, &standard)) {
 		output->is_stdout = ours.st_dev == standard.st_dev &&
 				    ours.st_ino == standard.st_ino;
 		output->is_pipe = S_ISFIFO(ours.st_mode) || S_ISSOCK(ours.st_mode);
 	}
-	output->width = terminal_width(output->fd);
+	output->width = terminal_width(output->to.fd);
 
 	output->file = fopencookie(output, "w", (cookie_io_functions_t){ .write = write_all });
 	if (!output->file)
@@ -126,12 +111,10 @@ struct kspan_view cli_output_view(const struct cli_output *output,
 	};
 }
 
-void cli_output_begin(struct cli_output *output)
+int cli_output_begin_run(struct cli_output *output)
 {
-	/* Devices and pipes give EINVAL, and have nothing to empty. */
-	if (output->path && !output->begun && ftruncate(output->fd, 0) && errno != EINVAL)
-		output->err = -errno;
-	output->begun = true;
+	output->is_of_a_run = true;
+	return cli_destination_publish(&output->to);
 }
 
 bool cli_output_flush(struct cli_output *output)
@@ -140,23 +123,35 @@ bool cli_output_flush(struct cli_output *output)
 	return !output->err;
 }
 
-int cli_output_close(struct cli_output *output, int status)
+static int report_write_error(const struct cli_output *output)
 {
-	const char *name = output->path ? output->path : "standard output";
+	const char *name = output->to.name ? output->to.name : "standard output";
 
-	if (output->file)
-		fclose(output->file);
-	output->file = NULL;
-	if (output->path && close(output->fd) && !output->err)
-		output->err = -errno;
-	if (output->path && output->created && !output->begun)
-		unlink(output->path);
-
-	if (!output->err || output->err == -EPIPE)
-		return status;
 	if (output->err == -ETIMEDOUT)
 		return cli_fail("nothing has read %s for %d s; write to a file with -o", name,
 				STALL_SECONDS);
 	return cli_fail("cannot write to %s: %s; make room, or name another file with -o", name,
 			strerror(-output->err));
+}
+
+static enum cli_outcome outcome_of(const struct cli_output *output, int status)
+{
+	if (status != CLI_FAILED && status != CLI_USAGE)
+		return CLI_OUTCOME_WHOLE;
+	/* Half a report can be made again, but a run cannot. */
+	if (!output->has_bytes || output->is_worthless || (output->err && !output->is_of_a_run))
+		return CLI_OUTCOME_NOTHING;
+	return CLI_OUTCOME_PARTIAL;
+}
+
+int cli_output_close(struct cli_output *output, int status)
+{
+	if (output->file)
+		fclose(output->file);
+	output->file = NULL;
+	if (output->to.name && close(output->to.fd) && !output->err)
+		output->err = -errno;
+	if (output->err && output->err != -EPIPE)
+		status = report_write_error(output);
+	return cli_destination_settle(&output->to, outcome_of(output, status)) ? CLI_FAILED : status;
 }

@@ -183,13 +183,14 @@ int cli_run_start(struct cli_run *run, const struct cli_options *options, enum c
 		status = start_counting(run, stream);
 	if (!status && cli_run_has_module(run))
 		status = warn_of_selection(run);
+	if (!status)
+		status = cli_output_begin_run(output);
 	if (!status && options->command)
 		status = cli_child_start(&run->child, options->command,
 					 output->is_stdout && options->format != KSPAN_FORMAT_TEXT);
 	if (status)
 		return release(run, status);
 
-	cli_output_begin(output);
 	if (!options->command && !options->duration_ps && isatty(STDERR_FILENO))
 		cli_note("measuring until Ctrl-C");
 	return CLI_OK;
@@ -226,7 +227,7 @@ static bool nap(struct cli_run *run, int fd, int64_t length_ns)
 	struct pollfd fds[] = {
 		[STOP] = { .fd = run->stop_fd, .events = POLLIN },
 		/* Asked for no event, a pipe still tells when its reader has left. */
-		[OUTPUT] = { .fd = output->is_pipe ? output->fd : -1 },
+		[OUTPUT] = { .fd = output->is_pipe ? output->to.fd : -1 },
 		[CHILD] = { .fd = run->child_fd, .events = POLLIN },
 		[CALLER] = { .fd = fd, .events = POLLIN },
 	};
@@ -412,7 +413,9 @@ int cli_run_finish(struct cli_run *run, int status)
 	cli_output_flush(&run->context.output);
 	if (run->state == CLI_RUN_COMMAND_EXITED)
 		command = cli_child_verdict(&run->child);
-	if (status != CLI_FAILED && cli_run_has_module(run) && judge_selection(run))
+	if (status != CLI_FAILED && cli_run_has_module(run) && judge_selection(run)) {
+		run->context.output.is_worthless = !run->total.nr_entries;
 		status = CLI_FAILED;
+	}
 	return release(run, status ? status : command);
 }

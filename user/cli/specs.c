@@ -33,7 +33,6 @@ const struct cli_spec cli_specs[NR_OPTIONS] = {
 			 0 },
 	[OPTION_SYNC] = { "sync", NULL, "keep the capture safe from a crash of the machine",
 			  CLI_TAKES_RECORD, 0 },
-	[OPTION_FORCE] = { "force", NULL, "replace a file that exists", CLI_TAKES_RECORD, 'f' },
 	[OPTION_FROM] = { "from", "TIME", "only spans that ended this far into the run, or later",
 			  CLI_TAKES_CAPTURE, 0 },
 	[OPTION_TO] = { "to", "TIME", "only those that ended by then", CLI_TAKES_CAPTURE, 0 },
@@ -68,6 +67,8 @@ const struct cli_spec cli_specs[NR_OPTIONS] = {
 	[OPTION_CSV] = { "csv", NULL, "write CSV", CLI_TAKES_CSV, 0 },
 	[OPTION_OUTPUT] = { "output", "FILE", "write the results to FILE",
 			    CLI_TAKES_OUTPUT | CLI_TAKES_PATH, 'o' },
+	[OPTION_FORCE] = { "force", NULL, "replace FILE even if it is a capture",
+			   CLI_TAKES_OUTPUT | CLI_TAKES_PATH, 'f' },
 	[OPTION_HELP] = { "help", NULL, "show this help", 0, 'h' },
 };
 

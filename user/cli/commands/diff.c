@@ -9,6 +9,7 @@
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/message.h"
+#include "cli/output.h"
 #include "cli/selection.h"
 #include "render/comparison.h"
 #include "render/prose.h"
@@ -18,6 +19,7 @@
 
 struct diff {
 	const struct cli_options *options;
+	struct cli_output output;
 	struct kspan_comparison comparison;
 	struct kspan_facts *facts;			/* of each capture */
 	uint64_t digests[KSPAN_SIDES * KSPAN_SAMPLE_MAX];	/* of its statistics */
@@ -100,9 +102,8 @@ static int read_run(struct diff *diff, size_t i)
 	err = kspan_comparison_add(&diff->comparison, &input.summary, &input.facts->clock);
 	if (!err && cli_selection_is_given(diff->options))
 		err = remember_sites(&diff->known, &input.known);
-	if (cli_input_close(&input, CLI_OK))
-		diff->corrupt = true;
-	return err ? cli_fail_errno("compare the captures", err) : CLI_OK;
+	diff->corrupt |= cli_input_judge(&input) == CLI_FAILED;
+	return cli_input_close(&input, err ? cli_fail_errno("compare the captures", err) : CLI_OK);
 }
 
 static bool is_same_machine(const struct kspan_facts *a, const struct kspan_facts *b)
@@ -164,23 +165,10 @@ static int judge_gate(const struct kspan_comparison *comparison, double percent)
 	return CLI_GATE;
 }
 
-static int print_comparison(const struct diff *diff)
-{
-	const struct cli_input input = { .options = diff->options, .facts = diff->facts };
-	struct cli_output output;
-	struct kspan_view view;
-	int status = cli_input_open_output(&input, &output, &view);
-
-	if (status)
-		return status;
-	cli_output_begin(&output);
-	kspan_comparison_render(&view, &diff->comparison, diff->options->files, diff->facts);
-	return cli_output_close(&output, CLI_OK);
-}
-
 static int read_and_judge(struct diff *diff)
 {
 	const struct cli_options *options = diff->options;
+	struct kspan_view view;
 	int status = CLI_OK;
 
 	for (size_t i = 0; i < options->nr_files && !status; i++)
@@ -195,10 +183,12 @@ static int read_and_judge(struct diff *diff)
 	warn_unless(diff, "machines", is_same_machine);
 	warn_unless(diff, "clocks", is_same_clock);
 	warn_of_copies(diff);
-	status = print_comparison(diff);
-	if (!status && options->fail_above >= 0)
+	view = cli_output_view(&diff->output, options, &diff->facts->clock);
+	kspan_comparison_render(&view, &diff->comparison, options->files, diff->facts);
+	cli_output_flush(&diff->output);
+	if (options->fail_above >= 0)
 		status = judge_gate(&diff->comparison, options->fail_above);
-	return diff->corrupt && status != CLI_USAGE ? CLI_FAILED : status;
+	return diff->corrupt ? CLI_FAILED : status;
 }
 
 int cli_diff(const struct cli_options *options)
@@ -208,6 +198,8 @@ int cli_diff(const struct cli_options *options)
 
 	if (!status)
 		status = refuse_repeats(options);
+	if (!status)
+		status = cli_output_open(&diff.output, options);
 	if (status)
 		return status;
 	diff.facts = calloc(options->nr_files, sizeof(*diff.facts));
@@ -217,5 +209,5 @@ int cli_diff(const struct cli_options *options)
 	free(diff.facts);
 	kspan_summary_clear(&diff.known);
 	kspan_comparison_clear(&diff.comparison);
-	return status;
+	return cli_output_close(&diff.output, status);
 }

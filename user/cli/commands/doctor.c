@@ -105,7 +105,7 @@ int cli_doctor(const struct cli_options *options)
 	struct kspan_diagnosis diagnosis;
 	struct survey survey = { 0 };
 	struct cli_output output;
-	int status = cli_output_open(&output, options->output);
+	int status = cli_output_open(&output, options);
 
 	if (status)
 		return status;
@@ -114,13 +114,12 @@ int cli_doctor(const struct cli_options *options)
 	survey_system(&survey);
 	kspan_diagnose(&diagnosis, &survey.facts);
 
-	cli_output_begin(&output);
 	if (options->format == KSPAN_FORMAT_JSON)
 		kspan_doctor_json(output.file, &diagnosis, &survey.facts);
 	else
 		kspan_doctor_text(output.file, output.width, &diagnosis);
 
-	if (kspan_diagnosis_count(&diagnosis, KSPAN_GRADE_PROBLEM))
-		status = CLI_FAILED;
-	return cli_output_close(&output, status);
+	/* A report of problems is a whole result, so it replaces an older report. */
+	status = cli_output_close(&output, CLI_OK);
+	return kspan_diagnosis_count(&diagnosis, KSPAN_GRADE_PROBLEM) ? CLI_FAILED : status;
 }

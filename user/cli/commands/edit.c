@@ -17,7 +17,6 @@ static void print_affected(struct cli_context *context, struct kspan_summary *kn
 
 	kspan_summary_keep(known, context->options->rules, context->options->nr_rules);
 	kspan_summary_sort(known, KSPAN_SORT_FILE);
-	cli_output_begin(&context->output);
 	kspan_result_render(&context->view, &result);
 }
 

@@ -60,7 +60,6 @@ static int export_trace(struct cli_report *report)
 
 	if (err)
 		return cli_fail_errno("export the capture", err);
-	cli_output_begin(&report->output);
 	kspan_trace_begin(exporter.trace);
 	status = report->input.facts->has_sched ?
 		 cli_spool_read(&report->input, put_trace, put_why, &exporter) :
@@ -88,7 +87,6 @@ static int export_csv(struct cli_report *report)
 	struct exporter exporter = { .report = report };
 
 	kspan_event_row_init(&exporter.row, report->input.facts);
-	cli_output_begin(&report->output);
 	kspan_table_csv(&exporter.row.table, report->view.out, true);
 	return cli_input_read(&report->input, put_csv, &exporter);
 }
@@ -104,7 +102,6 @@ static int export_folded(struct cli_report *report)
 	int status = cli_spool_read(&report->input, NULL, grow_tree, &tree);
 
 	if (!status) {
-		cli_output_begin(&report->output);
 		kspan_folded_render(&report->view, &tree);
 		if (!tree.first)
 			cli_warn("no scope was selected, and only scopes nest; try --format trace");

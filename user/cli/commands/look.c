@@ -28,7 +28,6 @@ static int print_selected(struct cli_context *context, struct kspan_summary *sum
 	cli_selection_warn_refused(&context->device, summary);
 
 	kspan_summary_sort(summary, sort);
-	cli_output_begin(&context->output);
 	kspan_result_render(&context->view, &result);
 	return status;
 }

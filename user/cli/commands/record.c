@@ -1,30 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/session.h"
 #include "core/duration.h"
-
-/* A new file is not there after a crash until its directory is synced too. */
-static void sync_directory(const char *path)
-{
-	char *copy = strdup(path);
-	int fd = copy ? open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-
-	if (fd >= 0) {
-		fsync(fd);
-		close(fd);
-	}
-	free(copy);
-}
 
 static const char *progress(const struct cli_session *session, char *text, size_t bytes)
 {
@@ -50,7 +33,7 @@ static bool save(struct cli_session *session)
 		fprintf(stderr, "%s\033[K\r", progress(session, text, sizeof(text)));
 	/* A pipe or a terminal gives EINVAL, and has nothing to sync. */
 	if (cli_output_flush(output) && run->context.options->sync &&
-	    fdatasync(output->fd) && errno != EINVAL)
+	    fdatasync(output->to.fd) && errno != EINVAL)
 		output->err = -errno;
 	return !output->err;
 }
@@ -68,14 +51,12 @@ static int record(struct cli_session *session)
 	if (status || output->err)
 		return CLI_FAILED;
 	cli_note("recorded %s, to %s", progress(session, text, sizeof(text)),
-		 output->path ? output->path : "standard output");
+		 output->to.name ? output->to.name : "standard output");
 	return CLI_OK;
 }
 
 static int check_options(const struct cli_options *options)
 {
-	struct stat file;
-
 	if (!options->output)
 		return cli_usage("record needs a place to write; add -o FILE, or -o - for a pipe");
 	if (options->stats_only &&
@@ -83,12 +64,6 @@ static int check_options(const struct cli_options *options)
 		return cli_usage("--stats-only keeps no spans to filter or explain; leave it out");
 	if (!strcmp(options->output, "-") && isatty(STDOUT_FILENO))
 		return cli_usage("a capture is not for a terminal; pipe it, or use -o FILE");
-	if (!strcmp(options->output, "-"))
-		return CLI_OK;
-	if (!options->force && !stat(options->output, &file) && S_ISREG(file.st_mode) &&
-	    file.st_size)
-		return cli_fail("'%s' exists; name another file, or replace it with --force",
-				options->output);
 	return CLI_OK;
 }
 
@@ -103,7 +78,7 @@ int cli_record(const struct cli_options *options)
 		status = cli_session_start(&session, &own);
 	if (status)
 		return status;
-	if (own.sync && session.run.context.output.created)
-		sync_directory(own.output);
+	if (own.sync)
+		cli_destination_sync_name(&session.run.context.output.to);
 	return cli_session_finish(&session, record(&session));
 }

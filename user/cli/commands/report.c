@@ -11,7 +11,6 @@ static int report_table(struct cli_report *report)
 	if (cli_input_read(&report->input, NULL, NULL))
 		return CLI_FAILED;
 	result = cli_input_result(&report->input);
-	cli_output_begin(&report->output);
 	kspan_result_render(&report->view, &result);
 	return CLI_OK;
 }
@@ -23,10 +22,16 @@ int cli_report_with(const struct cli_options *options, int (*view)(struct cli_re
 
 	if (status)
 		return status;
-	status = cli_input_open_output(&report.input, &report.output, &report.view);
+	status = cli_output_open(&report.output, options);
+	if (status)
+		return cli_input_close(&report.input, status);
+
+	report.view = cli_output_view(&report.output, options, &report.input.facts->clock);
+	status = view(&report);
+	report.output.is_worthless = status;
 	if (!status)
-		status = cli_output_close(&report.output, view(&report));
-	return cli_input_close(&report.input, status);
+		status = cli_input_judge(&report.input);
+	return cli_input_close(&report.input, cli_output_close(&report.output, status));
 }
 
 int cli_report(const struct cli_options *options)

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The views of a capture. Each reads it, begins the output, prints, and returns an exit status. */
+/* The views of a capture. Each reads it, prints, and returns an exit status. */
 #ifndef KSPAN_CLI_COMMANDS_REPORT_H
 #define KSPAN_CLI_COMMANDS_REPORT_H
 
 #include "cli/input.h"
+#include "cli/output.h"
 
 struct cli_report {
 	struct cli_input input;

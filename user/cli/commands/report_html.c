@@ -174,14 +174,13 @@ int cli_report_html(struct cli_report *report)
 	};
 	int status;
 
-	if (!report->input.options->output && isatty(report->output.fd))
+	if (!report->input.options->output && isatty(report->output.to.fd))
 		return cli_usage("--html writes a web page, and this is a terminal; add -o report.html");
 	if (cli_input_need_file(&report->input, "--html"))
 		return CLI_FAILED;
 
 	status = analyse(&page);
 	if (!status) {
-		cli_output_begin(&report->output);
 		if (kspan_html_render(report->view.out, &page.html))
 			status = cli_fail_errno("make the report", -ENOMEM);
 	}

@@ -37,7 +37,6 @@ int cli_report_log(struct cli_report *report)
 
 	if (status)
 		return status;
-	cli_output_begin(&report->output);
 	err = cli_printer_init(&replay.printer, &report->view, facts->begin.cycles, &facts->filter);
 	if (!err)
 		status = cli_input_read(&report->input, take, &replay);

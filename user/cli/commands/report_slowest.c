@@ -53,7 +53,6 @@ int cli_report_slowest(struct cli_report *report)
 	if (!status) {
 		const struct kspan_result result = cli_input_result(input);
 
-		cli_output_begin(&report->output);
 		kspan_slowest_render(&report->view, &slowest,
 				     input->facts->has_sched ? &inquiry.why : NULL, &result);
 	}

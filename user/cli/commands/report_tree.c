@@ -17,7 +17,6 @@ int cli_report_tree(struct cli_report *report)
 	if (!status) {
 		const struct kspan_result result = cli_input_result(input);
 
-		cli_output_begin(&report->output);
 		kspan_tree_render(&report->view, &tree, &result);
 	}
 	kspan_tree_clear(&tree);

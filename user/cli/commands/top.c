@@ -156,7 +156,6 @@ static int print_total(struct cli_run *run)
 	if (cli_output_open(&output, NULL))
 		return CLI_FAILED;
 	view = cli_output_view(&output, run->context.options, &run->context.clock);
-	cli_output_begin(&output);
 	kspan_result_render(&view, &total);
 	return cli_output_close(&output, CLI_OK);
 }

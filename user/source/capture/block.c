@@ -96,6 +96,13 @@ static ssize_t read_at(const struct kspan_block_reader *reader, uint64_t offset,
 	return (ssize_t)done;
 }
 
+bool kspan_block_has_magic(int fd)
+{
+	uint8_t head[sizeof(magic)];
+
+	return pread(fd, head, sizeof(head), 0) == sizeof(head) && !memcmp(head, magic, sizeof(head));
+}
+
 int kspan_block_open(struct kspan_block_reader *reader, uint32_t *format)
 {
 	uint8_t header[HEADER_BYTES];

@@ -43,6 +43,9 @@ struct kspan_block_reader {
 	uint8_t *bytes;
 };
 
+/* Whether the file begins as a capture of any format does. */
+bool kspan_block_has_magic(int fd);
+
 /* Reads the header. Its errors are those of kspan_capture_open(). */
 int kspan_block_open(struct kspan_block_reader *reader, uint32_t *format);
 
