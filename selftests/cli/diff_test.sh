@@ -109,6 +109,69 @@ rounding_of_a_percentile_is_no_regression()
 	expect_json '.sites[0] | .mean.verdict == "regression" and .p99.verdict == "within rounding"'
 }
 
+a_wide_interval_is_inconclusive()
+{
+	local i
+
+	runs old 6 100000
+	for i in 0 1 2 3 4 5; do
+		capture "new$i" "irq,pci.c,10,f,$((70000 * (i * i + 1)))"
+		capture "fast$i" "irq,pci.c,10,f,$((101000 - 2000 * i * i))"
+	done
+	run kspan diff old? --vs new? --fail-above 10 --json
+	expect_status 5
+	expect_json '.inconclusive == 3 and .sites[0].mean.verdict == "inconclusive"'
+	run kspan diff old? --vs new?
+	expect_status 0
+	expect_no_match "$out" 'no change'
+	run kspan diff old? --vs fast? --fail-above 10 --figure mean --json
+	expect_status 0
+	expect_json '.sites[0].mean.verdict == "no regression"'
+}
+
+a_tiny_change_is_no_regression()
+{
+	local i
+
+	for i in 0 1 2 3 4; do
+		capture "old$i" irq,a.c,1,f,680
+		capture "new$i" irq,a.c,1,f,681
+	done
+	run kspan diff old? --vs new? --fail-above 0 --json
+	expect_status 0
+	expect_json '.regressions == 0 and .sites[0].mean.verdict == "no change"'
+	run kspan diff old? --vs new? --fail-above 0.1
+	expect_status 3
+}
+
+one_figure_takes_fewer_runs()
+{
+	runs old 4 100000
+	runs new 4 200000
+	run kspan diff old? --vs new? --fail-above 5 --figure p99 --json
+	expect_status 3
+	expect_json '.tests == 1 and (.sites[0] | has("p99") and (has("mean") | not))'
+	run kspan diff old? --vs new? --figure p99 --figure mean --csv
+	expect_eq "$(cut -d, -f10 <<<"$out" | xargs)" 'figure mean p99'
+}
+
+# Every run has one slow span in 50. The old runs are short, and only a few of them meet one.
+unlike_numbers_of_spans_are_shown_and_evened_out()
+{
+	local i
+
+	for ((i = 0; i < 10; i++)); do
+		printf '%s\n' 'site 1 scope drv a a.c 1' "span 1 0 1 task 0 $((1000 + i)) times=5" |
+			mkcapture >"old$i"
+		printf '%s\n' 'site 1 scope drv a a.c 1' "span 1 0 1 task 0 $((1000 + i)) times=490" \
+			'span 1 0 1 task 1000000 90000 times=10' | mkcapture >"new$i"
+	done
+	run kspan diff old? --vs new[0-8] - --json < <(cat new9)
+	expect_json '.regressions == 0 and (.sites[0].p99 | .old_spans == 50 and .new_spans == 5000)'
+	expect_eq "$(jq .sites <<<"$out")" "$(kspan diff old? --vs new? --json | jq .sites)"
+	expect_match "$(kspan diff old? --vs new?)" '^drv:a +mean .* 50/5000 '
+}
+
 sites_are_matched_though_they_move()
 {
 	capture old down,a.c,10,f,100 twin,a.c,20,g,200 twin,a.c,30,g,300 renamed,a.c,40,h,400 \
@@ -180,6 +243,11 @@ check "the largest regression is named" the_largest_regression_is_named
 check "too few runs are not tested" too_few_runs_are_not_tested
 check "a site that seldom fires costs no power" a_site_that_seldom_fires_costs_no_power
 check "rounding of a percentile is no regression" rounding_of_a_percentile_is_no_regression
+check "a wide interval is inconclusive" a_wide_interval_is_inconclusive
+check "a tiny change is no regression" a_tiny_change_is_no_regression
+check "one figure takes fewer runs" one_figure_takes_fewer_runs
+check "unlike numbers of spans are shown, and evened out" \
+	unlike_numbers_of_spans_are_shown_and_evened_out
 check "sites are matched though they move" sites_are_matched_though_they_move
 check "other clocks and copies are noted" other_clocks_and_copies_are_noted
 check "labels stay text" labels_stay_text

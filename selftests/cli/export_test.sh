@@ -24,14 +24,14 @@ span 1 1 0 hardirq 6000 400
 lost 1 1 7000 5
 END
 
-a_trace_has_named_tracks_and_exact_times()
+a_trace_has_named_tracks_and_times_in_whole_nanoseconds()
 {
 	run kspan export "$sample" --format trace
 	expect_status 0
 	# shellcheck disable=SC2016 # For jq.
 	expect_json '.traceEvents | INDEX(.[] | select(.name == "thread_name"); .tid) as $names |
 		map(select(.ph == "X") | [$names["\(.tid)"].args.name, .name, .ts, .dur]) ==
-		[["fio/7", "=a;\"b\",\n 2", 1.00025, 0.09975], ["fio/7", "outer", 1, 0.25],
+		[["fio/7", "=a;\"b\",\n 2", 1, 0.1], ["fio/7", "outer", 1, 0.25],
 		 ["cpu1 hardirq", "outer", 1.5, 0.1]]'
 	expect_json '.traceEvents | map(select(.id2)) | group_by(.id2) | map(map(.ph, .ts)) ==
 		[["b", 1.025, "e", 1.525], ["b", 1.05, "e", 1.55]]'
@@ -104,7 +104,8 @@ refusals_name_a_remedy()
 	expect_match "$err" 'record without --stats-only'
 }
 
-check "a trace has named tracks and exact times" a_trace_has_named_tracks_and_exact_times
+check "a trace has named tracks, and times in whole nanoseconds" \
+	a_trace_has_named_tracks_and_times_in_whole_nanoseconds
 check "complete events never overlap or precede the run" \
 	complete_events_never_overlap_or_precede_the_run
 check "folded stacks make a flame graph of self time" folded_stacks_make_a_flame_graph_of_self_time

@@ -90,6 +90,10 @@ the_page_has_the_run_and_its_statistics()
 		all("tbody tr").find(row => row.textContent.includes("inner")).click();
 		seen.site = texts("#site-name")[0];
 		seen.bar = tipOf("#histogram .target");
+		seen.bars = all("#histogram .target").map(bar => {
+			bar.dispatchEvent(new PointerEvent("pointermove", {bubbles: true}));
+			return texts("#tip")[0].split("\n")[1];
+		});
 		seen.step = tipOf("#percentiles .target");
 		seen.cells = all("#heatmap path").flatMap(path => path.getAttribute("d").match(/M/g) ?? []).length;
 
@@ -130,7 +134,8 @@ a_click_sorts_and_a_word_filters()
 a_chosen_site_has_its_own_pictures()
 {
 	recall sample
-	expect_json '.site == "drv:inner" and (.bar | test("about 9 spans$"))'
+	expect_json '.site == "drv:inner" and (.bar | test("\n9 spans$"))'
+	expect_json '.bars == ["9 spans", "1 span"]'
 	expect_json '(.step | test("^1 span \\(10%\\) took over")) and .cells == 4'
 }
 

@@ -9,7 +9,9 @@
  *	span SITE CPU TID CONTEXT BEGIN CYCLES [KEY=N...]
  *	log SITE CPU TID AT TEXT
  *	stack ID FRAME...
- *	sched sleep|preempt|wake CPU TID OTHER AT NAME
+ *	sched sleep|preempt|wake CPU TID OTHER AT [NAME [N]]
+ *					N is a sleep's stack, or how long a wake-up took
+ *	mark AT
  *	lost SITE CPU AT CYCLES		one span, which only the statistics have
  *	cut AT				the statistics so far; the last is at the latest end
  *	nvme REQUESTS			seven sites and the spans of that many reads
@@ -272,13 +274,19 @@ static void read_sched(char **words)
 	};
 
 	snprintf(sched.name, sizeof(sched.name), "%s", words[6] ? words[6] : "");
+	if (words[7] && sched.kind == KSPAN_SCHED_WAKE)
+		sched.cycles = number(words[7]);
+	else if (words[7])
+		sched.stack = number(words[7]);
 	add((struct kspan_event){ KSPAN_EVENT_SCHED, .sched = sched });
 }
 
 static void read_lost(char **words)
 {
 	struct kspan_stats *stats = stats_of(number(words[1]), number(words[2]));
-	const struct kspan_lost lost = { ORIGIN + number(words[3]), 1, number(words[2]) };
+	const struct kspan_lost lost = {
+		.at = ORIGIN + number(words[3]), .count = 1, .cpu = number(words[2]),
+	};
 
 	kspan_stats_add_span(stats, &(struct kspan_span){ .cycles = number(words[4]) });
 	stats->lost++;
@@ -325,6 +333,9 @@ int main(void)
 			read_lost(words);
 		else if (!strcmp(words[0], "cut"))
 			cut(ORIGIN + number(words[1]));
+		else if (!strcmp(words[0], "mark"))
+			add((struct kspan_event){ KSPAN_EVENT_MARK,
+						  .mark = ORIGIN + number(words[1]) });
 		else if (!strcmp(words[0], "nvme"))
 			add_nvme(number(words[1]));
 		else

@@ -3,6 +3,7 @@
 
 #include "core/breakdown.h"
 #include "sample.h"
+#include "seeded.h"
 
 FIXTURE(breakdown) {
 	struct sample sample;
@@ -72,8 +73,8 @@ TEST_F(breakdown, many_values_leave_the_largest_and_a_remainder)
 	const struct kspan_entry *entry;
 
 	for (uint64_t value = 0; value < 10000; value++)
-		see(self, value, value == 400 ? 9 : 1);
-	sample_stats(&self->sample, 1, 0, SPANS({ 1, 9999 }, { 9, 1 }));
+		see(self, value, value == 400 ? 50 : 1);
+	sample_stats(&self->sample, 1, 0, SPANS({ 1, 9999 }, { 50, 1 }));
 	entry = apply(self);
 
 	EXPECT_EQ(self->breakdown.nr_keys, KSPAN_BREAKDOWN_SITE_KEYS);
@@ -88,7 +89,35 @@ TEST_F(breakdown, all_sites_share_one_bound)
 	for (self->event.span.site = 1; self->event.span.site < 20; self->event.span.site++)
 		for (uint64_t value = 0; value < 300; value++)
 			see(self, value, 1);
-	EXPECT_EQ(self->breakdown.nr_keys, KSPAN_BREAKDOWN_KEYS);
+	/* Fourteen sites use it up, and the other five have as many as they show. */
+	EXPECT_EQ(self->breakdown.nr_keys, KSPAN_BREAKDOWN_KEYS + 5 * KSPAN_BREAKDOWN_SHOWN);
+}
+
+TEST_F(breakdown, one_pass_is_within_its_stated_bound)
+{
+	static uint64_t truth[5000];
+	uint64_t state = seeded_start(), total = 0;
+	const struct kspan_entry *entry;
+
+	for (int i = 0; i < SEEDED_ROUNDS; i++) {
+		uint64_t value = seeded_next(&state) % ARRAY_SIZE(truth);
+		uint64_t cycles = 1 + seeded_next(&state) % (value < 10 ? 20 * i + 1 : 1000);
+
+		see(self, value, cycles);
+		truth[value] += cycles;
+		total += cycles;
+	}
+	sample_stats(&self->sample, 1, 0, SPANS({ 1, 1 }));
+	entry = apply(self);
+
+	for (size_t i = 0; i < KSPAN_BREAKDOWN_SHOWN; i++) {
+		const struct kspan_part *part = &entry->parts[i];
+
+		EXPECT_EQ(part->key < 10, i < 10);
+		EXPECT_LE(part->stats.sum.low, truth[part->key]);
+		EXPECT_GE(part->stats.sum.low + part->may_lack.low, truth[part->key]);
+		EXPECT_LE(part->may_lack.low, 2 * total / KSPAN_BREAKDOWN_SITE_KEYS);
+	}
 }
 
 TEST_F(breakdown, an_interrupt_is_not_charged_to_a_task)

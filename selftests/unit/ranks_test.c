@@ -72,6 +72,23 @@ TEST(p_under_ties_is_that_of_trying_every_deal)
 }
 
 /* For ten against ten at 5%, tables give a critical U of 23: the 24th pair from each end. */
+TEST(p_of_large_samples_agrees_with_the_normal_curve)
+{
+	int64_t old[KSPAN_SAMPLE_MAX], new[KSPAN_SAMPLE_MAX];
+	const struct kspan_sample a = { old, KSPAN_SAMPLE_MAX }, b = { new, KSPAN_SAMPLE_MAX };
+	double p;
+
+	/* The old is the greater in 90 * 91 / 2 pairs, which is 2.21 deviations below half. */
+	for (int64_t i = 0; i < KSPAN_SAMPLE_MAX; i++) {
+		old[i] = 2 * i;
+		new[i] = 2 * i + 19;
+	}
+	ASSERT_EQ(kspan_ranks_test(&a, &b, &p), 0);
+	EXPECT_TRUE(fabs(p / erfc(904.5 / sqrt(1e4 * 201 / 12) / M_SQRT2) - 1) < 0.02);
+	ASSERT_EQ(kspan_ranks_test(&a, &a, &p), 0);
+	EXPECT_TRUE(p == 1);
+}
+
 TEST(the_interval_ends_at_the_tabulated_pairs)
 {
 	struct kspan_ratio ratio;

@@ -174,9 +174,9 @@ TEST_F(result, two_peaks_show_as_two)
 	self->view.histograms = true;
 
 	EXPECT_HAS(render(self, KSPAN_FORMAT_TEXT),
-		   "     1088 ..    1151  500 |#############\n     1152 ..    1215    0 |\n");
+		   "     1056 ..    1119  500 |#############\n     1120 ..    1151    0 |\n");
 	EXPECT_HAS(render(self, KSPAN_FORMAT_TEXT),
-		   "     1792 ..    1855    0 |\n     1856 ..    1919  500 |#############\n\n");
+		   "     1792 ..    1887    0 |\n     1888 ..    1951  500 |#############\n\n");
 	EXPECT_HAS(render(self, KSPAN_FORMAT_JSON),
 		   "\"histogram\":[{\"low_cycles\":1088,\"high_cycles\":1119,\"low_ps\":1088000,\"high_ps\":1119000,\"count\":500},{\"low_cycles\":1888,");
 }
@@ -188,10 +188,10 @@ TEST_F(result, a_far_outlier_shows_and_does_not_merge_the_peaks)
 	self->view.histograms = true;
 
 	EXPECT_HAS(render(self, KSPAN_FORMAT_TEXT),
-		   "         1024 ..        1279  500 |#####\n"
-		   "         1280 ..        1535    0 |\n"
-		   "         1536 ..        1791    0 |\n"
-		   "         1792 ..        2047  500 |#####\n"
+		   "         1024 ..        1215  500 |#####\n"
+		   "         1216 ..        1439    0 |\n"
+		   "         1440 ..        1727    0 |\n"
+		   "         1728 ..        2047  500 |#####\n"
 		   "                                  :\n"
 		   "  34359738368 .. 68719476736    1 |.\n");
 }

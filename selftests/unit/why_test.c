@@ -57,11 +57,31 @@ TEST(every_cycle_goes_to_one_share_and_its_cause)
 	const struct kspan_cause *causes;
 
 	EXPECT_STREQ(JOIN(task_span, events), "360 500 110 5 25 0");
-	causes = why.spans->causes;
+	causes = why.spans->causes.items;
 	EXPECT_STREQ(causes[0].name, "waker");
 	EXPECT_EQ(causes[0].stack, 3);
 	EXPECT_EQ(causes[1].tid, 13);
 	EXPECT_STREQ(causes[2].name, "NET_RX");
+}
+
+TEST(one_stack_under_two_ids_is_one_cause)
+{
+	struct kspan_causes causes = { 0 };
+	struct kspan_stacks stacks = { 0 };
+
+	for (uint32_t id = 1; id <= 3; id++) {
+		const struct kspan_stack stack = { id, id == 2 ? "g" : "f", 2, 1 };
+		const struct kspan_cause cause = { .cycles = id == 2 ? 15 : 10, .stack = id };
+
+		ASSERT_EQ(kspan_stacks_add(&stacks, &stack), 0);
+		ASSERT_EQ(kspan_causes_add(&causes, &cause, &stacks), 0);
+	}
+	kspan_causes_rank(&causes, &stacks);
+	ASSERT_EQ(causes.len, 2);
+	EXPECT_EQ(causes.items[0].cycles, 20);
+	EXPECT_EQ(causes.items[1].stack, 2);
+	kspan_causes_clear(&causes);
+	kspan_stacks_clear(&stacks);
 }
 
 TEST(what_lies_around_a_gap_is_unknown)

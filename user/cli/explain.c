@@ -60,28 +60,59 @@ int cli_explainer_take(void *self, const struct kspan_event *event)
 	return kspan_why_learn(&explainer->why, event);
 }
 
+static struct kspan_slowest *slowest_of(const struct cli_explainer *explainer, size_t entry)
+{
+	return kspan_idmap_get(&explainer->slowest,
+			       explainer->input->summary.entries[entry]->site->id);
+}
+
+/* Deals out the room one rank at a time, so that no site loses its slowest to another's tenth. */
+static void share_room(const struct cli_explainer *explainer, size_t *quotas)
+{
+	size_t room = KSPAN_WHY_SPANS, before = 0;
+
+	for (size_t rank = 0; room != before; rank++) {
+		before = room;
+		for (size_t i = 0; i < explainer->input->summary.nr_entries && room; i++) {
+			const struct kspan_slowest *slowest = slowest_of(explainer, i);
+
+			if (slowest && rank < slowest->offered && rank < slowest->limit) {
+				quotas[i]++;
+				room--;
+			}
+		}
+	}
+}
+
+static int pick(struct cli_explainer *explainer, struct kspan_slowest *slowest, size_t quota)
+{
+	bool wants_all = explainer->input->facts->filter.has_threshold;
+	int err = kspan_slowest_choose(slowest);
+
+	explainer->left_out += (wants_all ? slowest->offered : slowest->nr_spans) - quota;
+	for (size_t rank = 0; rank < quota && !err; rank++)
+		err = kspan_why_pick(&explainer->why, &slowest->spans[rank].span);
+	return err;
+}
+
 int cli_explainer_finish(struct cli_input *input, void *self)
 {
-	const struct kspan_summary *summary = cli_input_result(input).summary;
+	size_t nr_sites = cli_input_result(input).summary->nr_entries;
+	size_t *quotas = calloc(nr_sites + 1, sizeof(*quotas));
 	struct cli_explainer *explainer = self;
-	uint64_t offered = 0;
-	int err = 0;
+	int err = quotas ? 0 : -ENOMEM;
 
-	for (size_t i = 0; i < summary->nr_entries && !err; i++) {
-		struct kspan_slowest *slowest =
-			kspan_idmap_get(&explainer->slowest, summary->entries[i]->site->id);
-
-		if (!slowest)
-			continue;
-		offered += slowest->offered;
-		err = kspan_slowest_choose(slowest);
-		for (size_t rank = 0; rank < slowest->nr_spans && !err; rank++)
-			err = kspan_why_pick(&explainer->why, &slowest->spans[rank].span);
-	}
-	if (input->facts->filter.has_threshold)
-		explainer->left_out = offered - explainer->why.nr_spans;
-	return err ? cli_fail_errno("choose the slowest spans", err) :
-		     cli_explain(input, &explainer->why);
+	if (!err)
+		share_room(explainer, quotas);
+	for (size_t i = 0; i < nr_sites && !err; i++)
+		if (slowest_of(explainer, i))
+			err = pick(explainer, slowest_of(explainer, i), quotas[i]);
+	free(quotas);
+	if (!err && cli_explain(input, &explainer->why))
+		return CLI_FAILED;
+	if (!err)
+		err = kspan_why_sum(&explainer->why);
+	return err ? cli_fail_errno("explain the spans", err) : CLI_OK;
 }
 
 static void destroy_slowest(void *slowest)

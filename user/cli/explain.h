@@ -15,7 +15,7 @@ struct cli_explainer {
 	struct kspan_why why;		/* a site's spans are together, slowest first */
 	struct kspan_idmap slowest;	/* a struct kspan_slowest for each site */
 	struct kspan_stacks stacks;	/* the spans' own */
-	uint64_t left_out;		/* that passed the threshold */
+	uint64_t left_out;		/* spans that were asked for, and are not in @why */
 };
 
 /* The two callbacks of cli_spool_read(). */

@@ -88,6 +88,8 @@ int cli_input_adopt(struct cli_input *input, const struct cli_options *options, 
 	input->tail_to = input->tail_from;
 	input->from_cycles = to_offset(&input->facts->clock, options->from_ps, INT64_MIN);
 	input->to_cycles = to_offset(&input->facts->clock, options->to_ps, INT64_MAX);
+	input->gaps.origin = input->facts->begin.cycles;
+	input->gaps.moment = input->from_cycles;
 	if ((input->windowed && cli_input_need_events(input, "--from or --to")) ||
 	    (kspan_split_needs_spans(options->split) && cli_input_need_events(input, "that --by")))
 		return cli_input_close(input, CLI_FAILED);
@@ -110,6 +112,7 @@ int cli_input_close(struct cli_input *input, int status)
 	kspan_summary_clear(&input->summary);
 	kspan_summary_clear(&input->tail);
 	kspan_breakdown_clear(&input->breakdown);
+	kspan_gaps_rewind(&input->gaps);
 	return status;
 }
 
@@ -170,6 +173,7 @@ static int sum_up(struct cli_input *input, const struct kspan_event *event)
 	case KSPAN_EVENT_SITE:
 		return add_site(input, event);
 	case KSPAN_EVENT_COUNTED:
+		input->counted_lost += event->counted.counts->lost;
 		if (input->windowed || !cli_input_selects(input, event->counted.site))
 			return 0;
 		kspan_summary_forget(&input->tail, event->counted.site);
@@ -179,6 +183,7 @@ static int sum_up(struct cli_input *input, const struct kspan_event *event)
 	case KSPAN_EVENT_LOG:
 		return add_timed(input, event, event->line.at);
 	case KSPAN_EVENT_LOST:
+		input->placed_lost += event->lost.is_repeated ? 0 : event->lost.count;
 		input->lost += cli_input_wants(input, event) ? event->lost.count : 0;
 		return 0;
 	default:
@@ -186,21 +191,73 @@ static int sum_up(struct cli_input *input, const struct kspan_event *event)
 	}
 }
 
-static int walk(struct cli_input *input, bool first, cli_take_fn take, void *self)
+struct pass {
+	bool is_first;
+	bool follows_gaps;
+	cli_take_fn take;
+	void *self;
+};
+
+static int deliver(struct cli_input *input, const struct pass *pass,
+		   const struct kspan_event *event)
+{
+	int result = pass->is_first ? sum_up(input, event) : 0;
+
+	return result || !pass->take ? result : pass->take(pass->self, event);
+}
+
+/* A gap that began before the window and reaches into it is told again at the window's start. */
+static int repeat_gaps(struct cli_input *input, const struct pass *pass)
+{
+	struct kspan_event lost;
+	int result = 0;
+
+	while (!result && kspan_gaps_next(&input->gaps, &lost))
+		result = deliver(input, pass, &lost);
+	return result;
+}
+
+static int walk(struct cli_input *input, const struct pass *pass)
 {
 	const struct kspan_event *events;
 	int len = 0, result = 0;
 
+	kspan_gaps_rewind(&input->gaps);
 	while (!result && (len = kspan_capture_read(input->capture, &events)) > 0) {
 		input->tail_from = input->facts->end.cycles;
 		for (int i = 0; i < len && !result; i++) {
-			if (first)
-				result = sum_up(input, &events[i]);
-			if (take && !result)
-				result = take(self, &events[i]);
+			if (pass->follows_gaps)
+				result = kspan_gaps_add(&input->gaps, &events[i]) ?:
+					 repeat_gaps(input, pass);
+			if (!result)
+				result = deliver(input, pass, &events[i]);
 		}
 	}
-	return len < 0 ? len : result;
+	if (len < 0 || result)
+		return result ? result : len;
+	input->gaps.has_come |=
+		(int64_t)(input->facts->end.cycles - input->gaps.origin) >= input->gaps.moment;
+	return repeat_gaps(input, pass);
+}
+
+static int break_down_again(void *self, const struct kspan_event *event)
+{
+	struct cli_input *input = self;
+
+	return cli_input_wants(input, event) ? kspan_breakdown_add(&input->breakdown, event) : 0;
+}
+
+static int break_down(struct cli_input *input)
+{
+	const struct pass again = { .take = break_down_again, .self = input };
+	int err = 0;
+
+	if (input->breakdown.has_dropped && kspan_capture_can_rewind(input->capture)) {
+		kspan_breakdown_rewind(&input->breakdown);
+		kspan_capture_rewind(input->capture, false);
+		err = walk(input, &again);
+	}
+	return err ? err : kspan_breakdown_apply(&input->breakdown, &input->summary);
 }
 
 static int64_t length_ps(const struct cli_input *input)
@@ -228,15 +285,20 @@ static void warn_of_damage(const struct cli_input *input)
 
 int cli_input_read(struct cli_input *input, cli_take_fn take, void *self)
 {
-	int result = walk(input, true, take, self);
+	const struct pass pass = { true, input->from_cycles > 0, take, self };
+	int result = walk(input, &pass);
 
 	if (!result && input->facts->damage)
 		result = kspan_summary_merge(&input->summary, &input->tail);
 	if (!result)
-		result = kspan_breakdown_apply(&input->breakdown, &input->summary);
+		result = break_down(input);
 	if (result)
 		return result < 0 ? refuse(input->name, result, 0) : CLI_OK;
-	warn_of_damage(input);
+	/* The statistics can know of losses that no event places, and those may be anywhere. */
+	if (input->counted_lost > input->placed_lost)
+		input->lost += input->counted_lost - input->placed_lost;
+	if (!input->is_quiet)
+		warn_of_damage(input);
 	if (input->options->from_ps > length_ps(input))
 		cli_warn("--from is past the end of %s; times count from the start of the run",
 			 input->name);
@@ -248,10 +310,11 @@ int cli_input_read(struct cli_input *input, cli_take_fn take, void *self)
 
 int cli_input_reread(struct cli_input *input, bool backward, cli_take_fn take, void *self)
 {
+	const struct pass pass = { false, !backward && input->from_cycles > 0, take, self };
 	int result;
 
 	kspan_capture_rewind(input->capture, backward);
-	result = walk(input, false, take, self);
+	result = walk(input, &pass);
 	return result < 0 ? refuse(input->name, result, 0) : CLI_OK;
 }
 

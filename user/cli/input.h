@@ -5,6 +5,7 @@
 
 #include "cli/options.h"
 #include "core/breakdown.h"
+#include "core/gaps.h"
 #include "render/result.h"
 #include "source/capture/reader.h"
 
@@ -27,8 +28,12 @@ struct cli_input {
 	uint64_t tail_from;		/* that cut */
 	uint64_t tail_to;		/* the latest end among them */
 	struct kspan_breakdown breakdown;
-	uint64_t lost;			/* spans and lines, in the window */
+	struct kspan_gaps gaps;
+	uint64_t lost;			/* spans and lines, in the gaps that meet the window */
+	uint64_t counted_lost;		/* in the whole run, by its statistics */
+	uint64_t placed_lost;		/* likewise, by its LOST events */
 
+	bool is_quiet;			/* its damage has been warned of before */
 	bool windowed;			/* by --from or --to */
 	int64_t from_cycles;
 	int64_t to_cycles;

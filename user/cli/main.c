@@ -182,7 +182,7 @@ static void describe_all(FILE *out)
 		fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
 	fprintf(out, "\n%s%s\n", about_selectors, about_runs);
 	fputs("Exit status: 0 success, 1 failure, 2 usage, 3 a regression in diff or a\n"
-	      "loss under --strict, 4 COMMAND failed.\n\n"
+	      "loss under --strict, 4 COMMAND failed, 5 diff was inconclusive.\n\n"
 	      "Examples:\n"
 	      "  kspan list\n"
 	      "  kspan stat mydrv -- fio job.fio\n"

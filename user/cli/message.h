@@ -12,6 +12,7 @@ enum cli_status {
 	CLI_USAGE = 2,
 	CLI_GATE = 3,			/* such as a loss under --strict */
 	CLI_COMMAND_FAILED = 4,		/* the results are still given */
+	CLI_INCONCLUSIVE = 5,		/* a gate could neither trip nor pass */
 };
 
 __printf(1, 2) void cli_note(const char *format, ...);

@@ -11,7 +11,7 @@ struct grower {
 /* A gap that began before the window may reach into it, or into a span that does. */
 static uint64_t lost_by_the_end(const struct cli_input *input, const struct kspan_event *event)
 {
-	if (event->type != KSPAN_EVENT_LOST ||
+	if (event->type != KSPAN_EVENT_LOST || event->lost.is_repeated ||
 	    (int64_t)(event->lost.at - input->facts->begin.cycles) > input->to_cycles)
 		return 0;
 	return event->lost.count;
@@ -33,9 +33,7 @@ static int grow(void *self, const struct kspan_event *event)
 /* The statistics also know of a loss at the very end, which no record follows. */
 static uint64_t all_lost(const struct cli_input *input, uint64_t in_gaps)
 {
-	uint64_t counted = kspan_summary_spans(&input->summary).lost;
-
-	return counted > in_gaps ? counted : in_gaps;
+	return input->lost > in_gaps ? input->lost : in_gaps;
 }
 
 int cli_nesting_tree(struct cli_input *input, struct kspan_tree *tree)

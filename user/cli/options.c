@@ -84,6 +84,8 @@ static int apply(struct cli_options *options, enum cli_option id, const char *va
 		return set_view(options, CLI_VIEW_HTML);
 	case OPTION_FORMAT:
 		return cli_parse_export(&options->export, value);
+	case OPTION_FIGURE:
+		return cli_parse_figure(&options->figures, value);
 	case OPTION_FAIL_ABOVE:
 		return cli_parse_percent(&options->fail_above, value);
 	case OPTION_VS:
@@ -211,7 +213,7 @@ static int parse_option(struct parser *parser, const char *arg)
 		return cli_usage("--%s needs a value; write --%s %s", spec->name, spec->name,
 				 spec->value);
 	if (parser->seen[spec - cli_specs] && spec != &cli_specs[OPTION_SELECT] &&
-	    spec != &cli_specs[OPTION_PROBE])
+	    spec != &cli_specs[OPTION_PROBE] && spec != &cli_specs[OPTION_FIGURE])
 		return cli_usage("--%s is given twice; keep one", spec->name);
 	parser->seen[spec - cli_specs] = true;
 	if (!strcmp(spec->value, "TIME"))

@@ -24,7 +24,7 @@ enum {
 	CLI_TAKES_CAPTURE = 1 << 12,	/* a FILE before any selector, --from and --to */
 	CLI_TAKES_VIEW = 1 << 13,	/* --tree, --slowest, --log and --html */
 	CLI_TAKES_EXPORT = 1 << 14,
-	CLI_TAKES_CAPTURES = 1 << 15,	/* FILEs, with --vs, --select and --fail-above */
+	CLI_TAKES_CAPTURES = 1 << 15,	/* FILEs, with --vs, --select, --figure and so on */
 	CLI_TAKES_SORT = 1 << 16,	/* with none of the rest of CLI_TAKES_TABLE */
 	CLI_TAKES_PROBES = 1 << 17,
 	CLI_TAKES_WHY = 1 << 18,	/* --slower-than and --slowest, and no more of theirs */
@@ -85,6 +85,7 @@ struct cli_options {
 	enum cli_view view;
 	uint32_t slowest;
 	enum cli_export export;
+	unsigned int figures;		/* a bit for each enum kspan_measure, or 0 for all */
 	double fail_above;		/* percent, or -1 */
 
 	bool help;			/* nothing after it was read */

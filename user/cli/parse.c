@@ -6,6 +6,7 @@
 
 #include "cli/message.h"
 #include "core/array.h"
+#include "core/comparison.h"
 #include "core/duration.h"
 
 #define SORT_KEYS "total, count, mean, min, p50, p90, p99, p999, max, name or file"
@@ -161,6 +162,20 @@ int cli_parse_export(enum cli_export *export, const char *text)
 		return cli_usage("there is no format '%.300s'; use trace, folded, csv or jsonl",
 				 text);
 	*export = found;
+	return CLI_OK;
+}
+
+int cli_parse_figure(unsigned int *figures, const char *text)
+{
+	const char *names[KSPAN_MEASURES];
+	int found;
+
+	for (enum kspan_measure measure = 0; measure < KSPAN_MEASURES; measure++)
+		names[measure] = kspan_measure_name(measure);
+	found = find_name(names, ARRAY_SIZE(names), text);
+	if (found < 0)
+		return cli_usage("diff has no figure '%.300s'; use mean, p50 or p99", text);
+	*figures |= 1U << found;
 	return CLI_OK;
 }
 

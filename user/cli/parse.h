@@ -17,6 +17,7 @@ int cli_parse_split(enum kspan_split *split, const char *text);
 int cli_parse_sample(uint32_t *sample, const char *text);
 int cli_parse_slowest(uint32_t *count, const char *text);
 int cli_parse_export(enum cli_export *export, const char *text);
+int cli_parse_figure(unsigned int *figures, const char *text);
 int cli_parse_percent(double *percent, const char *text);
 
 #endif /* KSPAN_CLI_PARSE_H */

@@ -48,9 +48,12 @@ const struct cli_spec cli_specs[NR_OPTIONS] = {
 			CLI_TAKES_CAPTURES, 0 },
 	[OPTION_SELECT] = { "select", "SELECTOR", "only these sites; may be repeated",
 			    CLI_TAKES_CAPTURES, 0 },
+	[OPTION_FIGURE] = { "figure", "NAME", "compare only mean, p50 or p99; may be repeated",
+			    CLI_TAKES_CAPTURES, 0 },
 	[OPTION_FAIL_ABOVE] = { "fail-above", "PERCENT",
-				"exit with 3 on a regression of more than this", CLI_TAKES_CAPTURES,
-				0 },
+				"exit with 3 on a regression of more than this, or\n"
+				"with 5 if one cannot be ruled out",
+				CLI_TAKES_CAPTURES, 0 },
 	[OPTION_SORT] = { "sort", "KEY",
 			  "total (the default), count, mean, min, p50, p90,\n"
 			  "p99, p999, max, name or file",

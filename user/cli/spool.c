@@ -70,7 +70,8 @@ static int copy(void *self, const struct kspan_event *event)
 {
 	struct spool *spool = self;
 
-	if (event->type != KSPAN_EVENT_COUNTED && event->type != KSPAN_EVENT_STACK)
+	if (event->type != KSPAN_EVENT_COUNTED && event->type != KSPAN_EVENT_STACK &&
+	    (event->type != KSPAN_EVENT_LOST || !event->lost.is_repeated))
 		spool->err = kspan_recorder_add(spool->recorder, event);
 	if (!spool->err)
 		spool->err = write_error(spool);

@@ -18,7 +18,9 @@ _Static_assert(INDEX_SLOTS >= 2 * KSPAN_BREAKDOWN_SITE_KEYS, "a probe soon meets
 struct site_parts {
 	struct kspan_part *keyed;
 	size_t nr_keyed;
+	size_t nr_made;			/* those past @nr_keyed are empty, and keep their buckets */
 	size_t keyed_room;
+	struct kspan_wide floor;	/* no key that is not held has more time */
 	uint16_t index[INDEX_SLOTS];	/* a hash table of places in @keyed, from 1 */
 	struct kspan_stats contexts[NR_CONTEXTS];
 	struct kspan_stats no_value;
@@ -27,16 +29,21 @@ struct site_parts {
 	size_t nr_cpus;
 };
 
-static void destroy_site(void *item)
+static void forget_spans(struct site_parts *site)
 {
-	struct site_parts *site = item;
-
-	for (size_t i = 0; i < site->nr_keyed; i++)
+	for (size_t i = 0; i < site->nr_made; i++)
 		kspan_stats_clear(&site->keyed[i].stats);
 	for (size_t i = 0; i < NR_CONTEXTS; i++)
 		kspan_stats_clear(&site->contexts[i]);
 	kspan_stats_clear(&site->no_value);
 	kspan_stats_clear(&site->other);
+}
+
+static void destroy_site(void *item)
+{
+	struct site_parts *site = item;
+
+	forget_spans(site);
 	free(site->keyed);
 	free(site->seen_on_cpu);
 	free(site);
@@ -67,26 +74,71 @@ static uint16_t *find_slot(struct site_parts *site, uint64_t key)
 	return &site->index[at];
 }
 
+static struct kspan_wide most_time(const struct kspan_part *part)
+{
+	return kspan_wide_add(part->stats.sum, part->may_lack);
+}
+
+static int compare_most_time(const void *a, const void *b)
+{
+	const struct kspan_part *first = a, *second = b;
+	int order = kspan_wide_compare(most_time(second), most_time(first));
+
+	return order ? order : (first->key > second->key) - (first->key < second->key);
+}
+
+static int drop_half(struct site_parts *site)
+{
+	size_t kept = site->nr_keyed / 2;
+
+	qsort(site->keyed, site->nr_keyed, sizeof(*site->keyed), compare_most_time);
+	site->floor = most_time(&site->keyed[kept]);
+	while (site->nr_keyed > kept)
+		if (kspan_stats_move(&site->other, &site->keyed[--site->nr_keyed].stats))
+			return -ENOMEM;
+	memset(site->index, 0, sizeof(site->index));
+	for (size_t i = 0; i < kept; i++)
+		*find_slot(site, site->keyed[i].key) = i + 1;
+	return 0;
+}
+
+static int make_room(struct kspan_breakdown *breakdown, struct site_parts *site)
+{
+	struct kspan_part *keyed;
+
+	if (site->nr_made == KSPAN_BREAKDOWN_SITE_KEYS ||
+	    (site->nr_made >= KSPAN_BREAKDOWN_SHOWN && breakdown->nr_keys >= KSPAN_BREAKDOWN_KEYS)) {
+		breakdown->has_dropped = true;
+		return drop_half(site);
+	}
+	keyed = kspan_array_grow(site->keyed, site->nr_made, &site->keyed_room, sizeof(*keyed));
+	if (!keyed)
+		return -ENOMEM;
+	site->keyed = keyed;
+	keyed[site->nr_made++] = (struct kspan_part){ 0 };
+	breakdown->nr_keys++;
+	return 0;
+}
+
 static int add_keyed(struct kspan_breakdown *breakdown, struct site_parts *site,
 		     enum kspan_part_kind kind, uint64_t key, const struct kspan_span *span)
 {
-	uint16_t *slot = find_slot(site, key);
+	uint16_t place = *find_slot(site, key);
 	struct kspan_part *part;
 
-	if (!*slot) {
-		if (site->nr_keyed == KSPAN_BREAKDOWN_SITE_KEYS ||
-		    breakdown->nr_keys == KSPAN_BREAKDOWN_KEYS)
-			return kspan_stats_add_span(&site->other, span);
-		part = kspan_array_grow(site->keyed, site->nr_keyed, &site->keyed_room,
-					sizeof(*part));
-		if (!part)
+	if (place) {
+		part = &site->keyed[place - 1];
+	} else if (breakdown->is_second_pass) {
+		return kspan_stats_add_span(&site->other, span);
+	} else {
+		if (site->nr_keyed == site->nr_made && make_room(breakdown, site))
 			return -ENOMEM;
-		site->keyed = part;
-		site->keyed[site->nr_keyed++] = (struct kspan_part){ .kind = kind, .key = key };
-		*slot = site->nr_keyed;
-		breakdown->nr_keys++;
+		part = &site->keyed[site->nr_keyed++];
+		part->kind = kind;
+		part->key = key;
+		part->may_lack = site->floor;
+		*find_slot(site, key) = site->nr_keyed;
 	}
-	part = &site->keyed[*slot - 1];
 	if (kind == KSPAN_PART_TASK)
 		memcpy(part->comm, span->writer.comm, sizeof(part->comm));
 	return kspan_stats_add_span(&part->stats, span);
@@ -128,6 +180,20 @@ int kspan_breakdown_add(struct kspan_breakdown *breakdown, const struct kspan_ev
 	}
 	err = breakdown->of_interval ? count_on_cpu(site, span->writer.cpu) : 0;
 	return err ? err : add_span(breakdown, site, span);
+}
+
+void kspan_breakdown_rewind(struct kspan_breakdown *breakdown)
+{
+	breakdown->is_second_pass = true;
+	for (uint32_t id = 0; id < breakdown->sites.room; id++) {
+		struct site_parts *site = kspan_idmap_get(&breakdown->sites, id);
+
+		if (!site)
+			continue;
+		forget_spans(site);
+		for (size_t i = 0; i < site->nr_keyed; i++)
+			site->keyed[i].may_lack = kspan_wide_from(0);
+	}
 }
 
 bool kspan_breakdown_awaits(const struct kspan_breakdown *breakdown,
@@ -259,4 +325,6 @@ void kspan_breakdown_clear(struct kspan_breakdown *breakdown)
 {
 	kspan_idmap_clear(&breakdown->sites, destroy_site);
 	breakdown->nr_keys = 0;
+	breakdown->has_dropped = false;
+	breakdown->is_second_pass = false;
 }

@@ -2,15 +2,21 @@
 /*
  * Statistics by value, context or task, from SPAN events, in bounded memory.
  *
- * Keys are tracked as they first come, and are never evicted, so a key's part
- * has every span of that key that was seen. Later keys go to the remainder.
+ * A site tells a limited number of keys apart. When it has no room for another, the half with
+ * the least time go to the remainder. The most time that any of those could have had is the
+ * site's floor, and a key that comes later may lack that much. So a key that has more time than
+ * the floor is held, whenever it first came. The floor never passes twice the site's time over
+ * the number of keys. A second pass over the same spans makes the held keys exact.
  */
 #ifndef KSPAN_CORE_BREAKDOWN_H
 #define KSPAN_CORE_BREAKDOWN_H
 
 #include "core/summary.h"
 
-/* Values and tasks. Each has a histogram of 8 KiB, so all come to 32 MiB. */
+/*
+ * Values and tasks. Each has a histogram of 8 KiB. Once there are KSPAN_BREAKDOWN_KEYS in all,
+ * which is 32 MiB, a site grows only as far as the number that it shows.
+ */
 #define KSPAN_BREAKDOWN_SITE_KEYS	512
 #define KSPAN_BREAKDOWN_KEYS		4096
 #define KSPAN_BREAKDOWN_SHOWN		32	/* for a site: those with the most time */
@@ -20,11 +26,16 @@ struct kspan_breakdown {
 	enum kspan_split split;
 	bool of_interval;		/* kspan_breakdown_awaits() will be asked */
 	struct kspan_idmap sites;
-	size_t nr_keys;
+	size_t nr_keys;			/* that there is room for */
+	bool has_dropped;		/* some key has gone to a remainder */
+	bool is_second_pass;
 };
 
 /* Takes a SPAN, and ignores the rest. Returns 0, -ENOMEM, or -EBADMSG for a wild site id. */
 int kspan_breakdown_add(struct kspan_breakdown *breakdown, const struct kspan_event *event);
+
+/* Keeps only which keys are held, so that the same spans can be added again. */
+void kspan_breakdown_rewind(struct kspan_breakdown *breakdown);
 
 /**
  * kspan_breakdown_awaits() - Tell on which side of a cut a span was counted.

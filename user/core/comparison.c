@@ -1,17 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Gathers each site's figures from the runs. verdicts.c tests them. */
 #include "core/comparison.h"
 
 #include <errno.h>
 
 #include "core/array.h"
 #include "core/pairing.h"
-
-/* A percentile is within 1/64, so rounding alone can put two this far apart. */
-#define BUCKET_SLACK (65.0 / 63.0)
+#include "core/subsample.h"
 
 static const enum kspan_figure figures[KSPAN_MEASURES] = {
 	KSPAN_FIGURE_MEAN, KSPAN_FIGURE_P50, KSPAN_FIGURE_P99,
 };
+
+const char *kspan_measure_name(enum kspan_measure measure)
+{
+	static const char *const names[KSPAN_MEASURES] = { "mean", "p50", "p99" };
+
+	return names[measure];
+}
 
 static struct kspan_match *new_match(struct kspan_comparison *comparison)
 {
@@ -25,35 +31,53 @@ static struct kspan_match *new_match(struct kspan_comparison *comparison)
 	return &matches[comparison->nr_matches++];
 }
 
+static int append(struct kspan_sample *sample, size_t room, uint64_t value)
+{
+	if (!sample->values)
+		sample->values = calloc(room, sizeof(*sample->values));
+	if (!sample->values)
+		return -ENOMEM;
+	sample->values[sample->len++] = value > INT64_MAX ? INT64_MAX : (int64_t)value;
+	return 0;
+}
+
+static uint64_t figure_ps(const struct kspan_stats *stats, enum kspan_measure measure,
+			  const struct kspan_clock *clock)
+{
+	return kspan_wide_to_u64(kspan_stats_ps(stats, figures[measure], clock));
+}
+
 static int add_entry(const struct kspan_comparison *comparison, struct kspan_match *match,
 		     const struct kspan_entry *entry, const struct kspan_clock *clock)
 {
-	size_t side = comparison->nr_added < comparison->runs[KSPAN_OLD] ? KSPAN_OLD : KSPAN_NEW;
+	enum kspan_side side = kspan_comparison_side(comparison, comparison->nr_added);
 	const struct kspan_stats *stats = &entry->stats;
+	int err;
 
 	free(match->sites[side]);
 	match->sites[side] = kspan_site_copy(entry->site);
 	match->last_run = comparison->nr_added;
-	if (!match->sites[side])
+	if (!match->ids)
+		match->ids = calloc(comparison->runs[KSPAN_OLD] + comparison->runs[KSPAN_NEW],
+				    sizeof(*match->ids));
+	if (!match->sites[side] || !match->ids)
 		return -ENOMEM;
+	if (!stats->count)
+		return 0;
 
-	for (size_t i = 0; i < KSPAN_MEASURES; i++) {
+	match->ids[comparison->nr_added] = entry->site->id + 1;
+	match->spans[side] += stats->count;
+	err = append(&match->counts[side], comparison->runs[side], stats->count);
+	for (size_t i = 0; i < comparison->nr_measures && !err; i++) {
+		enum kspan_measure measure = comparison->measures[i];
 		struct kspan_change *change = &match->changes[i];
-		struct kspan_sample *sample = &change->ps[side];
-		uint64_t ps;
 
-		if (!kspan_stats_has(stats, figures[i]))
-			continue;
-		if (!sample->values)
-			sample->values = calloc(comparison->runs[side], sizeof(*sample->values));
-		if (!sample->values)
-			return -ENOMEM;
-		ps = kspan_wide_to_u64(kspan_stats_ps(stats, figures[i], clock));
-		sample->values[sample->len++] = ps > INT64_MAX ? INT64_MAX : (int64_t)ps;
-		change->near_floor |= kspan_stats_near_floor(stats, figures[i], clock);
-		change->estimated |= kspan_stats_is_estimate(stats, figures[i]);
+		err = append(&change->ps[side], comparison->runs[side],
+			     figure_ps(stats, measure, clock));
+		change->near_floor |= kspan_stats_near_floor(stats, figures[measure], clock);
+		change->estimated |= kspan_stats_is_estimate(stats, figures[measure]);
 	}
-	return 0;
+	return err;
 }
 
 int kspan_comparison_add(struct kspan_comparison *comparison, const struct kspan_summary *run,
@@ -92,135 +116,60 @@ int kspan_comparison_add(struct kspan_comparison *comparison, const struct kspan
 	return err;
 }
 
-static struct kspan_change *change_at(const struct kspan_comparison *comparison, size_t i)
+void kspan_comparison_plan(struct kspan_comparison *comparison)
 {
-	return &comparison->matches[i / KSPAN_MEASURES].changes[i % KSPAN_MEASURES];
-}
+	for (size_t i = 0; i < comparison->nr_matches; i++) {
+		struct kspan_match *match = &comparison->matches[i];
+		struct kspan_sample *old = &match->counts[KSPAN_OLD], *new = &match->counts[KSPAN_NEW];
 
-static bool can_pass(size_t nr_old, size_t nr_new, size_t nr_tests)
-{
-	return kspan_ranks_least_p(nr_old, nr_new) * (double)nr_tests <= KSPAN_ALPHA;
-}
-
-static bool is_testable(const struct kspan_change *change, size_t nr_tests)
-{
-	return can_pass(change->ps[KSPAN_OLD].len, change->ps[KSPAN_NEW].len, nr_tests);
-}
-
-/*
- * Tarone's rule: the least number of tests to allow for, such that no more than
- * that many could pass. A site that seldom fires then costs the others no power.
- */
-static size_t family_size(const struct kspan_comparison *comparison)
-{
-	size_t nr_changes = comparison->nr_matches * KSPAN_MEASURES, low = 1, high = nr_changes;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2, testable = 0;
-
-		for (size_t i = 0; i < nr_changes; i++)
-			testable += is_testable(change_at(comparison, i), middle);
-		if (testable <= middle)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
-}
-
-static int test_all(struct kspan_comparison *comparison)
-{
-	size_t nr_changes = comparison->nr_matches * KSPAN_MEASURES;
-	size_t family = family_size(comparison);
-	double **p = calloc(nr_changes + 1, sizeof(*p));
-	int err = 0;
-
-	if (!p)
-		return -ENOMEM;
-	for (size_t i = 0; i < nr_changes && !err; i++) {
-		struct kspan_change *change = change_at(comparison, i);
-		struct kspan_sample *old = &change->ps[KSPAN_OLD], *new = &change->ps[KSPAN_NEW];
-
-		if (old->len)
-			kspan_sample_sort(old);
-		if (new->len)
-			kspan_sample_sort(new);
+		match->thinned = KSPAN_SIDES;
 		if (!old->len || !new->len)
 			continue;
-		comparison->nr_comparable++;
-		change->verdict = KSPAN_VERDICT_TOO_FEW_RUNS;
-		if (!is_testable(change, family))
+		kspan_sample_sort(old);
+		kspan_sample_sort(new);
+		if (kspan_sample_median(old) == kspan_sample_median(new))
 			continue;
-		change->verdict = KSPAN_VERDICT_NO_CHANGE;
-		err = kspan_ranks_test(old, new, &change->p);
-		change->adjusted_p = change->p;
-		p[comparison->nr_tested++] = &change->adjusted_p;
+		match->thinned = kspan_sample_median(old) > kspan_sample_median(new) ? KSPAN_OLD :
+										       KSPAN_NEW;
+		comparison->thins[match->thinned] = true;
 	}
-	kspan_ranks_holm(p, comparison->nr_tested);
-	free(p);
+}
+
+static int thin_entry(const struct kspan_comparison *comparison, struct kspan_match *match,
+		      const struct kspan_stats *stats, const struct kspan_clock *clock, uint64_t seed)
+{
+	uint64_t count = kspan_wide_scale(stats->count,
+					  kspan_sample_median(&match->counts[!match->thinned]),
+					  kspan_sample_median(&match->counts[match->thinned]));
+	struct kspan_stats drawn = { 0 };
+	int err = 0;
+
+	if (!count)
+		count = 1;
+	if (count < stats->in_buckets)
+		err = kspan_subsample(&drawn, stats, count, seed);
+	for (size_t i = 0; i < comparison->nr_measures && !err; i++)
+		err = append(&match->changes[i].thinned_ps, comparison->runs[match->thinned],
+			     figure_ps(drawn.count ? &drawn : stats, comparison->measures[i], clock));
+	kspan_stats_clear(&drawn);
 	return err;
 }
 
-static int judge_change(const struct kspan_comparison *comparison, struct kspan_change *change,
-			bool is_percentile, double gate_percent)
+int kspan_comparison_add_again(struct kspan_comparison *comparison, size_t nth,
+			       const struct kspan_summary *run, const struct kspan_clock *clock)
 {
-	const struct kspan_sample *old = &change->ps[KSPAN_OLD], *new = &change->ps[KSPAN_NEW];
-	bool tested = change->verdict == KSPAN_VERDICT_NO_CHANGE;
-	double alpha = tested ? KSPAN_ALPHA / (double)comparison->nr_tested : 0;
-	double slack = is_percentile ? BUCKET_SLACK : 1;
-	struct kspan_ratio *ratio = &change->ratio;
-	int64_t apart_ps = llabs(kspan_sample_median(new) - kspan_sample_median(old));
+	int err = 0;
 
-	if (kspan_ranks_ratio(old, new, alpha, ratio))
-		return -ENOMEM;
-	ratio->low /= slack;
-	ratio->high *= slack;
-	if (!tested || change->adjusted_p > KSPAN_ALPHA)
-		return 0;
+	for (size_t i = 0; i < comparison->nr_matches && !err; i++) {
+		struct kspan_match *match = &comparison->matches[i];
+		const struct kspan_entry *entry = kspan_idmap_get(&run->by_id, match->ids[nth] - 1);
 
-	change->verdict = KSPAN_VERDICT_UNRESOLVED;
-	/* A percentile moves in whole steps of the clock, each rounded to a picosecond. */
-	if (is_percentile && apart_ps - 1 <= comparison->step_ps)
-		return 0;
-	if (ratio->estimate * slack < 1) {
-		change->verdict = KSPAN_VERDICT_IMPROVEMENT;
-	} else if (ratio->estimate > slack) {
-		change->verdict = KSPAN_VERDICT_REGRESSION;
-		change->trips = gate_percent >= 0 &&
-				ratio->estimate / slack > (100 + gate_percent) / 100;
+		/* The seed is the run's own, so its place among the arguments does not matter. */
+		if (entry && entry->stats.count &&
+		    match->thinned == kspan_comparison_side(comparison, nth))
+			err = thin_entry(comparison, match, &entry->stats, clock, entry->stats.sum.low);
 	}
-	return 0;
-}
-
-static int compare_matches(const void *a, const void *b)
-{
-	return kspan_site_compare_name(kspan_match_site(a), kspan_match_site(b));
-}
-
-int kspan_comparison_judge(struct kspan_comparison *comparison, double gate_percent)
-{
-	size_t runs = 1;
-
-	if (comparison->nr_matches)
-		qsort(comparison->matches, comparison->nr_matches, sizeof(*comparison->matches),
-		      compare_matches);
-	if (test_all(comparison))
-		return -ENOMEM;
-	for (size_t i = 0; i < comparison->nr_matches * KSPAN_MEASURES; i++) {
-		struct kspan_change *change = change_at(comparison, i);
-		bool is_percentile = i % KSPAN_MEASURES != KSPAN_MEASURE_MEAN;
-
-		if (change->verdict != KSPAN_VERDICT_NO_SPANS &&
-		    judge_change(comparison, change, is_percentile, gate_percent))
-			return -ENOMEM;
-		comparison->nr_regressions += change->verdict == KSPAN_VERDICT_REGRESSION;
-		comparison->nr_improvements += change->verdict == KSPAN_VERDICT_IMPROVEMENT;
-		comparison->nr_tripped += change->trips;
-	}
-	while (!can_pass(runs, runs, comparison->nr_comparable))
-		runs++;
-	comparison->runs_needed = runs;
-	return 0;
+	return err;
 }
 
 void kspan_comparison_clear(struct kspan_comparison *comparison)
@@ -230,9 +179,13 @@ void kspan_comparison_clear(struct kspan_comparison *comparison)
 
 		for (size_t side = 0; side < KSPAN_SIDES; side++) {
 			free(match->sites[side]);
+			free(match->counts[side].values);
 			for (size_t j = 0; j < KSPAN_MEASURES; j++)
 				free(match->changes[j].ps[side].values);
 		}
+		for (size_t j = 0; j < KSPAN_MEASURES; j++)
+			free(match->changes[j].thinned_ps.values);
+		free(match->ids);
 	}
 	free(comparison->matches);
 	*comparison = (struct kspan_comparison){ 0 };

@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Old runs against new ones, site by site. One run is one sample. */
+/*
+ * Old runs against new ones, site by site. One run is one sample.
+ *
+ * A figure of a few spans is spread differently from the same figure of many: the p99 of 20 is
+ * their maximum, and a mean usually misses a rare slow one. A test of ranks would take that for a
+ * change. So where one side's runs have more spans, they are sampled down to the other's. The
+ * caller adds every run, plans, adds again the runs that are wanted, and then judges.
+ */
 #ifndef KSPAN_CORE_COMPARISON_H
 #define KSPAN_CORE_COMPARISON_H
 
@@ -9,6 +16,12 @@
 /* The chance that any test in a whole comparison raises a false alarm. */
 #define KSPAN_ALPHA 0.05
 
+/* A smaller change does not matter, unless a gate is set lower. */
+#define KSPAN_LEAST_PERCENT 1
+
+/* Without a gate, an interval must lie inside this to show that there is no change. */
+#define KSPAN_USUAL_LIMIT_PERCENT 5
+
 enum kspan_side { KSPAN_OLD, KSPAN_NEW, KSPAN_SIDES };
 
 enum kspan_measure { KSPAN_MEASURE_MEAN, KSPAN_MEASURE_P50, KSPAN_MEASURE_P99, KSPAN_MEASURES };
@@ -16,14 +29,17 @@ enum kspan_measure { KSPAN_MEASURE_MEAN, KSPAN_MEASURE_P50, KSPAN_MEASURE_P99, K
 enum kspan_verdict {
 	KSPAN_VERDICT_NO_SPANS,		/* on a side, so there is no ratio */
 	KSPAN_VERDICT_TOO_FEW_RUNS,
-	KSPAN_VERDICT_NO_CHANGE,	/* from here on, it was tested */
-	KSPAN_VERDICT_UNRESOLVED,	/* significant, but rounding could explain it */
+	KSPAN_VERDICT_INCONCLUSIVE,	/* from here on, it was tested */
+	KSPAN_VERDICT_NO_CHANGE,	/* the interval lies inside the limit */
+	KSPAN_VERDICT_NO_REGRESSION,	/* only its upper end does */
+	KSPAN_VERDICT_UNRESOLVED,	/* rounding could explain the change, or its excess */
 	KSPAN_VERDICT_IMPROVEMENT,
 	KSPAN_VERDICT_REGRESSION,
 };
 
 struct kspan_change {
 	struct kspan_sample ps[KSPAN_SIDES];	/* of the runs in which the site fired */
+	struct kspan_sample thinned_ps;		/* those of the side with more spans, sampled down */
 	bool near_floor;
 	bool estimated;
 
@@ -32,40 +48,65 @@ struct kspan_change {
 	double p;
 	double adjusted_p;
 	bool trips;			/* the gate */
+	bool inconclusive;		/* it does not trip it, and may still be above it */
 };
 
 struct kspan_match {
 	struct kspan_site *sites[KSPAN_SIDES];	/* as last seen there; or NULL */
 	size_t last_run;
-	struct kspan_change changes[KSPAN_MEASURES];
+	uint32_t *ids;			/* in each run in which it fired, the site's id plus one */
+	struct kspan_sample counts[KSPAN_SIDES];	/* of spans, in those runs */
+	uint64_t spans[KSPAN_SIDES];
+	enum kspan_side thinned;	/* or KSPAN_SIDES for neither */
+	struct kspan_change changes[KSPAN_MEASURES];	/* in the order of the measures */
 };
 
-/* Zeroed but for @runs, it is empty. */
+/* Zeroed but for the first four, it is empty. Functions that return int give 0 or -ENOMEM. */
 struct kspan_comparison {
 	size_t runs[KSPAN_SIDES];	/* to be added; each from 1 to KSPAN_SAMPLE_MAX */
+	enum kspan_measure measures[KSPAN_MEASURES];	/* those to compare */
+	size_t nr_measures;
+	double gate_percent;		/* or negative, for no gate */
+
 	size_t nr_added;
 	struct kspan_match *matches;
 	size_t nr_matches;
 	size_t matches_room;
 	int64_t step_ps;		/* of the coarsest clock */
+	bool thins[KSPAN_SIDES];	/* once planned: that side's runs are wanted again */
 
-	/* Once judged. These count changes, of which a site has KSPAN_MEASURES. */
+	/* Once judged. These count changes, of which a site has one for each measure. */
 	size_t nr_comparable;
 	size_t nr_tested;
 	size_t nr_regressions;
 	size_t nr_improvements;
 	size_t nr_tripped;
+	size_t nr_inconclusive;
 	size_t runs_needed;		/* a side, to test all that are comparable */
 };
 
-/* Adds the next run; the old ones come first. Returns 0 or -ENOMEM. */
+const char *kspan_measure_name(enum kspan_measure measure);
+
+/* Adds the next run; the old ones come first. */
 int kspan_comparison_add(struct kspan_comparison *comparison, const struct kspan_summary *run,
 			 const struct kspan_clock *clock);
 
-/* Once, when all are added. It sorts by name. A negative @gate_percent is no gate. 0 or -ENOMEM. */
-int kspan_comparison_judge(struct kspan_comparison *comparison, double gate_percent);
+void kspan_comparison_plan(struct kspan_comparison *comparison);
+
+/* Takes the run that was added @nth again, if it is of a side that is thinned. */
+int kspan_comparison_add_again(struct kspan_comparison *comparison, size_t nth,
+			       const struct kspan_summary *run, const struct kspan_clock *clock);
+
+/* It sorts by name. */
+int kspan_comparison_judge(struct kspan_comparison *comparison);
 
 void kspan_comparison_clear(struct kspan_comparison *comparison);
+
+static inline enum kspan_side kspan_comparison_side(const struct kspan_comparison *comparison,
+						    size_t nth)
+{
+	return nth < comparison->runs[KSPAN_OLD] ? KSPAN_OLD : KSPAN_NEW;
+}
 
 static inline const struct kspan_site *kspan_match_site(const struct kspan_match *match)
 {

@@ -71,6 +71,7 @@ struct kspan_lost {
 	uint64_t at;			/* when the gap began */
 	uint64_t count;
 	uint32_t cpu;
+	bool is_repeated;		/* it stands for an earlier one, at the start of a window */
 };
 
 enum kspan_sched_kind {
@@ -88,7 +89,7 @@ enum kspan_sched_kind {
 
 struct kspan_sched {
 	uint64_t at;
-	uint64_t cycles;
+	uint64_t cycles;		/* for a WAKE, how long before @at the waker began it */
 	uint32_t stack;			/* the id of a SLEEP_STACK, from 1 up; or 0 */
 	uint32_t tid;
 	uint32_t other;			/* a tid; for a WAKE, only if @context is a task's */

@@ -119,7 +119,7 @@ static size_t count_equal(const struct kspan_sample *sample, size_t from, int64_
 	return end - from;
 }
 
-int kspan_ranks_test(const struct kspan_sample *old, const struct kspan_sample *new, double *p)
+static int test_exactly(const struct kspan_sample *old, const struct kspan_sample *new, double *p)
 {
 	size_t twice_u = 0;
 	struct deal deal;
@@ -145,26 +145,68 @@ int kspan_ranks_test(const struct kspan_sample *old, const struct kspan_sample *
 	return 0;
 }
 
+/*
+ * With no ties, the chance that U is at most u, for each u up to half of the pairs; or NULL.
+ * The numbers of ways are the coefficients of a Gaussian binomial, built a factor at a time.
+ */
+static double *lower_tail(size_t nr_old, size_t nr_new)
+{
+	size_t half = nr_old * nr_new / 2;
+	double *ways = calloc(half + 1, sizeof(*ways)), all = choose(nr_old + nr_new, nr_new), sum = 0;
+
+	if (!ways)
+		return NULL;
+	ways[0] = 1;
+	for (size_t i = 1; i <= nr_new; i++) {
+		for (size_t u = half; u >= nr_old + i; u--)
+			ways[u] -= ways[u - nr_old - i];
+		for (size_t u = i; u <= half; u++)
+			ways[u] += ways[u - i];
+	}
+	for (size_t u = 0; u <= half; u++) {
+		sum += ways[u];
+		ways[u] = sum / all;
+	}
+	return ways;
+}
+
+int kspan_ranks_test(const struct kspan_sample *old, const struct kspan_sample *new, double *p)
+{
+	size_t pairs = old->len * new->len, up = 0, down = 0, against;
+	double *tail;
+
+	if (pairs <= KSPAN_EXACT_TIES_PAIRS)
+		return test_exactly(old, new, p);
+	for (size_t i = 0; i < old->len; i++) {
+		for (size_t j = 0; j < new->len; j++) {
+			up += new->values[j] > old->values[i];
+			down += new->values[j] < old->values[i];
+		}
+	}
+	against = pairs - (up > down ? up : down);
+	tail = lower_tail(old->len, new->len);
+	if (!tail)
+		return -ENOMEM;
+	*p = against > pairs / 2 ? 1 : fmin(1, 2 * tail[against]);
+	free(tail);
+	return 0;
+}
+
 /* The rank, from either end, of the pairs that bound the interval; 0 if there is none. */
 static int bounding_rank(size_t nr_old, size_t nr_new, double alpha, size_t *rank)
 {
-	struct deal deal;
-	double tail = 0;
+	double *tail;
 
 	*rank = 0;
 	if (alpha < kspan_ranks_least_p(nr_old, nr_new))
 		return 0;
-	if (deal_init(&deal, nr_old, nr_new))
-		return -ENOMEM;
 	/* Ties only make the closed interval safer. */
-	while (deal.dealt < nr_old + nr_new)
-		deal_next(&deal, 1);
-	for (; 2 * *rank < nr_old * nr_new; ++*rank) {
-		tail += deal_chance(&deal, 2 * *rank, 2 * *rank);
-		if (2 * tail > alpha)
-			break;
-	}
-	free(deal.ways);
+	tail = lower_tail(nr_old, nr_new);
+	if (!tail)
+		return -ENOMEM;
+	while (2 * *rank < nr_old * nr_new && 2 * tail[*rank] <= alpha)
+		++*rank;
+	free(tail);
 	return 0;
 }
 

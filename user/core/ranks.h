@@ -6,8 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The work of an exact test grows with the fourth power of this. */
 #define KSPAN_SAMPLE_MAX 100
+
+/* The work of a test that is exact under ties grows with the square of the number of pairs. */
+#define KSPAN_EXACT_TIES_PAIRS 1600
 
 struct kspan_sample {
 	int64_t *values;		/* not negative; ascending, for all that follows */
@@ -26,7 +28,8 @@ int64_t kspan_sample_median(const struct kspan_sample *sample);
 
 /*
  * The two-sided Mann-Whitney test: twice the smaller tail of U over all ways to
- * deal these very values out, so that it is exact under ties. Returns 0 or -ENOMEM.
+ * deal these very values out, so that it is exact under ties. With more pairs than
+ * KSPAN_EXACT_TIES_PAIRS, a tie counts against a difference instead. Returns 0 or -ENOMEM.
  */
 int kspan_ranks_test(const struct kspan_sample *old, const struct kspan_sample *new, double *p);
 

@@ -78,6 +78,23 @@ int kspan_stats_merge(struct kspan_stats *stats, const struct kspan_stats *more)
 	return 0;
 }
 
+int kspan_stats_move(struct kspan_stats *stats, struct kspan_stats *from)
+{
+	if (!from->count)
+		return 0;
+	if (!provide_buckets(stats))
+		return -ENOMEM;
+	for (uint32_t i = kspan_hist_index(from->min); i <= kspan_hist_index(from->max); i++) {
+		stats->buckets[i] += from->buckets[i];
+		from->buckets[i] = 0;
+	}
+	stats->in_buckets += from->in_buckets;
+	add_spans(stats, from->count, from->sum, from->min, from->max);
+	stats->laps += from->laps;
+	*from = (struct kspan_stats){ .buckets = from->buckets };
+	return 0;
+}
+
 void kspan_stats_clear(struct kspan_stats *stats)
 {
 	free(stats->buckets);

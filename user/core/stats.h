@@ -45,6 +45,9 @@ int kspan_stats_add(struct kspan_stats *stats, const struct kspan_counted *count
 int kspan_stats_add_span(struct kspan_stats *stats, const struct kspan_span *span);
 int kspan_stats_merge(struct kspan_stats *stats, const struct kspan_stats *more);
 
+/* Merges @from, which only kspan_stats_add_span() has filled, and leaves it empty for reuse. */
+int kspan_stats_move(struct kspan_stats *stats, struct kspan_stats *from);
+
 void kspan_stats_clear(struct kspan_stats *stats);
 
 /*

@@ -22,14 +22,6 @@ struct kspan_why_thread {
 	struct kspan_explained *first;
 };
 
-const char *kspan_share_name(enum kspan_share share)
-{
-	static const char *const names[] = { "running", "asleep",  "runnable",
-					     "hardirq", "softirq", "unknown" };
-
-	return names[share];
-}
-
 static int compare(int64_t a, int64_t b)
 {
 	return (a > b) - (a < b);
@@ -83,8 +75,6 @@ int kspan_why_pick(struct kspan_why *why, const struct kspan_span *span)
 {
 	struct kspan_explained *spans;
 
-	if (why->nr_spans == KSPAN_WHY_SPANS)
-		return 0;
 	spans = kspan_array_grow(why->spans, why->nr_spans, &why->spans_room, sizeof(*spans));
 	if (!spans)
 		return -ENOMEM;
@@ -186,38 +176,6 @@ static bool meets_a_gap(const struct kspan_why *why, uint64_t begin, uint64_t cy
 	return low && why->gaps[low - 1].end > from;
 }
 
-void kspan_causes_add(struct kspan_cause causes[KSPAN_WHY_CAUSES], size_t *len,
-		      const struct kspan_cause *more)
-{
-	struct kspan_cause *least = causes;
-
-	for (size_t i = 0; i < *len; i++) {
-		if (causes[i].share == more->share && causes[i].stack == more->stack &&
-		    causes[i].tid == more->tid && !strcmp(causes[i].name, more->name)) {
-			causes[i].cycles += more->cycles;
-			return;
-		}
-		if (causes[i].cycles < least->cycles)
-			least = &causes[i];
-	}
-	if (*len < KSPAN_WHY_CAUSES)
-		causes[(*len)++] = *more;
-	else if (more->cycles > least->cycles)
-		*least = *more;
-}
-
-static int compare_causes(const void *a, const void *b)
-{
-	const struct kspan_cause *one = a, *other = b;
-
-	return (one->cycles < other->cycles) - (one->cycles > other->cycles);
-}
-
-void kspan_causes_sort(struct kspan_cause *causes, size_t len)
-{
-	qsort(causes, len, sizeof(*causes), compare_causes);
-}
-
 static int keep_stretch(struct kspan_explained *span, const struct kspan_stretch *stretch)
 {
 	struct kspan_stretch *place = span->stretches;
@@ -231,6 +189,7 @@ static int keep_stretch(struct kspan_explained *span, const struct kspan_stretch
 		place[span->nr_stretches++] = *stretch;
 		return 0;
 	}
+	span->stretches_left_out++;
 	for (size_t i = 1; i < span->nr_stretches; i++)
 		if (span->stretches[i].cause.cycles < place->cause.cycles)
 			place = &span->stretches[i];
@@ -261,8 +220,9 @@ static int advance(const struct kspan_why *why, struct kspan_explained *span, ui
 
 	if (stretch.cause.share == KSPAN_SHARE_RUNNING)
 		return 0;
-	if (stretch.cause.share != KSPAN_SHARE_UNKNOWN)
-		kspan_causes_add(span->causes, &span->nr_causes, &stretch.cause);
+	if (stretch.cause.share != KSPAN_SHARE_UNKNOWN &&
+	    kspan_causes_add(&span->causes, &stretch.cause, &why->stacks))
+		return -ENOMEM;
 	return keep_stretch(span, &stretch);
 }
 
@@ -334,8 +294,14 @@ static int follow_thread(struct kspan_why *why, uint64_t key, const struct kspan
 			*link = span->next;
 			continue;
 		}
-		if (event->kind == KSPAN_SCHED_WAKE && span->off_cpu.share == KSPAN_SHARE_ASLEEP)
+		if (event->kind == KSPAN_SCHED_WAKE && span->off_cpu.share == KSPAN_SHARE_ASLEEP) {
 			blame(&span->off_cpu, event, event->context == KSPAN_CONTEXT_TASK);
+			/*
+			 * The sleep ended when the waker set out to end it. If that was before
+			 * the thread had left its CPU, advance() finds no time to charge.
+			 */
+			offset -= event->cycles < offset ? event->cycles : offset;
+		}
 		if (advance(why, span, offset))
 			return -ENOMEM;
 		if (arrives)
@@ -377,11 +343,41 @@ int kspan_why_finish(struct kspan_why *why)
 			span->off_cpu = (struct kspan_cause){ .share = KSPAN_SHARE_UNKNOWN };
 		if (advance(why, span, span->span.cycles))
 			return -ENOMEM;
-		kspan_causes_sort(span->causes, span->nr_causes);
+		kspan_causes_rank(&span->causes, &why->stacks);
 		if (span->nr_stretches)
 			qsort(span->stretches, span->nr_stretches, sizeof(*span->stretches),
 			      compare_stretches);
 	}
+	return 0;
+}
+
+static int add_to_sum(const struct kspan_why *why, struct kspan_explained *sum,
+		      const struct kspan_explained *span)
+{
+	if (!sum->nr_summed++ || !span->unexplained)
+		sum->unexplained = span->unexplained;
+	sum->span.site = span->span.site;
+	sum->span.cycles += span->span.cycles;
+	for (enum kspan_share share = 0; share < KSPAN_NR_SHARES; share++)
+		sum->cycles[share] += span->cycles[share];
+	for (size_t i = 0; i < span->causes.len; i++)
+		if (kspan_causes_add(&sum->causes, &span->causes.items[i], &why->stacks))
+			return -ENOMEM;
+	return 0;
+}
+
+int kspan_why_sum(struct kspan_why *why)
+{
+	why->sums = calloc(why->nr_spans + 1, sizeof(*why->sums));
+	if (!why->sums)
+		return -ENOMEM;
+	for (size_t i = 0; i < why->nr_spans; i++) {
+		why->nr_sums += !i || why->spans[i].span.site != why->spans[i - 1].span.site;
+		if (add_to_sum(why, &why->sums[why->nr_sums - 1], &why->spans[i]))
+			return -ENOMEM;
+	}
+	for (size_t i = 0; i < why->nr_sums; i++)
+		kspan_causes_rank(&why->sums[i].causes, &why->stacks);
 	return 0;
 }
 
@@ -398,9 +394,14 @@ int64_t kspan_explained_ps(const struct kspan_explained *explained, enum kspan_s
 
 void kspan_why_clear(struct kspan_why *why)
 {
-	for (size_t i = 0; i < why->nr_spans; i++)
+	for (size_t i = 0; i < why->nr_spans; i++) {
+		kspan_causes_clear(&why->spans[i].causes);
 		free(why->spans[i].stretches);
+	}
+	for (size_t i = 0; i < why->nr_sums; i++)
+		kspan_causes_clear(&why->sums[i].causes);
 	free(why->spans);
+	free(why->sums);
 	free(why->gaps);
 	free(why->threads);
 	kspan_stacks_clear(&why->stacks);

@@ -7,34 +7,11 @@
 #ifndef KSPAN_CORE_WHY_H
 #define KSPAN_CORE_WHY_H
 
+#include "core/causes.h"
 #include "core/clock.h"
-#include "core/stacks.h"
 
 #define KSPAN_WHY_SPANS		10000
-#define KSPAN_WHY_CAUSES	8	/* for a span: the largest, of those that it met */
-#define KSPAN_WHY_STRETCHES	64	/* likewise: the longest */
-
-enum kspan_share {
-	KSPAN_SHARE_RUNNING,
-	KSPAN_SHARE_ASLEEP,
-	KSPAN_SHARE_RUNNABLE,
-	KSPAN_SHARE_HARDIRQ,
-	KSPAN_SHARE_SOFTIRQ,
-	KSPAN_SHARE_UNKNOWN,
-	KSPAN_NR_SHARES,
-};
-
-const char *kspan_share_name(enum kspan_share share);
-
-/* Who woke it, who preempted it, or which interrupt hit it. */
-struct kspan_cause {
-	uint64_t cycles;
-	uint32_t stack;			/* at which it slept, or 0 */
-	uint32_t tid;
-	uint8_t share;			/* enum kspan_share */
-	bool is_task;			/* and so has a tid */
-	char name[KSPAN_SCHED_NAME_BYTES];	/* or empty */
-};
+#define KSPAN_WHY_STRETCHES	64	/* kept for a span: the longest */
 
 /* Time that was not spent running, from the span's begin. */
 struct kspan_stretch {
@@ -46,10 +23,11 @@ struct kspan_explained {
 	struct kspan_span span;
 	const char *unexplained;	/* why all of it is unknown, or NULL */
 	uint64_t cycles[KSPAN_NR_SHARES];	/* these add up to the span */
-	struct kspan_cause causes[KSPAN_WHY_CAUSES];	/* largest first, once finished */
-	size_t nr_causes;
+	struct kspan_causes causes;
 	struct kspan_stretch *stretches;	/* in order, once finished */
 	size_t nr_stretches;
+	uint64_t stretches_left_out;
+	size_t nr_summed;		/* in a sum, how many spans it is of */
 
 	/* The thread's state at @done cycles into the span. */
 	uint64_t done;
@@ -68,6 +46,8 @@ struct kspan_why {
 	uint64_t origin;		/* the start of the run, before which nothing is known */
 	struct kspan_explained *spans;	/* in the order in which they were picked */
 	size_t nr_spans;
+	struct kspan_explained *sums;	/* of each site's spans, after kspan_why_sum() */
+	size_t nr_sums;
 	struct kspan_stacks stacks;
 	uint64_t nr_events;
 	uint64_t last_event;
@@ -80,7 +60,7 @@ struct kspan_why {
 	size_t nr_threads;
 };
 
-/* The first pass takes any event. Past KSPAN_WHY_SPANS, picking does nothing. */
+/* The first pass takes any event. The caller picks at most KSPAN_WHY_SPANS. */
 int kspan_why_learn(struct kspan_why *why, const struct kspan_event *event);
 int kspan_why_pick(struct kspan_why *why, const struct kspan_span *span);
 
@@ -89,14 +69,12 @@ int kspan_why_begin(struct kspan_why *why, bool cut_short);
 int kspan_why_follow(struct kspan_why *why, const struct kspan_event *event);
 int kspan_why_finish(struct kspan_why *why);
 
+/* Then adds up each site's spans, which must have been picked one after another. */
+int kspan_why_sum(struct kspan_why *why);
+
 /* Rounded so that the shares add up to the span's own picoseconds. */
 int64_t kspan_explained_ps(const struct kspan_explained *explained, enum kspan_share share,
 			   const struct kspan_clock *clock);
-
-/* Adds @more to the cause in @causes that is like it, or keeps it if it is among the largest. */
-void kspan_causes_add(struct kspan_cause causes[KSPAN_WHY_CAUSES], size_t *len,
-		      const struct kspan_cause *more);
-void kspan_causes_sort(struct kspan_cause *causes, size_t len);
 
 void kspan_why_clear(struct kspan_why *why);
 

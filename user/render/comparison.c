@@ -19,9 +19,9 @@
 enum field {
 	STATUS, MODULE, LABEL, FILE_NAME, LINE, FUNCTION, OLD_FILE, OLD_LINE, OLD_FUNCTION,
 	MEASURE, OLD_RUNS, NEW_RUNS, OLD_PS, NEW_PS, CHANGE_PS, PERCENT, LOW, HIGH, P, ADJUSTED_P,
-	VERDICT, TRIPS, NEAR_FLOOR, ESTIMATED,
+	VERDICT, TRIPS, NEAR_FLOOR, ESTIMATED, OLD_SPANS, NEW_SPANS, INCONCLUSIVE,
 	/* For people. */
-	NAME, PLACE, RUNS, OLD_TIME, NEW_TIME, CHANGE, INTERVAL, SHORT_P, OUTCOME,
+	NAME, PLACE, RUNS, OLD_TIME, NEW_TIME, CHANGE, INTERVAL, SHORT_P, OUTCOME, SPANS,
 };
 
 static const struct kspan_column site_columns[] = {
@@ -53,27 +53,31 @@ static const struct kspan_column change_columns[] = {
 	{ .name = "trips", .field = TRIPS },
 	{ .name = "near_floor", .field = NEAR_FLOOR },
 	{ .name = "estimated", .field = ESTIMATED },
+	{ .name = "old_spans", .field = OLD_SPANS },
+	{ .name = "new_spans", .field = NEW_SPANS },
+	{ .name = "inconclusive", .field = INCONCLUSIVE },
 };
 
 static const struct kspan_column text_columns[] = {
 	{ "SITE", NAME, KSPAN_LAYOUT_KEEP_TAIL, 0 },
 	{ "", MEASURE, KSPAN_LAYOUT_LEFT, 0 },
-	{ "RUNS", RUNS, KSPAN_LAYOUT_RIGHT, 5 },
+	{ "RUNS", RUNS, KSPAN_LAYOUT_RIGHT, 6 },
 	{ "OLD", OLD_TIME, KSPAN_LAYOUT_RIGHT, 2 },
 	{ "NEW", NEW_TIME, KSPAN_LAYOUT_RIGHT, 1 },
 	{ "CHANGE", CHANGE, KSPAN_LAYOUT_RIGHT, 0 },
 	{ "95% INTERVAL", INTERVAL, KSPAN_LAYOUT_RIGHT, 3 },
 	{ "P", SHORT_P, KSPAN_LAYOUT_RIGHT, 4 },
 	{ "VERDICT", OUTCOME, KSPAN_LAYOUT_LEFT, 0 },
-	{ "WHERE", PLACE, KSPAN_LAYOUT_KEEP_TAIL, 6 },
+	{ "SPANS", SPANS, KSPAN_LAYOUT_RIGHT, 5 },
+	{ "WHERE", PLACE, KSPAN_LAYOUT_KEEP_TAIL, 7 },
 };
-
-static const char *const measures[KSPAN_MEASURES] = { "mean", "p50", "p99" };
 
 static const char *const verdicts[] = {
 	[KSPAN_VERDICT_NO_SPANS] = "no spans",
 	[KSPAN_VERDICT_TOO_FEW_RUNS] = "too few runs",
+	[KSPAN_VERDICT_INCONCLUSIVE] = "inconclusive",
 	[KSPAN_VERDICT_NO_CHANGE] = "no change",
+	[KSPAN_VERDICT_NO_REGRESSION] = "no regression",
 	[KSPAN_VERDICT_UNRESOLVED] = "within rounding",
 	[KSPAN_VERDICT_IMPROVEMENT] = "improvement",
 	[KSPAN_VERDICT_REGRESSION] = "regression",
@@ -85,6 +89,11 @@ struct cursor {
 	size_t match;
 	size_t measure;
 };
+
+static const char *name_of(const struct kspan_comparison *comparison, size_t measure)
+{
+	return kspan_measure_name(comparison->measures[measure]);
+}
 
 static bool has_fired(const struct kspan_match *match)
 {
@@ -116,7 +125,7 @@ static bool step(void *self, bool first)
 	if (first) {
 		at->match = 0;
 		at->measure = 0;
-	} else if (++at->measure == KSPAN_MEASURES ||
+	} else if (++at->measure == comparison->nr_measures ||
 		   (at->skip_quiet && !has_fired(&comparison->matches[at->match]))) {
 		at->match++;
 		at->measure = 0;
@@ -225,8 +234,8 @@ static void fill_change(struct kspan_cell *cell, const struct kspan_change *chan
 		fill_time(cell, change, KSPAN_NEW, field == NEW_TIME);
 	else if (field == VERDICT || field == OUTCOME)
 		kspan_cell_text(cell, verdicts[change->verdict]);
-	else if (field == TRIPS)
-		kspan_cell_bool(cell, change->trips);
+	else if (field == TRIPS || field == INCONCLUSIVE)
+		kspan_cell_bool(cell, field == TRIPS ? change->trips : change->inconclusive);
 	else if (field == NEAR_FLOOR || field == ESTIMATED)
 		kspan_cell_bool(cell, field == ESTIMATED ? change->estimated : change->near_floor);
 	else if (field == CHANGE_PS && compared)
@@ -239,7 +248,7 @@ static void fill_change(struct kspan_cell *cell, const struct kspan_change *chan
 		print(cell, KSPAN_CELL_TEXT, "%.*fx", factor_decimals(ratio), ratio);
 	else if (field == CHANGE && compared)
 		print(cell, KSPAN_CELL_TEXT, "%+.1f%%", percent(ratio));
-	else if (change->verdict >= KSPAN_VERDICT_NO_CHANGE)
+	else if (change->verdict > KSPAN_VERDICT_TOO_FEW_RUNS)
 		fill_test(cell, change, field);
 }
 
@@ -278,9 +287,14 @@ static void fill(const void *self, int field, struct kspan_cell *cell)
 	else if (field == FUNCTION || field == OLD_FUNCTION)
 		kspan_cell_text(cell, site->function);
 	else if (field == MEASURE)
-		kspan_cell_text(cell, measures[at->measure]);
-	else if (field == NAME && at->measure)
+		kspan_cell_text(cell, name_of(at->comparison, at->measure));
+	else if (field == OLD_SPANS || field == NEW_SPANS)
+		kspan_cell_u64(cell, match->spans[field == OLD_SPANS ? KSPAN_OLD : KSPAN_NEW]);
+	else if ((field == NAME || field == SPANS) && at->measure)
 		kspan_cell_text(cell, "");
+	else if (field == SPANS)
+		print(cell, KSPAN_CELL_TEXT, "%" PRIu64 "/%" PRIu64, match->spans[KSPAN_OLD],
+		      match->spans[KSPAN_NEW]);
 	else if (field == NAME)
 		print(cell, KSPAN_CELL_TEXT, "%s:%s", site->module, site->label);
 	else if (field == PLACE)
@@ -329,14 +343,15 @@ static void put_json(FILE *out, const struct kspan_comparison *comparison,
 	kspan_json_u64(&json, "tests", comparison->nr_tested);
 	kspan_json_u64(&json, "regressions", comparison->nr_regressions);
 	kspan_json_u64(&json, "improvements", comparison->nr_improvements);
+	kspan_json_u64(&json, "inconclusive", comparison->nr_inconclusive);
 	kspan_json_u64(&json, "runs_needed", comparison->runs_needed);
 	kspan_json_begin_array(&json, "sites");
 	for (; at.match < comparison->nr_matches; at.match++) {
 		kspan_json_begin_object(&json, NULL);
-		for (at.measure = 0; at.measure < KSPAN_MEASURES; at.measure++) {
+		for (at.measure = 0; at.measure < comparison->nr_measures; at.measure++) {
 			if (!at.measure)
 				kspan_table_json_row(&site, &json);
-			kspan_json_begin_object(&json, measures[at.measure]);
+			kspan_json_begin_object(&json, name_of(comparison, at.measure));
 			kspan_table_json_row(&change, &json);
 			kspan_json_end_object(&json);
 		}
@@ -370,7 +385,7 @@ static void put_largest(const struct kspan_view *view, const struct kspan_compar
 	kspan_duration_format(kspan_sample_median(&largest->ps[KSPAN_NEW]), new);
 	kspan_prose(view, "Largest regression: %s:%s, %s, from %s to %s.",
 		    kspan_match_site(of)->module, kspan_match_site(of)->label,
-		    measures[largest - of->changes], old, new);
+		    name_of(comparison, largest - of->changes), old, new);
 }
 
 static void put_notes(const struct kspan_view *view, const struct kspan_comparison *comparison)
@@ -391,6 +406,8 @@ static void put_notes(const struct kspan_view *view, const struct kspan_comparis
 			    comparison->nr_improvements, kspan_plural(comparison->nr_improvements),
 			    comparison->nr_tested, 100 * (1 - KSPAN_ALPHA));
 	put_largest(view, comparison);
+	if (comparison->thins[KSPAN_OLD] || comparison->thins[KSPAN_NEW])
+		kspan_prose(view, "Where a side has more spans in a run, its CHANGE is from as many as the other side has.");
 	if (untested)
 		kspan_prose(view, "%zu changes are not tested: too few runs. That takes %zu a side in which the site fires.",
 			    untested, comparison->runs_needed);

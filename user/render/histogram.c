@@ -2,6 +2,8 @@
 #include "render/histogram.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <math.h>
 #include <string.h>
 
 #include <uapi/kspan_hist.h>
@@ -9,7 +11,7 @@
 #include "render/figure.h"
 
 #define IDEAL_ROWS	20
-#define MAX_GROUP	(KSPAN_HIST_STEPS / 4)	/* or one outlier would merge near peaks */
+#define LEAST_PER_OCTAVE 4		/* or one outlier would merge near peaks */
 #define LEAST_GAP_ROWS	3
 #define MAX_BAR		50
 
@@ -17,35 +19,30 @@ static const char full_bar[] = "################################################
 
 _Static_assert(sizeof(full_bar) == MAX_BAR + 1, "the bar is as long as it may be");
 
-/* Row r has the buckets from r * group on. */
+/*
+ * The buckets of an octave are equal in cycles, so on a logarithmic axis the first is twice as
+ * wide as the last. A row is the whole buckets that come nearest to an even share of the octave,
+ * which keeps its count exact. Its bar is that count over the row's true width.
+ */
+struct row {
+	uint32_t first, last;		/* buckets */
+	uint64_t count;
+	double density;
+};
+
 struct picture {
 	const struct kspan_view *view;
 	const struct kspan_stats *stats;
-	uint32_t group;
-	uint32_t first_row, last_row;
-	uint64_t tallest;
+	struct row rows[KSPAN_HIST_BUCKETS];
+	size_t nr_rows;
+	double densest;
 	int bound_width, count_width, bar_width;
 };
-
-static uint64_t row_count(const struct picture *picture, uint32_t row)
-{
-	uint32_t end = (row + 1) * picture->group;
-	uint64_t count = 0;
-
-	for (uint32_t i = row * picture->group; i < end && i < KSPAN_HIST_BUCKETS; i++)
-		count += picture->stats->buckets[i];
-	return count;
-}
 
 /* The unbounded bucket ends at the longest span. */
 static uint64_t high_bound(const struct kspan_stats *stats, uint32_t index)
 {
 	return index < KSPAN_HIST_BEYOND ? kspan_hist_high(index) : stats->max;
-}
-
-static uint64_t row_high(const struct picture *picture, uint32_t row)
-{
-	return high_bound(picture->stats, (row + 1) * picture->group - 1);
 }
 
 static const char *format_bound(const struct kspan_view *view, uint64_t cycles,
@@ -54,33 +51,84 @@ static const char *format_bound(const struct kspan_view *view, uint64_t cycles,
 	return kspan_figure_brief(view, kspan_wide_from(cycles), text);
 }
 
+/* Where a bucket begins on the axis, in octaves. A span of 0 cycles is put one below that of 1. */
+static double position(uint32_t bucket)
+{
+	return bucket ? log2((double)kspan_hist_low(bucket)) : -1;
+}
+
+/* The even share of an octave in which a bucket's middle lies. */
+static long share_of(uint32_t bucket, unsigned int per_octave)
+{
+	if (bucket == KSPAN_HIST_BEYOND)
+		return LONG_MAX;
+	return lround(floor((position(bucket) + position(bucket + 1)) / 2 * per_octave));
+}
+
+/* A row's width has no bearing on its count if the row holds a whole peak, or one whole cycle. */
+static bool is_spread_over(const struct kspan_stats *stats, const struct row *row)
+{
+	if (row->last == KSPAN_HIST_BEYOND || (row->first == row->last && row->last < KSPAN_HIST_STEPS))
+		return false;
+	for (uint32_t i = row->first; i <= row->last; i++)
+		if (!stats->buckets[i])
+			return false;
+	return stats->buckets[row->last + 1] || (row->first && stats->buckets[row->first - 1]);
+}
+
+static struct row row_around(const struct kspan_stats *stats, uint32_t bucket,
+			     unsigned int per_octave)
+{
+	long share = share_of(bucket, per_octave);
+	struct row row = { .first = bucket, .last = bucket };
+
+	while (row.first && share_of(row.first - 1, per_octave) == share)
+		row.first--;
+	while (row.last < KSPAN_HIST_BEYOND && share_of(row.last + 1, per_octave) == share)
+		row.last++;
+	for (uint32_t i = row.first; i <= row.last; i++)
+		row.count += stats->buckets[i];
+
+	row.density = (double)row.count;
+	if (is_spread_over(stats, &row))
+		row.density /= (position(row.last + 1) - position(row.first)) * per_octave;
+	return row;
+}
+
 static void choose_rows(struct picture *picture)
 {
-	uint32_t first = 0, last = KSPAN_HIST_BEYOND, group = 1;
+	uint32_t first = 0, last = KSPAN_HIST_BEYOND;
+	unsigned int per_octave = KSPAN_HIST_STEPS;
 
 	while (first < last && !picture->stats->buckets[first])
 		first++;
 	while (last > first && !picture->stats->buckets[last])
 		last--;
-	while (group < MAX_GROUP && last / group - first / group >= IDEAL_ROWS)
-		group *= 2;
-	picture->group = group;
-	picture->first_row = first / group;
-	picture->last_row = last / group;
+	while (per_octave > LEAST_PER_OCTAVE &&
+	       (position(last) - position(first)) * per_octave >= IDEAL_ROWS)
+		per_octave /= 2;
+	for (uint32_t bucket = first; bucket <= last; picture->nr_rows++) {
+		picture->rows[picture->nr_rows] = row_around(picture->stats, bucket, per_octave);
+		bucket = picture->rows[picture->nr_rows].last + 1;
+	}
 }
 
 static void choose_widths(struct picture *picture)
 {
+	uint64_t highest = high_bound(picture->stats, picture->rows[picture->nr_rows - 1].last);
 	const struct kspan_view *view = picture->view;
 	char text[KSPAN_FIGURE_BYTES];
+	uint64_t most = 0;
 	int width;
 
-	for (uint32_t row = picture->first_row; row <= picture->last_row; row++)
-		if (row_count(picture, row) > picture->tallest)
-			picture->tallest = row_count(picture, row);
-	picture->count_width = snprintf(NULL, 0, "%" PRIu64, picture->tallest);
+	for (size_t i = 0; i < picture->nr_rows; i++) {
+		if (picture->rows[i].count > most)
+			most = picture->rows[i].count;
+		picture->densest = fmax(picture->densest, picture->rows[i].density);
+	}
+	picture->count_width = snprintf(NULL, 0, "%" PRIu64, most);
 
-	width = (int)strlen(format_bound(view, row_high(picture, picture->last_row), text));
+	width = (int)strlen(format_bound(view, highest, text));
 	picture->bound_width = width > 7 ? width : 7;	/* as in "3.21 us" */
 
 	width = (int)view->width - 2 * picture->bound_width - picture->count_width -
@@ -90,42 +138,40 @@ static void choose_widths(struct picture *picture)
 	picture->bar_width = width > 0 ? width : 1;
 }
 
-static void put_row(const struct picture *picture, uint32_t row)
+static void put_row(const struct picture *picture, const struct row *row)
 {
+	int bar = row->count ? (int)lround(row->density / picture->densest * picture->bar_width) : 0;
 	char low[KSPAN_FIGURE_BYTES], high[KSPAN_FIGURE_BYTES];
 	const struct kspan_view *view = picture->view;
-	uint64_t count = row_count(picture, row);
-	int bar = (int)kspan_wide_scale(count, picture->bar_width, picture->tallest);
 
 	/* The few that round to nothing are often the ones that matter. */
 	fprintf(view->out, "  %*s .. %*s  %*" PRIu64 " |%.*s%s\n", picture->bound_width,
-		format_bound(view, kspan_hist_low(row * picture->group), low), picture->bound_width,
-		format_bound(view, row_high(picture, row), high), picture->count_width, count, bar,
-		full_bar, count && !bar ? "." : "");
+		format_bound(view, kspan_hist_low(row->first), low), picture->bound_width,
+		format_bound(view, high_bound(picture->stats, row->last), high),
+		picture->count_width, row->count, bar, full_bar, row->count && !bar ? "." : "");
 }
 
 void kspan_histogram_text(const struct kspan_view *view, const struct kspan_stats *stats)
 {
 	struct picture picture = { .view = view, .stats = stats };
-	bool is_long;
 
 	if (!stats->in_buckets)
 		return;
 	choose_rows(&picture);
 	choose_widths(&picture);
-	is_long = picture.last_row - picture.first_row >= IDEAL_ROWS;
 
-	for (uint32_t row = picture.first_row; row <= picture.last_row; row++) {
-		uint32_t gap = 0;
+	for (size_t i = 0; i < picture.nr_rows; i++) {
+		size_t gap = 0;
 
-		while (is_long && !row_count(&picture, row + gap))
+		while (picture.nr_rows > IDEAL_ROWS && i + gap + 1 < picture.nr_rows &&
+		       !picture.rows[i + gap].count)
 			gap++;
 		if (gap >= LEAST_GAP_ROWS) {
 			fprintf(view->out, "%*s\n", 2 * picture.bound_width + picture.count_width +
 				(int)strlen("   ..    |"), ":");
-			row += gap;
+			i += gap;
 		}
-		put_row(&picture, row);
+		put_row(&picture, &picture.rows[i]);
 	}
 }
 

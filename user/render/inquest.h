@@ -8,9 +8,9 @@
 
 struct kspan_inquest {
 	struct kspan_result result;		/* of the run */
-	const struct kspan_why *why;		/* a site's spans are together, slowest first */
+	const struct kspan_why *why;		/* summed; each site's slowest span comes first */
 	const struct kspan_stacks *stacks;	/* the spans' own */
-	uint64_t left_out;			/* that passed the threshold */
+	uint64_t left_out;			/* spans that were asked for, and are not in @why */
 };
 
 void kspan_inquest_render(const struct kspan_view *view, const struct kspan_inquest *inquest);

@@ -75,6 +75,21 @@ static void put_filter(const struct kspan_view *view, const struct kspan_filter 
 		    share, *length ? " slower than " : "", length);
 }
 
+static void put_may_lack(const struct kspan_view *view, const struct kspan_entry *entry,
+			 const char *by)
+{
+	struct kspan_wide most = { 0 };
+	char text[KSPAN_FIGURE_BYTES];
+
+	for (size_t i = 0; i < entry->nr_parts; i++)
+		if (kspan_wide_compare(entry->parts[i].may_lack, most) > 0)
+			most = entry->parts[i].may_lack;
+	if (most.low || most.high)
+		kspan_prose(view, "%s:%s has too many %ss to follow in one pass, so a row may lack up to %s that is in (other). A report of a capture file is exact.",
+			    entry->site->module, entry->site->label, by,
+			    kspan_figure_text(view, most, text));
+}
+
 void kspan_notes_breakdown(const struct kspan_view *view, const struct kspan_result *result)
 {
 	const struct kspan_summary *summary = result->summary;
@@ -86,9 +101,10 @@ void kspan_notes_breakdown(const struct kspan_view *view, const struct kspan_res
 			    spans.lost, spans.filtered,
 			    "filtered spans, which have a row of their own.");
 	if (has_part(summary, KSPAN_PART_OTHER) && result->kind == KSPAN_RESULT_TOTAL)
-		kspan_prose(view, "(other) is all but the %d largest of a site's first %d %ss %s",
-			    KSPAN_BREAKDOWN_SHOWN, KSPAN_BREAKDOWN_SITE_KEYS, by,
-			    "(fewer, if many sites have many).");
+		kspan_prose(view, "(other) is the rest of a site's %ss: at most %d have a row.", by,
+			    KSPAN_BREAKDOWN_SHOWN);
+	for (size_t i = 0; i < summary->nr_entries; i++)
+		put_may_lack(view, summary->entries[i], by);
 }
 
 void kspan_notes_total(const struct kspan_view *view, const struct kspan_result *result,
@@ -107,8 +123,8 @@ void kspan_notes_total(const struct kspan_view *view, const struct kspan_result 
 		kspan_facts_text(view, result->facts);
 	if (result->from_events)
 		kspan_prose(view,
-			    "Worked out from the recorded spans, which lack %" PRIu64 " lost%s.",
-			    result->lost,
+			    "Worked out from the recorded spans, which lack %s%" PRIu64 " lost%s.",
+			    result->lost ? "up to " : "", result->lost,
 			    kspan_filter_thins(&result->filter) ? " and all filtered" : "");
 	else
 		put_filter(view, &result->filter);

@@ -48,6 +48,8 @@ static const struct kspan_column part_keys[] = {
 	KEY("comm", COMM),
 };
 
+static const struct kspan_column may_lack_key = KEY("may_lack_ps", MAY_LACK);
+
 static const struct kspan_column stats_keys[] = {
 	KEY("count", COUNT),
 	FIGURE("sum_ps", PS, SUM),
@@ -278,6 +280,8 @@ static void render_csv(const struct kspan_view *view, const struct kspan_result 
 	} else {
 		add_stats_keys(&table, view);
 	}
+	if (kspan_split_needs_spans(result->summary->split))
+		kspan_table_add(&table, &may_lack_key, 1);
 	kspan_table_csv(&table, view->out, !result->continues);
 }
 
@@ -297,6 +301,7 @@ static void put_json_parts(struct kspan_json *json, struct kspan_rows *rows)
 	kspan_rows_table(rows, &table);
 	kspan_table_add(&table, part_keys, ARRAY_SIZE(part_keys));
 	add_stats_keys(&table, rows->view);
+	kspan_table_add(&table, &may_lack_key, 1);
 
 	kspan_json_begin_array(json, "parts");
 	while (rows->part < kspan_rows_entry(rows)->nr_parts) {

@@ -160,6 +160,8 @@ static void fill_part(const struct kspan_rows *rows, int field, struct kspan_cel
 		kspan_cell_text(cell, format_key(part, cell->buffer));
 	else if (field == KSPAN_FIELD_COMM && part && part->kind == KSPAN_PART_TASK)
 		kspan_cell_text(cell, part->comm);
+	else if (field == KSPAN_FIELD_MAY_LACK && part && part->kind < KSPAN_PART_NO_VALUE)
+		kspan_cell_wide(cell, kspan_clock_sum_ps(rows->view->clock, part->may_lack));
 }
 
 static void fill_count(const struct kspan_rows *rows, int field, struct kspan_cell *cell)

@@ -28,6 +28,7 @@ enum kspan_field {
 	KSPAN_FIELD_KEY,
 	KSPAN_FIELD_COMM,
 	KSPAN_FIELD_PART_NAME,		/* those three, for people */
+	KSPAN_FIELD_MAY_LACK,
 
 	KSPAN_FIELD_COUNT,
 	KSPAN_FIELD_INVALID,

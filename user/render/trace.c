@@ -9,6 +9,7 @@
 #include "core/duration.h"
 #include "core/hash.h"
 #include "core/nesting.h"
+#include "core/overlaps.h"
 #include "render/events.h"
 #include "render/facts.h"
 #include "render/trust.h"
@@ -25,11 +26,10 @@
 #define TID_WHY		(4 * ID_STEP)
 
 #define TRACK_BITS	12
-#define RECENT		32
 
 struct stretch {
-	int64_t begin_ps;
-	int64_t end_ps;
+	int64_t begin_ns;
+	int64_t end_ns;
 };
 
 /* A track that has lost its slot to another is named again, which does no harm. */
@@ -38,8 +38,6 @@ struct track {
 	uint64_t pid;
 	uint64_t tid;
 	char comm[KSPAN_COMM_BYTES];
-	unsigned int nr_recent;
-	struct stretch recent[RECENT];	/* the last spans that nothing holds yet */
 };
 
 struct kspan_trace {
@@ -47,36 +45,48 @@ struct kspan_trace {
 	struct kspan_event_row row;
 	const struct kspan_facts *facts;
 	uint64_t requests;
+	struct kspan_overlaps overlaps;
 	struct track tracks[1 << TRACK_BITS];
 };
 
-/* Perfetto drops what has a negative time. */
+/*
+ * Perfetto rounds "ts" and "dur" to nanoseconds, each by itself, and could so push a child past
+ * its parent's end. Rounding both ends first keeps their order. It drops a negative time.
+ */
 static int64_t time_of(const struct kspan_trace *trace, uint64_t cycles)
 {
 	const struct kspan_facts *facts = trace->facts;
 	int64_t ps = kspan_clock_offset_ps(&facts->clock, facts->begin.cycles, cycles);
 
-	return ps > 0 ? ps : 0;
+	return ps > 0 ? ps / KSPAN_PS_PER_NS + (ps % KSPAN_PS_PER_NS >= KSPAN_PS_PER_NS / 2) : 0;
 }
 
-static void put_us(struct kspan_json *json, const char *key, int64_t ps)
+static struct stretch stretch_of(const struct kspan_trace *trace, const struct kspan_span *span)
+{
+	struct stretch when = { time_of(trace, span->begin), time_of(trace, kspan_span_end(span)) };
+
+	if (when.end_ns < when.begin_ns)
+		when.end_ns = INT64_MAX / KSPAN_PS_PER_NS;
+	return when;
+}
+
+static void put_us(struct kspan_json *json, const char *key, int64_t ns)
 {
 	char digits[KSPAN_WIDE_TEXT_BYTES];
 
-	snprintf(digits, sizeof(digits), "%" PRId64 ".%06d", ps / KSPAN_PS_PER_US,
-		 (int)(ps % KSPAN_PS_PER_US));
+	snprintf(digits, sizeof(digits), "%" PRId64 ".%03d", ns / 1000, (int)(ns % 1000));
 	kspan_json_number(json, key, digits);
 }
 
 static void begin_event(struct kspan_json *json, const char *phase, const char *name, uint64_t pid,
-			uint64_t tid, int64_t ps)
+			uint64_t tid, int64_t ns)
 {
 	kspan_json_begin_object(json, NULL);
 	kspan_json_string(json, "ph", phase);
 	kspan_json_string(json, "name", name);
 	kspan_json_u64(json, "pid", pid);
 	kspan_json_u64(json, "tid", tid);
-	put_us(json, "ts", ps);
+	put_us(json, "ts", ns);
 }
 
 static void end_args(struct kspan_json *json)
@@ -121,22 +131,6 @@ static struct track *get_track(struct kspan_trace *trace, const struct kspan_wri
 	return track;
 }
 
-/* The format forbids complete events that partly overlap. */
-static bool claim(struct track *track, struct stretch span)
-{
-	unsigned int len = track->nr_recent;
-
-	while (len && track->recent[len - 1].begin_ps >= span.begin_ps)
-		len--;
-	if (len && track->recent[len - 1].end_ps > span.begin_ps)
-		return false;
-	if (len == RECENT)
-		memmove(track->recent, track->recent + 1, --len * sizeof(*track->recent));
-	track->recent[len] = span;
-	track->nr_recent = len + 1;
-	return true;
-}
-
 static void end_with_row(struct kspan_trace *trace)
 {
 	kspan_json_string(&trace->json, "cat", trace->row.site->module);
@@ -145,12 +139,12 @@ static void end_with_row(struct kspan_trace *trace)
 	end_args(&trace->json);
 }
 
-static void begin_async(struct kspan_trace *trace, const char *phase, int64_t ps)
+static void begin_async(struct kspan_trace *trace, const char *phase, int64_t ns)
 {
 	char id[sizeof("0x") + 16];
 
 	snprintf(id, sizeof(id), "0x%" PRIx64, trace->requests);
-	begin_event(&trace->json, phase, trace->row.site->label, PID_REQUESTS, PID_REQUESTS, ps);
+	begin_event(&trace->json, phase, trace->row.site->label, PID_REQUESTS, PID_REQUESTS, ns);
 	kspan_json_begin_object(&trace->json, "id2");
 	kspan_json_string(&trace->json, "local", id);
 	kspan_json_end_object(&trace->json);
@@ -159,22 +153,21 @@ static void begin_async(struct kspan_trace *trace, const char *phase, int64_t ps
 static void put_span(struct kspan_trace *trace, const struct kspan_site *site,
 		     const struct kspan_span *span)
 {
-	struct track *track = kspan_site_nests(site) ? get_track(trace, &span->writer) : NULL;
-	struct stretch when = { time_of(trace, span->begin), time_of(trace, kspan_span_end(span)) };
+	struct stretch when = stretch_of(trace, span);
 	struct kspan_json *json = &trace->json;
 
-	if (when.end_ps < when.begin_ps)
-		when.end_ps = INT64_MAX;
-	if (track && claim(track, when)) {
-		begin_event(json, "X", site->label, track->pid, track->tid, when.begin_ps);
-		put_us(json, "dur", when.end_ps - when.begin_ps);
+	if (kspan_site_nests(site) && kspan_overlaps_next_nests(&trace->overlaps)) {
+		const struct track *track = get_track(trace, &span->writer);
+
+		begin_event(json, "X", site->label, track->pid, track->tid, when.begin_ns);
+		put_us(json, "dur", when.end_ns - when.begin_ns);
 		end_with_row(trace);
 		return;
 	}
 	trace->requests++;
-	begin_async(trace, "b", when.begin_ps);
+	begin_async(trace, "b", when.begin_ns);
 	end_with_row(trace);
-	begin_async(trace, "e", when.end_ps);
+	begin_async(trace, "e", when.end_ns);
 	kspan_json_string(json, "cat", site->module);
 	kspan_json_begin_object(json, "args");
 	end_args(json);
@@ -217,6 +210,17 @@ int kspan_trace_open(struct kspan_trace **opened, const struct kspan_view *view,
 	return 0;
 }
 
+int kspan_trace_plan(struct kspan_trace *trace, const struct kspan_site *site,
+		     const struct kspan_span *span)
+{
+	struct stretch when = stretch_of(trace, span);
+
+	if (!kspan_site_nests(site))
+		return 0;
+	return kspan_overlaps_add(&trace->overlaps, kspan_track_of(&span->writer), when.begin_ns,
+				  when.end_ns);
+}
+
 void kspan_trace_begin(struct kspan_trace *trace)
 {
 	struct kspan_json *json = &trace->json;
@@ -245,10 +249,10 @@ void kspan_trace_add(struct kspan_trace *trace, const struct kspan_site *site,
 static void begin_why(struct kspan_trace *trace, const char *name, uint64_t tid, uint64_t begin,
 		      uint64_t cycles)
 {
-	int64_t begin_ps = time_of(trace, begin), end_ps = time_of(trace, begin + cycles);
+	int64_t begin_ns = time_of(trace, begin), end_ns = time_of(trace, begin + cycles);
 
-	begin_event(&trace->json, "X", name, PID_WHY, tid, begin_ps);
-	put_us(&trace->json, "dur", end_ps > begin_ps ? end_ps - begin_ps : 0);
+	begin_event(&trace->json, "X", name, PID_WHY, tid, begin_ns);
+	put_us(&trace->json, "dur", end_ns > begin_ns ? end_ns - begin_ns : 0);
 	kspan_json_string(&trace->json, "cat", "why");
 	kspan_json_begin_object(&trace->json, "args");
 }
@@ -265,6 +269,7 @@ void kspan_trace_why(struct kspan_trace *trace, const struct kspan_site *site,
 	put_name(&trace->json, "thread_name", PID_WHY, TID_WHY + nth, site->label);
 	begin_why(trace, site->label, TID_WHY + nth, span->span.begin, span->span.extent);
 	kspan_why_json(&trace->json, &trace->facts->clock, why, span);
+	kspan_json_u64(&trace->json, "stretches_left_out", span->stretches_left_out);
 	end_args(&trace->json);
 	for (size_t i = 0; i < span->nr_stretches && !span->unexplained; i++) {
 		const struct kspan_stretch *stretch = &span->stretches[i];
@@ -277,7 +282,7 @@ void kspan_trace_why(struct kspan_trace *trace, const struct kspan_site *site,
 	}
 }
 
-void kspan_trace_close(struct kspan_trace *trace)
+void kspan_trace_end(struct kspan_trace *trace)
 {
 	struct kspan_json *json = &trace->json;
 
@@ -288,5 +293,10 @@ void kspan_trace_close(struct kspan_trace *trace)
 	kspan_trust_json(json, &trace->facts->clock);
 	kspan_json_end_object(json);
 	kspan_json_end_object(json);
+}
+
+void kspan_trace_close(struct kspan_trace *trace)
+{
+	kspan_overlaps_clear(&trace->overlaps);
 	free(trace);
 }

@@ -7,6 +7,8 @@
 #include "render/events.h"
 #include "render/prose.h"
 
+#define CAUSES_SHOWN 8
+
 static const char *const phrases[KSPAN_NR_SHARES] = {
 	"running", "asleep", "waiting for a CPU", "in a hardirq", "in a softirq", "unknown",
 };
@@ -90,22 +92,41 @@ static void put_shares(const struct kspan_view *view, const struct kspan_explain
 		kspan_prose(view, "Of that, %s.", text);
 }
 
+static size_t causes_shown(const struct kspan_explained *span)
+{
+	return span->causes.len < CAUSES_SHOWN ? span->causes.len : CAUSES_SHOWN;
+}
+
+static int64_t other_causes_ps(const struct kspan_explained *span, const struct kspan_clock *clock)
+{
+	uint64_t cycles = 0;
+
+	for (size_t i = causes_shown(span); i < span->causes.len; i++)
+		cycles += span->causes.items[i].cycles;
+	return kspan_clock_to_ps(clock, cycles);
+}
+
 void kspan_why_text(const struct kspan_view *view, const struct kspan_why *why,
 		    const struct kspan_explained *span)
 {
 	char text[KSPAN_CAUSE_BYTES], length[KSPAN_DURATION_TEXT_BYTES];
+	size_t others = span->causes.len - causes_shown(span);
 
 	if (span->unexplained) {
 		kspan_prose(view, "Where its time went is unknown: %s.", span->unexplained);
 		return;
 	}
 	put_shares(view, span);
-	for (size_t i = 0; i < span->nr_causes; i++) {
-		const struct kspan_cause *cause = &span->causes[i];
+	for (size_t i = 0; i < causes_shown(span); i++) {
+		const struct kspan_cause *cause = &span->causes.items[i];
 
 		kspan_duration_format(kspan_clock_to_ps(view->clock, cause->cycles), length);
 		kspan_prose(view, "- %s %s", length, kspan_cause_text(why, cause, text));
 	}
+	if (others)
+		kspan_prose(view, "- %s in %zu smaller cause%s",
+			    kspan_duration_format(other_causes_ps(span, view->clock), length), others,
+			    kspan_plural(others));
 }
 
 static void put_cause_json(struct kspan_json *json, const struct kspan_clock *clock,
@@ -136,7 +157,9 @@ void kspan_why_json(struct kspan_json *json, const struct kspan_clock *clock,
 	}
 	kspan_json_string(json, "unexplained", span->unexplained);
 	kspan_json_begin_array(json, "causes");
-	for (size_t i = 0; i < span->nr_causes; i++)
-		put_cause_json(json, clock, why, &span->causes[i]);
+	for (size_t i = 0; i < causes_shown(span); i++)
+		put_cause_json(json, clock, why, &span->causes.items[i]);
 	kspan_json_end_array(json);
+	kspan_json_u64(json, "other_causes", span->causes.len - causes_shown(span));
+	kspan_json_s64(json, "other_causes_ps", other_causes_ps(span, clock));
 }

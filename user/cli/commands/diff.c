@@ -17,12 +17,16 @@
 /* One counter's rate is calibrated anew at each boot. */
 #define SAME_HZ_WITHIN 0.001
 
+#define MOST_FILES (KSPAN_SIDES * KSPAN_SAMPLE_MAX)
+
 struct diff {
 	const struct cli_options *options;
 	struct cli_output output;
 	struct kspan_comparison comparison;
 	struct kspan_facts *facts;			/* of each capture */
-	uint64_t digests[KSPAN_SIDES * KSPAN_SAMPLE_MAX];	/* of its statistics */
+	uint64_t digests[MOST_FILES];			/* of its statistics */
+	struct kspan_summary piped[MOST_FILES];		/* of each that cannot be read again */
+	bool is_piped[MOST_FILES];
 	struct kspan_summary known;			/* for the selectors to be judged by */
 	bool corrupt;
 };
@@ -63,16 +67,33 @@ static int refuse_repeats(const struct cli_options *options)
 	return CLI_OK;
 }
 
-static int remember_sites(struct kspan_summary *known, const struct kspan_summary *more)
+static bool matches_anew(const struct diff *diff, const struct kspan_summary *sites)
+{
+	for (size_t i = 0; i < diff->options->nr_rules; i++) {
+		struct kspan_rule rule = diff->options->rules[i];
+
+		rule.log_level = KSPAN_LEVEL_DEFAULT;
+		if (!kspan_summary_count_sites(&diff->known, &rule, 0) &&
+		    kspan_summary_count_sites(sites, &rule, 0))
+			return true;
+	}
+	return false;
+}
+
+/* Most captures repeat the same sites. The first and the last have the names to suggest. */
+static int remember_sites(struct diff *diff, size_t nth, const struct kspan_summary *sites)
 {
 	int err = 0;
 
-	for (size_t i = 0; i < more->nr_entries && !err; i++) {
+	if (!cli_selection_is_given(diff->options) ||
+	    (nth && nth + 1 < diff->options->nr_files && !matches_anew(diff, sites)))
+		return 0;
+	for (size_t i = 0; i < sites->nr_entries && !err; i++) {
 		struct kspan_event event = { .type = KSPAN_EVENT_SITE };
 
-		event.site = *more->entries[i]->site;
-		event.site.id = (uint32_t)known->nr_entries;
-		err = kspan_summary_add(known, &event);
+		event.site = *sites->entries[i]->site;
+		event.site.id = (uint32_t)diff->known.nr_entries;
+		err = kspan_summary_add(&diff->known, &event);
 	}
 	return err;
 }
@@ -100,10 +121,33 @@ static int read_run(struct diff *diff, size_t i)
 	diff->facts[i] = *input.facts;
 	diff->digests[i] = digest(&input.summary);
 	err = kspan_comparison_add(&diff->comparison, &input.summary, &input.facts->clock);
-	if (!err && cli_selection_is_given(diff->options))
-		err = remember_sites(&diff->known, &input.known);
+	if (!err)
+		err = remember_sites(diff, i, &input.known);
+	if (!strcmp(diff->options->files[i], "-") || !kspan_capture_can_rewind(input.capture)) {
+		diff->piped[i] = input.summary;
+		diff->is_piped[i] = true;
+		input.summary = (struct kspan_summary){ 0 };
+	}
 	diff->corrupt |= cli_input_judge(&input) == CLI_FAILED;
 	return cli_input_close(&input, err ? cli_fail_errno("compare the captures", err) : CLI_OK);
+}
+
+static int read_again(struct diff *diff, size_t i)
+{
+	const struct kspan_summary *summary = &diff->piped[i];
+	struct cli_input input;
+	int status = CLI_OK;
+
+	if (!diff->is_piped[i]) {
+		if (cli_input_open(&input, diff->options, diff->options->files[i]))
+			return CLI_FAILED;
+		input.is_quiet = true;
+		status = cli_input_read(&input, NULL, NULL);
+		summary = &input.summary;
+	}
+	if (!status && kspan_comparison_add_again(&diff->comparison, i, summary, &diff->facts[i].clock))
+		status = cli_fail_errno("compare the captures", -ENOMEM);
+	return diff->is_piped[i] ? status : cli_input_close(&input, status);
 }
 
 static bool is_same_machine(const struct kspan_facts *a, const struct kspan_facts *b)
@@ -158,11 +202,16 @@ static int judge_gate(const struct kspan_comparison *comparison, double percent)
 	if (untested)
 		cli_warn("--fail-above leaves out %zu changes of sites that fired in too few runs",
 			 untested);
-	if (!comparison->nr_tripped)
+	if (comparison->nr_tripped) {
+		cli_note("%zu regression%s above %g%%", comparison->nr_tripped,
+			 kspan_plural(comparison->nr_tripped), percent);
+		return CLI_GATE;
+	}
+	if (!comparison->nr_inconclusive)
 		return CLI_OK;
-	cli_note("%zu regression%s above %g%%", comparison->nr_tripped,
-		 kspan_plural(comparison->nr_tripped), percent);
-	return CLI_GATE;
+	cli_note("inconclusive: %zu change%s may be above %g%%; add runs, or test less with --figure or --select",
+		 comparison->nr_inconclusive, kspan_plural(comparison->nr_inconclusive), percent);
+	return CLI_INCONCLUSIVE;
 }
 
 static int read_and_judge(struct diff *diff)
@@ -175,9 +224,13 @@ static int read_and_judge(struct diff *diff)
 		status = read_run(diff, i);
 	if (!status)
 		status = cli_selection_require_recorded(options, &diff->known);
+	kspan_comparison_plan(&diff->comparison);
+	for (size_t i = 0; i < options->nr_files && !status; i++)
+		if (diff->comparison.thins[kspan_comparison_side(&diff->comparison, i)])
+			status = read_again(diff, i);
 	if (status)
 		return status;
-	if (kspan_comparison_judge(&diff->comparison, options->fail_above))
+	if (kspan_comparison_judge(&diff->comparison))
 		return cli_fail_errno("compare the captures", -ENOMEM);
 
 	warn_unless(diff, "machines", is_same_machine);
@@ -193,9 +246,12 @@ static int read_and_judge(struct diff *diff)
 
 int cli_diff(const struct cli_options *options)
 {
-	struct diff diff = { .options = options };
+	struct diff diff = { .options = options, .comparison.gate_percent = options->fail_above };
 	int status = count_runs(options, diff.comparison.runs);
 
+	for (enum kspan_measure measure = 0; measure < KSPAN_MEASURES; measure++)
+		if (!options->figures || options->figures & 1U << measure)
+			diff.comparison.measures[diff.comparison.nr_measures++] = measure;
 	if (!status)
 		status = refuse_repeats(options);
 	if (!status)
@@ -207,6 +263,8 @@ int cli_diff(const struct cli_options *options)
 			      cli_fail_errno("compare the captures", -ENOMEM);
 
 	free(diff.facts);
+	for (size_t i = 0; i < options->nr_files; i++)
+		kspan_summary_clear(&diff.piped[i]);
 	kspan_summary_clear(&diff.known);
 	kspan_comparison_clear(&diff.comparison);
 	return cli_output_close(&diff.output, status);

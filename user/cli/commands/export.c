@@ -20,13 +20,29 @@ struct exporter {
 
 static void warn_of_gaps(const struct cli_input *input)
 {
-	uint64_t lost = kspan_summary_spans(&input->summary).lost;
-
-	if (lost || input->lost)
-		cli_warn("the export lacks %" PRIu64 " lost from the stream; record fewer sites",
-			 lost > input->lost ? lost : input->lost);
+	if (input->lost)
+		cli_warn("the export lacks %s%" PRIu64 " lost from the stream; record fewer sites",
+			 input->windowed ? "up to " : "", input->lost);
 	if (kspan_filter_thins(&input->facts->filter))
 		cli_warn("the export has only the spans that passed --slower-than or --sample");
+}
+
+static int find_slowest(void *self, const struct kspan_event *event)
+{
+	struct exporter *exporter = self;
+
+	return exporter->report->input.facts->has_sched ?
+	       cli_explainer_take(&exporter->explainer, event) : 0;
+}
+
+static int plan_trace(void *self, const struct kspan_event *event)
+{
+	struct exporter *exporter = self;
+	const struct cli_input *input = &exporter->report->input;
+
+	if (event->type != KSPAN_EVENT_SPAN || !cli_input_wants(input, event))
+		return 0;
+	return kspan_trace_plan(exporter->trace, cli_input_site_of(input, event), &event->span);
 }
 
 static int put_trace(void *self, const struct kspan_event *event)
@@ -36,21 +52,28 @@ static int put_trace(void *self, const struct kspan_event *event)
 
 	if (cli_input_wants(input, event))
 		kspan_trace_add(exporter->trace, cli_input_site_of(input, event), event);
-	if (input->facts->has_sched && !exporter->report->output.err)
-		return cli_explainer_take(&exporter->explainer, event);
 	return exporter->report->output.err != 0;
 }
 
-static int put_why(struct cli_input *input, void *self)
+static int write_trace(struct cli_input *input, void *self)
 {
 	struct exporter *exporter = self;
 	const struct kspan_why *why = &exporter->explainer.why;
-	int status = cli_explainer_finish(input, &exporter->explainer);
 
-	for (size_t i = 0; i < why->nr_spans && !status; i++)
+	if ((input->facts->has_sched && cli_explainer_finish(input, &exporter->explainer)) ||
+	    cli_input_reread(input, true, plan_trace, exporter))
+		return CLI_FAILED;
+	kspan_trace_begin(exporter->trace);
+	if (cli_input_reread(input, false, put_trace, exporter))
+		return CLI_FAILED;
+	for (size_t i = 0; i < why->nr_spans; i++)
 		kspan_trace_why(exporter->trace, cli_input_site(input, why->spans[i].span.site),
 				why, i);
-	return status;
+	kspan_trace_end(exporter->trace);
+	if (why->nr_spans == KSPAN_WHY_SPANS && exporter->explainer.left_out)
+		cli_warn("%" PRIu64 " of the slowest spans are not explained; select fewer sites",
+			 exporter->explainer.left_out);
+	return CLI_OK;
 }
 
 static int export_trace(struct cli_report *report)
@@ -60,10 +83,7 @@ static int export_trace(struct cli_report *report)
 
 	if (err)
 		return cli_fail_errno("export the capture", err);
-	kspan_trace_begin(exporter.trace);
-	status = report->input.facts->has_sched ?
-		 cli_spool_read(&report->input, put_trace, put_why, &exporter) :
-		 cli_input_read(&report->input, put_trace, &exporter);
+	status = cli_spool_read(&report->input, find_slowest, write_trace, &exporter);
 	cli_explainer_destroy(&exporter.explainer);
 	kspan_trace_close(exporter.trace);
 	return status;

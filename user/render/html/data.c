@@ -29,8 +29,8 @@ static void put_notices(const struct kspan_view *view, const struct kspan_html *
 			    kspan_duration_format(kspan_timespan_begin(result->when), from),
 			    kspan_duration_format(kspan_timespan_end(result->when), to));
 	if (html->lost)
-		kspan_prose(view, "Lost while recording: %" PRIu64 " of the spans and log lines.",
-			    html->lost);
+		kspan_prose(view, "Lost while recording: %s%" PRIu64 " of the spans and log lines.",
+			    result->from_events ? "up to " : "", html->lost);
 	if (result->filter.has_threshold)
 		kspan_prose(view, "Only spans slower than %s were recorded.",
 			    kspan_duration_format(result->filter.slower_than_ps, from));

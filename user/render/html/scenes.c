@@ -83,6 +83,7 @@ static void put_why(struct kspan_html_writer *writer, const struct kspan_explain
 			       kspan_explained_ps(span, share, writer->clock));
 	kspan_json_end_object(json);
 
+	kspan_json_u64(json, "nr_stretches", span->nr_stretches + span->stretches_left_out);
 	kspan_html_begin_array(writer, "stretches", KSPAN_HTML_WHY_BYTES);
 	for (size_t i = 0; i < span->nr_stretches && kspan_html_has_room(writer); i++) {
 		const struct kspan_stretch *stretch = &span->stretches[i];

@@ -378,8 +378,10 @@ static int read_lost(struct kspan_probes *probes, struct kspan_event *event)
 	if (!__atomic_load_n(&shared->lost, __ATOMIC_ACQUIRE))
 		return 0;
 	event->type = KSPAN_EVENT_LOST;
-	event->lost.at = kspan_axis_cycles(&probes->axis, shared->lost_ns);
-	event->lost.cpu = shared->lost_cpu;
+	event->lost = (struct kspan_lost){
+		.at = kspan_axis_cycles(&probes->axis, shared->lost_ns),
+		.cpu = shared->lost_cpu,
+	};
 	event->lost.count = __atomic_exchange_n(&shared->lost, 0, __ATOMIC_SEQ_CST);
 	return 1;
 }

@@ -107,6 +107,9 @@ static int give_sched(struct kspan_sched_source *source, const struct sched_reco
 		},
 	};
 
+	if (record->kind == RECORD_WAKE && record->waking_ns < record->ns)
+		event.sched.cycles =
+			event.sched.at - kspan_axis_cycles(&source->axis, record->waking_ns);
 	memcpy(event.sched.name, record->name, sizeof(event.sched.name));
 	return source->take(source->self, &event);
 }

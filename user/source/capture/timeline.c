@@ -216,7 +216,7 @@ static uint64_t get_other(struct kspan_wire *block, uint64_t row, uint64_t time,
 		event->mark = time;
 	} else if (row == ROW_LOST) {
 		event->type = KSPAN_EVENT_LOST;
-		event->lost.at = time;
+		event->lost = (struct kspan_lost){ .at = time };
 		event->lost.cpu = kspan_get_at_most(block, UINT16_MAX);
 		event->lost.count = kspan_get_number(block);
 	} else if (row == ROW_SCHED) {

@@ -38,6 +38,7 @@
  * @typedef {object} Why
  * @property {string?} unexplained
  * @property {Record<string, number>} shares
+ * @property {number} nr_stretches drawn or not
  * @property {{share: string, at: number, extent: number, text: string}[]} stretches not spent running
  *
  * @typedef {object} Scene

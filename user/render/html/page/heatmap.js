@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A site's latency over time: when its spans ended, against how long they took. */
 
-const SHADES = 8;
+const SHADES = 8, ROWS_PER_OCTAVE = 4;
 
 /** @param {number} shade */
 function shadeOpacity(shade)
@@ -39,7 +39,10 @@ function drawHeatmap(parent, site)
 
 	drawAxes(plot, x, y);
 	for (const [column, row, count] of cells) {
-		const shade = most > 1 ? Math.round((SHADES - 1) * Math.log(count) / Math.log(most)) : SHADES - 1;
+		/* An octave's rows differ in height, and the taller must not look busier for it. */
+		const shares = row < 2 * ROWS_PER_OCTAVE ? 1 : ROWS_PER_OCTAVE * Math.log2(edges[row + 1] / edges[row]);
+		const density = Math.min(Math.max(count / shares, 1), most);
+		const shade = most > 1 ? Math.round((SHADES - 1) * Math.log(density) / Math.log(most)) : SHADES - 1;
 		const upper = y.at(edges[row + 1]), lower = Math.max(y.at(edges[row]), upper + 1);
 
 		paths[shade] += `M${left + column * width} ${upper}h${width}V${lower}h${-width}z`;

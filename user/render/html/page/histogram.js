@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A site's histogram, on a logarithmic axis. */
 
-/** @typedef {{low: number, high: number, count: number}} Bucket */
+/* The buckets at the start, which are one cycle wide. */
+const FINE_BUCKETS = 32;
+
+/** @typedef {{index: number, low: number, high: number, count: number}} Bucket */
 
 /**
  * The buckets that are in use, cut to the site's extremes. The last has no other upper bound.
@@ -13,6 +16,7 @@ function bucketsOf(site)
 	const edges = report.bucket_edges, max = figure(site, "Max") ?? 0;
 
 	return Array.from({length: pairs.length / 2}, (_, i) => ({
+		index: pairs[2 * i],
 		low: Math.max(edges[pairs[2 * i]], figure(site, "Min") ?? 0),
 		high: Math.min(edges[pairs[2 * i] + 1] ?? max, max),
 		count: pairs[2 * i + 1],
@@ -20,25 +24,42 @@ function bucketsOf(site)
 }
 
 /**
- * Joins buckets into bars of equal width. One that lies across bars is shared
- * among them, or the bars would beat against the buckets like a comb.
+ * Joins whole buckets into bars of about one width, so that each span is in one bar. A bar's
+ * height is its count over its true width, or the bars would beat against the buckets like a comb.
  * @param {Bucket[]} buckets @param {Scale} x @param {number} width of a bar
  */
 function barsOf(buckets, x, width)
 {
-	/** @type {Map<number, number>} */
-	const bars = new Map();
+	const edges = report.bucket_edges, last = buckets[buckets.length - 1];
+	const edge = (/** @type {number} */ i) => x.at(edges[i] ?? last.high);
+	const place = (/** @type {number} */ i) => Math.floor((edge(i) + edge(i + 1)) / 2 / width);
+	/** @type {{low: number, high: number, count: number, first: number, end: number}[]} */
+	const bars = [];
 
-	for (const {low, high, count} of buckets) {
-		const from = x.at(low) / width, to = x.at(high) / width;
+	for (const {index, low, high, count} of buckets) {
+		let bar = bars[bars.length - 1];
 
-		for (let i = Math.floor(from); i < to || i === Math.floor(from); i++) {
-			const share = to > from ? (Math.min(to, i + 1) - Math.max(from, i)) / (to - from) : 1;
-
-			bars.set(i, (bars.get(i) ?? 0) + share * count);
+		if (!bar || index >= bar.end) {
+			bar = {low, high, count: 0, first: index, end: index + 1};
+			while (bar.first > 0 && place(bar.first - 1) === place(index))
+				bar.first--;
+			while (bar.end < edges.length - 1 && place(bar.end) === place(index))
+				bar.end++;
+			bars.push(bar);
 		}
+		bar.high = high;
+		bar.count += count;
 	}
-	return bars;
+
+	/* A bucket of a few whole cycles has no width to speak of, and the last has no end. */
+	const isEven = (/** @type {typeof bars[0]} */ bar) => bar.first >= FINE_BUCKETS && bar.end < edges.length;
+	const widths = bars.filter(isEven).map(bar => edge(bar.end) - edge(bar.first));
+	const usual = widths.reduce((sum, each) => sum + each, 0) / widths.length;
+
+	return bars.map(bar => ({
+		...bar, from: edge(bar.first), to: edge(bar.end),
+		density: isEven(bar) ? bar.count * usual / (edge(bar.end) - edge(bar.first)) : bar.count,
+	}));
 }
 
 /** @param {HTMLElement} parent @param {Site} site @param {Bucket[]} buckets */
@@ -46,20 +67,20 @@ function drawHistogram(parent, site, buckets)
 {
 	const plot = newPlot(parent, 180, "Histogram"), {svg, left, right, top, bottom} = plot;
 	const [low, high] = logRange(buckets[0].low, buckets[buckets.length - 1].high);
-	const x = logScale(low, high, left, right, 50), width = 7, bars = barsOf(buckets, x, width);
-	const y = linearScale(0, Math.max(...bars.values()), bottom, top, 28,
+	const x = logScale(low, high, left, right, 50), bars = barsOf(buckets, x, 7);
+	const y = linearScale(0, Math.max(...bars.map(bar => bar.density)), bottom, top, 28,
 			      count => count.toLocaleString("en-US", {notation: "compact"}));
-	const edge = (/** @type {number} */ i) => duration(low * (high / low) ** ((i * width - left) / (right - left)));
 	let free = 0;
 
 	drawAxes(plot, x, y);
-	for (const [i, count] of bars) {
+	for (const bar of bars) {
 		/* A lone slow span matters most, so it stays visible. */
-		const height = Math.max(bottom - y.at(count), 2);
+		const height = Math.max(bottom - y.at(bar.density), 2);
+		const from = Math.max(bar.from, left), width = Math.max(Math.min(bar.to, right) - from, 3);
 
-		draw(svg, "rect", {class: "ink", x: i * width, y: bottom - height, width: width - 1, height});
-		tips.set(draw(svg, "rect", {class: "target", x: i * width, y: top, width, height: bottom - top}),
-			 () => `${edge(i)} to ${edge(i + 1)}\nabout ${counted(Math.ceil(count), "span")}`);
+		draw(svg, "rect", {class: "ink", x: from, y: bottom - height, width: width - 1, height});
+		tips.set(draw(svg, "rect", {class: "target", x: from, y: top, width, height: bottom - top}),
+			 () => `${duration(bar.low)} to ${duration(bar.high)}\n${counted(bar.count, "span")}`);
 	}
 	for (const name of ["p50", "p99"]) {
 		const at = x.at(figure(site, name) ?? 0);

@@ -44,12 +44,14 @@ const SHARE_COLOURS = {running: "#8fd19e", asleep: "#9ec5fe", runnable: "#ffda6a
 		       softirq: "#d3b8f5", unknown: "#ced4da"};
 
 /** @param {Why} why */
-function whyText({unexplained, shares})
+function whyText({unexplained, shares, stretches, nr_stretches})
 {
 	if (unexplained)
 		return `Where its time went is unknown: ${unexplained}.`;
 	return "Its time: " + Object.entries(shares).filter(([, ps]) => ps)
-		.map(([share, ps]) => `${duration(ps)} ${share}`).join(", ") + ". Short stretches may not be drawn.";
+		.map(([share, ps]) => `${duration(ps)} ${share}`).join(", ") + "." +
+		(nr_stretches > stretches.length ?
+			` Only ${number(stretches.length)} of its ${number(nr_stretches)} interruptions are drawn.` : "");
 }
 
 class Timeline {
@@ -196,11 +198,17 @@ class Timeline {
 
 		if (!why || why.unexplained)
 			return y;
+		/* What lies between the stretches is time spent running only if they are all here. */
+		const rest = why.nr_stretches > why.stretches.length ?
+			{share: "unknown", at: 0, text: "running, or in interruptions that are not drawn",
+			 extent: slow.extent} :
+			{share: "running", at: 0, text: "running", extent: slow.extent};
+		const drawn = why.stretches.reduce((sum, {extent}) => sum + extent, 0);
+
 		draw(svg, "text", {x: 0, y: y + 17, class: "name"}, "where its time went");
-		for (const {share, at, extent, text} of [{share: "running", at: 0, extent: slow.extent, text: "running"},
-							 ...why.stretches]) {
+		for (const {share, at, extent, text} of [rest, ...why.stretches]) {
 			const from = Math.max(x.at(at), this.left), to = Math.min(x.at(at + extent), this.right);
-			const shown = share === "running" ? why.shares.running : extent;
+			const shown = text === rest.text ? extent - drawn : extent;
 			const look = {style: `fill: ${SHARE_COLOURS[share]}`, class: "box"};
 
 			if (to >= from)

@@ -43,6 +43,7 @@ struct cpu_state {
 };
 
 struct waker {
+	__u64 ns;
 	struct name name;
 	__u32 tid;
 	__u32 context;
@@ -188,12 +189,15 @@ int BPF_PROG(kspan_switch, bool preempt, struct task_struct *prev, struct task_s
 	return 0;
 }
 
-/* This runs in the waker's context, while sched_wakeup may run in an IPI on another CPU. */
+/*
+ * This runs in the waker's context. sched_wakeup may run in an IPI on the task's own CPU, which
+ * can be slow to leave idle. The event is sent from there, since only then has the task slept.
+ */
 SEC("tp_btf/sched_waking")
 int BPF_PROG(kspan_waking, struct task_struct *task)
 {
 	struct cpu_state *cpu = this_cpu();
-	struct waker waker = {};
+	struct waker waker = { .ns = bpf_ktime_get_ns() };
 	__u32 tid = task->pid;
 
 	if (!cpu)
@@ -225,6 +229,7 @@ int BPF_PROG(kspan_wakeup, struct task_struct *task)
 		return 0;
 	}
 	record.tid = tid;
+	record.waking_ns = waker->ns;
 	record.other = waker->tid;
 	record.context = waker->context;
 	__builtin_memcpy(record.name, waker->name.text, sizeof(record.name));

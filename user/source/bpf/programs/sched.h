@@ -29,6 +29,7 @@ struct sched_record {
 	__u16 cpu;
 	__u32 stack;
 	__u64 ns;
+	__u64 waking_ns;		/* for a wake-up, when the waker began it */
 	__u32 tid;
 	__u32 other;
 	char name[SCHED_NAME_BYTES];
