@@ -317,6 +317,36 @@ finds_every_function_of_a_real_driver()
 	cmp pci.c "$pci"
 }
 
+leaves_a_file_that_was_saved_meanwhile()
+{
+	printf '\nint f(void)\n{\n\treturn 0;\n}\n' | tee a.c >b.c
+	mkdir bin
+	printf '#!/bin/sh\necho "/* saved */" >>"%s/a.c"; exec %s "$@"\n' "$PWD" "$(command -v spatch)" |
+		install /dev/stdin bin/spatch
+	PATH=$PWD/bin:$PATH run kspan-instrument a.c b.c f
+	expect_status 1
+	expect_match "$err" 'a.c was changed meanwhile'
+	expect_eq "$(grep -c saved a.c) $(grep -c KSPAN a.c) $(grep -c KSPAN b.c)" '2 0 1'
+	expect_match "$out" '^Scopes added: 1\.'
+}
+
+keeps_the_include_for_a_changed_scope()
+{
+	local change
+
+	for change in 's/FUNC()/FUNC(.detail = 1)/' 's/^{ /{\n\t/'; do
+		printf '\nint f(void)\n{\n\treturn 0;\n}\n\nint g(void)\n{\n\treturn 0;\n}\n' >a.c
+		kspan-instrument a.c f
+		sed -i "$change" a.c
+		kspan-instrument a.c f
+		expect_match "$(head -n 1 a.c)" '^#include <kspan.h>'
+		kspan-instrument a.c g
+		run kspan-instrument --undo a.c
+		expect_match "$err" 'keeps its #include'
+		expect_eq "$(grep -c '^#include <kspan.h>' a.c) $(grep -c KSPAN_FUNC a.c)" '1 1'
+	done
+}
+
 check "every shape of function is timed, and still compiles" times_every_shape_of_function
 check "no line moves" moves_no_line
 check "globs choose the functions" takes_globs
@@ -336,4 +366,6 @@ check "a failed write leaves the file whole" a_failed_write_leaves_the_file_whol
 check "it names the file that kbuild reads" names_the_file_that_kbuild_reads
 check "bad usage gets one line" explains_bad_usage
 check "every function of a real driver is found" finds_every_function_of_a_real_driver
+check "a file that is saved meanwhile is left alone" leaves_a_file_that_was_saved_meanwhile
+check "the include stays while a scope needs it" keeps_the_include_for_a_changed_scope
 finish
