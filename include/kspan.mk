@@ -5,22 +5,31 @@
 #
 # The path is that of a built checkout, or the prefix that kspan is installed under.
 
-kspan-root := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
+kspan-mk := $(lastword $(MAKEFILE_LIST))
+
+# The driver's Makefile may go on to look for itself at the end of this list.
+MAKEFILE_LIST := $(filter-out $(kspan-mk),$(MAKEFILE_LIST))
+
+# A Makefile that doubles as a Kbuild is also read by a plain make, which has no $(objtree).
+# Nothing is done then, nor for a second include.
+ifneq ($(if $(kspan-root),,$(and $(objtree),$(obj))),)
+
+kspan-root := $(abspath $(dir $(kspan-mk))..)
 
 # Installed, the headers have a directory of their own, as the C library's must stay out of sight.
 kspan-installed := $(wildcard $(kspan-root)/include/kspan/kspan.h)
 kspan-include := $(kspan-root)/include$(if $(kspan-installed),/kspan)
 
-subdir-ccflags-y += -I$(kspan-include)
+# This reaches subdirectories, and a driver does not assign it as it may subdir-ccflags-y.
+KBUILD_CPPFLAGS += -I$(kspan-include)
 
 ifneq ($(filter-out 0 n,$(KSPAN_DISABLE)),)
-subdir-ccflags-y += -DKSPAN_DISABLE
-
-# A driver whose Makefile doubles as its Kbuild is also read outside kbuild.
-else ifneq ($(KERNELRELEASE),)
+KBUILD_CPPFLAGS += -DKSPAN_DISABLE
+else
 
 # A site's file is named from the driver's root, wherever it was built.
-subdir-ccflags-y += -fmacro-prefix-map=$(src)/=
+kspan-driver := $(src)
+KBUILD_CPPFLAGS += -fmacro-prefix-map=$(kspan-driver)/=
 
 # Cleaning needs no symbols. A kernel with kspan in its tree has them, and its headers come first.
 ifeq ($(filter %Makefile.clean,$(MAKEFILE_LIST))$(CONFIG_KSPAN_IN_TREE),)
@@ -52,8 +61,10 @@ ifeq ($(kspan-symbols),)
 $(error kspan is not built for kernel $(kspan-release); $(kspan-remedy))
 endif
 
-# The override keeps ours when the variable is also on the command line.
-override KBUILD_EXTRA_SYMBOLS := $(sort $(KBUILD_EXTRA_SYMBOLS) $(kspan-symbols))
+# This is added only as modpost runs, to whatever the Makefile or the command line has set by then.
+kspan-extra := $(filter-out $(realpath $(KBUILD_EXTRA_SYMBOLS)),$(realpath $(kspan-symbols)))
+%.symvers: override private KBUILD_EXTRA_SYMBOLS += $(kspan-extra)
 
+endif
 endif
 endif

@@ -169,6 +169,32 @@ a_drivers_own_extra_symbols_are_kept()
 	expect_match "$(strings d.ko)" 'depends=(kspan,other|other,kspan)'
 }
 
+the_makefile_may_set_anything()
+{
+	driver 'extern int early, late; KSPAN_FUNC(); return early + late;'
+	mkdir sub
+	mv d.c sub
+	rm Kbuild
+	printf '0x12345678\t%s\t%s\tEXPORT_SYMBOL\t\n' early first >first.symvers
+	printf '0x12345678\t%s\t%s\tEXPORT_SYMBOL\t\n' late second >second.symvers
+	echo 'obj-m += d.o' >sub/Makefile
+	cat >Makefile <<-'END'
+		KERNELRELEASE ?= $(shell uname -r)
+		include $(KSPAN)/include/kspan.mk
+		include $(KSPAN)/include/kspan.mk
+		here := $(dir $(abspath $(lastword $(MAKEFILE_LIST))))
+		KBUILD_EXTRA_SYMBOLS := $(here)first.symvers
+		KBUILD_EXTRA_SYMBOLS += $(here)second.symvers
+		subdir-ccflags-y := -DMINE
+		ccflags-y := -DMINE
+		obj-m := sub/
+		all: ; $(MAKE) -C $(KDIR) M=$(here) modules
+	END
+	make -s KDIR="$kdir" KSPAN="$built"
+	expect_eq "$(strings sub/d.ko | sed -n 's/^depends=//p' | tr , '\n' | sort | xargs)" \
+		'first kspan second'
+}
+
 for compiler in gcc clang; do
 	check "every form compiles with $compiler" every_form_compiles "$compiler"
 	check "a jump may not skip a scope with $compiler" a_jump_may_not_skip_a_scope "$compiler"
@@ -180,4 +206,5 @@ check "a disabled driver needs no built kspan" a_disabled_driver_needs_no_built_
 check "the stubs stand alone" the_stubs_stand_alone
 check "another kernel's kspan stops the build" another_kernels_kspan_stops_the_build
 check "a driver's own extra symbols are kept" a_drivers_own_extra_symbols_are_kept
+check "the Makefile may set anything, before or after the include" the_makefile_may_set_anything
 finish
