@@ -48,6 +48,23 @@ complete_events_never_overlap_or_precede_the_run()
 		[["X", 0, 2], ["b", 1, null], ["e", 3, null]]'
 }
 
+# At 24 MHz no tick is a whole number of nanoseconds. Each child ends with its parent, and the
+# last span begins inside the first parent, which is 600 spans before it.
+another_reader_finds_that_every_track_nests()
+{
+	awk 'BEGIN {
+		print "hz 24000000\nsite 1 scope drv parent a.c 1\nsite 2 scope drv child a.c 2"
+		print "site 3 scope drv across a.c 3"
+		for (at = 3; at < 2100; at += 7)
+			print "span 2 0 7 task", at + 1, "1\nspan 1 0 7 task", at, 2
+		print "span 3 0 7 task 4 3000"
+	}' | mkcapture >run.kspan
+	kspan export run.kspan --format trace -o trace.json
+	run "$KSPAN_ROOT/selftests/cli/read-trace" <trace.json
+	expect_json 'group_by(.) | map(.[0] + [length]) == [["child", 1, 300], ["parent", 0, 300]]'
+	expect_eq "$(jq -c '.traceEvents | map(select(.name == "across").ph)' trace.json)" '["b","e"]'
+}
+
 folded_stacks_make_a_flame_graph_of_self_time()
 {
 	run kspan export "$sample" --format folded
@@ -108,6 +125,7 @@ check "a trace has named tracks, and times in whole nanoseconds" \
 	a_trace_has_named_tracks_and_times_in_whole_nanoseconds
 check "complete events never overlap or precede the run" \
 	complete_events_never_overlap_or_precede_the_run
+check "another reader finds that every track nests" another_reader_finds_that_every_track_nests
 check "folded stacks make a flame graph of self time" folded_stacks_make_a_flame_graph_of_self_time
 check "CSV has a row each, and no formula" csv_has_a_row_each_and_no_formula
 check "jsonl is the log" jsonl_is_the_log
