@@ -60,8 +60,8 @@
  *
  * Give its address to kspan_stop(), kspan_cancel() or kspan_set_value().
  */
-#define KSPAN_SCOPE_NAMED(timer, label, ...)	\
-	__KSPAN_TIMER(timer, kspan_stop,	\
+#define KSPAN_SCOPE_NAMED(timer, label, ...)			\
+	__KSPAN_TIMER(timer, __kspan_named_begin, kspan_stop,	\
 		      __KSPAN_SITE(KSPAN_KIND_SCOPE, __KSPAN_LABEL(label), __VA_ARGS__))
 
 /**

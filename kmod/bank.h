@@ -16,7 +16,7 @@ struct kspan_bank {
 	/* The same for counting and streaming, with no filter but the threshold. */
 	u32 stream_origin;
 	u32 site_id;
-	u32 token;		/* by which owned timers find the site; 0 in the sink */
+	u32 token;		/* by which timers find the site; 0 in the sink */
 	u64 count;
 	u64 sum;		/* spans beyond the histogram add only their low 32 bits */
 	u64 min;

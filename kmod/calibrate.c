@@ -6,6 +6,7 @@
 #include <linux/mutex.h>
 
 #include "calibrate.h"
+#include "clock.h"
 #include "overhead.h"
 
 #define FLOOR_PASSES	2000
@@ -72,7 +73,7 @@ static u64 measure_step(void)
 
 static void read_clock(void *reading)
 {
-	*(u64 *)reading = kspan_cycles();
+	*(u64 *)reading = kspan_clock_read_ordered();
 }
 
 /* A reading on another CPU must fall between two on this one. */
@@ -86,9 +87,9 @@ static void compare_with(unsigned int cpu, struct kspan_calibrate_req *req)
 		s64 outside;
 
 		preempt_disable();
-		before = kspan_cycles();
+		before = kspan_clock_read_ordered();
 		smp_call_function_single(cpu, read_clock, &there, true);
-		after = kspan_cycles();
+		after = kspan_clock_read_ordered();
 		preempt_enable();
 
 		outside = max_t(s64, before - there, there - after);

@@ -84,6 +84,8 @@ static int do_start(struct client *client, union request *req)
 	if (req->start.reserved ||
 	    (!streams && (filter.min_cycles || filter.sample || filter.stacks)))
 		return -EINVAL;
+	if (filter.stacks && !IS_ENABLED(CONFIG_STACKTRACE))
+		return -EOPNOTSUPP;
 	err = kspan_run_start(&client->run, streams ? &filter : NULL);
 	req->start.at = client->run.cut_at;
 	return err;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <kspan.h>
+#include <linux/kprobes.h>
 #include <linux/ktime.h>
+#include <linux/math64.h>
 
 #include "clock.h"
 #include "counter.h"
@@ -32,6 +34,32 @@ MODULE_PARM_DESC(clock,
 		 "auto (the cycle counter if it can be trusted), cycles, fast (unordered) or raw");
 
 static u32 choice_flags;
+static bool is_raw;
+static bool is_out_of_line;	/* the cycle counter is read by kspan_counter_reader() */
+static u64 (*read_out_of_line)(void) __read_mostly = ktime_get_raw_fast_ns;
+static u64 ns_per_cycle __read_mostly;	/* times 2^32 */
+
+#if defined(CONFIG_ARM64) && defined(__KSPAN_THUNKS)
+notrace u64 kspan_clock_read_out_of_line(void)
+{
+	return read_out_of_line();
+}
+NOKPROBE_SYMBOL(kspan_clock_read_out_of_line);
+#endif
+
+u64 kspan_clock_hz(void)
+{
+	u64 hz = is_raw ? NSEC_PER_SEC : kspan_counter_hz();
+
+	if (hz)
+		WRITE_ONCE(ns_per_cycle, div64_u64((u64)NSEC_PER_SEC << 32, hz));
+	return hz;
+}
+
+u64 kspan_clock_to_ns(u64 cycles)
+{
+	return mul_u64_u64_shr(cycles, READ_ONCE(ns_per_cycle), 32);
+}
 
 static void set_key(struct static_key *key, bool on)
 {
@@ -60,23 +88,27 @@ int kspan_clock_init(void)
 		return -ENODEV;
 	}
 
-	if (chosen == CLOCK_FAST)
+	is_raw = chosen == CLOCK_RAW;
+	is_out_of_line = !is_raw && kspan_counter_reader();
+	if (is_out_of_line)
+		read_out_of_line = kspan_counter_reader();
+	else if (chosen == CLOCK_FAST)
 		choice_flags |= KSPAN_CLOCK_UNORDERED;
-	set_key(&__kspan_clock_raw.key, chosen == CLOCK_RAW);
-	set_key(&__kspan_clock_unusual.key, chosen != CLOCK_CYCLES);
+	set_key(&__kspan_clock_raw.key, is_raw || is_out_of_line);
+	set_key(&__kspan_clock_unusual.key, chosen != CLOCK_CYCLES || is_out_of_line);
+	kspan_clock_hz();
 	return 0;
 }
 
 void kspan_clock_describe(struct kspan_info *info)
 {
-	bool raw = static_key_enabled(&__kspan_clock_raw);
+	const char *name = is_out_of_line ? "arch_timer" : kspan_counter_name;
 
-	info->clock_source = raw ? KSPAN_CLOCK_SOURCE_RAW : KSPAN_CLOCK_SOURCE_CYCLES;
+	info->clock_source = is_raw ? KSPAN_CLOCK_SOURCE_RAW : KSPAN_CLOCK_SOURCE_CYCLES;
 	info->clock_flags = kspan_counter_flags() | choice_flags;
-	strscpy_pad(info->clock_name, raw ? "monotonic_raw" : kspan_counter_name,
-		    sizeof(info->clock_name));
+	strscpy_pad(info->clock_name, is_raw ? "monotonic_raw" : name, sizeof(info->clock_name));
 	info->wakes = READ_ONCE(kspan_suspend.wakes);
-	info->hz = raw ? NSEC_PER_SEC : kspan_counter_hz();
+	info->hz = kspan_clock_hz();
 }
 
 /* An NMI or the hypervisor can come between the readings, so keep the tightest of a few. */
@@ -90,10 +122,10 @@ void kspan_clock_anchor(struct kspan_anchor *anchor)
 		u64 before;
 
 		local_irq_save(flags);
-		before = kspan_cycles();
+		before = kspan_clock_read_ordered();
 		now.monotonic_ns = ktime_get_ns();
 		now.raw_ns = ktime_get_raw_ns();
-		now.error_cycles = kspan_cycles() - before;
+		now.error_cycles = kspan_clock_read_ordered() - before;
 		local_irq_restore(flags);
 
 		now.cycles = before + now.error_cycles / 2;

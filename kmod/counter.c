@@ -55,6 +55,7 @@ u32 kspan_counter_flags(void)
 #include <asm/arch_timer.h>
 #include <asm/cputype.h>
 #include <asm/hypervisor.h>
+#include <asm/virt.h>
 
 #ifdef CONFIG_ARM64
 const char *const kspan_counter_name = "cntvct";
@@ -80,6 +81,28 @@ static bool has_erratum(void)
 #endif
 	return false;
 }
+
+/* A kernel that calls its firmware by HVC has something else at EL2, and so runs no guests. */
+static bool is_a_guest(void)
+{
+	struct device_node *psci = of_find_node_by_path("/psci");
+	bool by_hvc = psci && of_property_match_string(psci, "method", "hvc") >= 0;
+
+	of_node_put(psci);
+	return by_hvc || arm_smccc_1_1_get_conduit() == SMCCC_CONDUIT_HVC;
+}
+
+/*
+ * On a KVM host that runs at EL1, without VHE, CNTVCT_EL0 has a guest's offset for as long as
+ * that guest is loaded on the CPU, interrupts included. The kernel's own reader avoids that, and
+ * works round errata.
+ */
+kspan_reader_fn *kspan_counter_reader(void)
+{
+	bool may_have_offset = IS_ENABLED(CONFIG_KVM) && !is_kernel_in_hyp_mode() && !is_a_guest();
+
+	return may_have_offset || has_erratum() ? arch_timer_read_counter : NULL;
+}
 #else
 const char *const kspan_counter_name = "arch_timer";
 
@@ -87,11 +110,6 @@ const char *const kspan_counter_name = "arch_timer";
 static bool has_timer(const struct device_node *described)
 {
 	return of_device_is_available(described);
-}
-
-static bool has_erratum(void)
-{
-	return false;
 }
 #endif
 
@@ -121,8 +139,7 @@ static bool is_emulated(void)
 
 u32 kspan_counter_flags(void)
 {
-	return (has_erratum() ? KSPAN_CLOCK_UNSTABLE : 0) |
-	       (of_machine_is_compatible("linux,dummy-virt") ? VIRTUAL(is_emulated()) : 0);
+	return of_machine_is_compatible("linux,dummy-virt") ? VIRTUAL(is_emulated()) : 0;
 }
 
 #elif defined(CONFIG_PPC64)

@@ -12,7 +12,7 @@
 #include <linux/preempt.h>
 
 /* kspan_own() finds this CPU's copy once, for kspan_own_*() on several of its fields. */
-#if defined(CONFIG_X86_64) && !defined(__KSPAN_ANY_ARCH)
+#if defined(CONFIG_X86) && defined(CONFIG_64BIT) && !defined(__KSPAN_ANY_ARCH)
 
 #define kspan_own(pointer)			(pointer)
 #define kspan_own_read(counter)			raw_cpu_read(counter)

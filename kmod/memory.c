@@ -3,6 +3,8 @@
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
 #include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "memory.h"
 
@@ -70,4 +72,13 @@ void kspan_memory_init(void)
 void kspan_memory_exit(void)
 {
 	WARN_ON(atomic_long_read(&used_bytes));
+}
+
+void *kspan_zalloc_gently(size_t bytes)
+{
+	const gfp_t flags = GFP_KERNEL | __GFP_NOWARN | __GFP_ZERO;
+
+	if (bytes <= PAGE_SIZE)
+		return kmalloc(bytes, flags);
+	return kmalloc(bytes, flags & ~__GFP_RECLAIM) ?: __vmalloc(bytes, flags);
 }

@@ -10,6 +10,12 @@
 #include <linux/types.h>
 #include <uapi/kspan.h>
 
+/*
+ * As kvzalloc(), except that it never compacts memory to find adjacent pages, which would
+ * disturb the machine just as it is measured. Free it with kvfree().
+ */
+void *kspan_zalloc_gently(size_t bytes);
+
 void kspan_memory_init(void);
 void kspan_memory_exit(void);
 

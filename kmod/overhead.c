@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 #include <linux/sort.h>
 
+#include "memory.h"
 #include "overhead.h"
 #include "tally.h"
 
@@ -153,7 +154,7 @@ static int compare_cycles(const void *left, const void *right)
 
 int kspan_overhead_cold(struct kspan_calibrate_req *req)
 {
-	u8 *memory = kvzalloc(SWEEP_BYTES, GFP_KERNEL | __GFP_NOWARN);
+	u8 *memory = kspan_zalloc_gently(SWEEP_BYTES);
 	int err = memory ? switch_on(&empty_site) : -ENOMEM;
 	struct kspan_tally empty = {};
 	u64 costs[COLD_PASSES] = {};

@@ -4,9 +4,12 @@
 #include <linux/irq_work.h>
 #include <linux/kprobes.h>
 #include <linux/log2.h>
+#include <linux/pfn.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
+#include "memory.h"
 #include "ring.h"
 
 #define MIN_RING_KB	4
@@ -177,6 +180,33 @@ bool kspan_ring_pending(unsigned int cpu)
 	       atomic64_read(&ring->lost);
 }
 
+static void free_slots(struct kspan_ring *ring)
+{
+	unsigned int i;
+
+	vunmap(ring->slots);
+	for (i = 0; ring->pages && i < PFN_UP(open_bytes) && ring->pages[i]; i++)
+		__free_page(ring->pages[i]);
+	kvfree(ring->pages);
+	ring->pages = NULL;
+	ring->slots = NULL;
+}
+
+/* Single pages, so that no memory is compacted just before it is measured. */
+static void *map_slots(struct page **pages, int node)
+{
+	const gfp_t flags = GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL;
+	unsigned int i;
+
+	for (i = 0; i < PFN_UP(open_bytes); i++) {
+		pages[i] = alloc_pages_node(node, flags, 0);
+		if (!pages[i])
+			return NULL;
+		cond_resched();
+	}
+	return vmap(pages, i, VM_MAP, PAGE_KERNEL);
+}
+
 /* A CPU that gets no slots still comes up, and counts its records as lost. */
 static int provide_slots(unsigned int cpu)
 {
@@ -184,12 +214,15 @@ static int provide_slots(unsigned int cpu)
 
 	if (ring->slots)
 		return 0;
-	ring->slots = kvzalloc_node(open_bytes, GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL,
-				    cpu_to_node(cpu));
-	if (ring->slots) {
-		ring->mask = open_bytes - 1;
-		ring->bytes = open_bytes;
+	ring->pages = kspan_zalloc_gently(PFN_UP(open_bytes) * sizeof(*ring->pages));
+	if (ring->pages)
+		ring->slots = map_slots(ring->pages, cpu_to_node(cpu));
+	if (!ring->slots) {
+		free_slots(ring);
+		return 0;
 	}
+	ring->mask = open_bytes - 1;
+	ring->bytes = open_bytes;
 	return 0;
 }
 
@@ -231,7 +264,7 @@ void kspan_rings_close(void)
 	for_each_possible_cpu(cpu) {
 		struct kspan_ring *ring = per_cpu_ptr(&kspan_rings, cpu);
 
-		kvfree(ring->slots);
+		free_slots(ring);
 		memset(ring, 0, sizeof(*ring));
 	}
 }

@@ -75,6 +75,7 @@ struct kspan_ring {
 	unsigned long bytes;		/* 0 if this CPU has no slots */
 	atomic64_t lost;		/* since the last gap was reported */
 	atomic64_t lost_at;
+	struct page **pages;		/* under @slots */
 
 	atomic64_t tail ____cacheline_aligned;
 };

@@ -49,7 +49,7 @@ struct kspan_row {
 	struct kspan_bank __percpu *quiet;	/* during a cut, the bank that was live */
 	unsigned int live_plan;
 	bool retire;				/* give the banks back at the next cut */
-	u32 token;
+	u32 token;				/* its index in kspan_tokens */
 	u64 in_flight;				/* at the last cut */
 	struct kspan_tally *totals;
 };

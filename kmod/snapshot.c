@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "clock.h"
+#include "memory.h"
 #include "run.h"
 #include "snapshot.h"
 #include "stats.h"
@@ -111,7 +112,7 @@ int kspan_snapshot_take(struct kspan_snapshot *snapshot, u32 kind, u32 flags, st
 	}
 
 	taken.bytes = put_rows(NULL, kind, run);
-	taken.records = kvzalloc(taken.bytes, GFP_KERNEL | __GFP_NOWARN);
+	taken.records = kspan_zalloc_gently(taken.bytes);
 	if (taken.records)
 		put_rows(taken.records, kind, run);
 	mutex_unlock(&kspan_lock);

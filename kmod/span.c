@@ -24,7 +24,10 @@ static_assert(offsetofend(struct kspan_bank, ceiling) <= __alignof__(struct kspa
 static_assert(KSPAN_COMM_BYTES <= TASK_COMM_LEN);
 static_assert(sizeof(cpumask_t) * BITS_PER_BYTE <= __KSPAN_ORIGIN_CPU + 1);
 
-/* An owned timer's handle is a token, under the thread that started it or this. */
+/*
+ * The handle of an owned timer has the site's token in its low half. The high half is the pid
+ * that started it, or NO_THREAD outside a task.
+ */
 #define NO_THREAD 0
 
 static struct kspan_filter filter __read_mostly;
@@ -64,20 +67,20 @@ static __always_inline u32 this_thread(void)
 	return in_task() ? current->pid : NO_THREAD;
 }
 
-static __always_inline struct kspan_bank __percpu *token_bank(u32 token)
-{
-	const struct kspan_row *row = xa_load(&kspan_tokens, token);
-
-	/* The address orders what we read through it. Pairs with make_live(). */
-	return row && kspan_local_usable() ? READ_ONCE(row->live) : NULL;
-}
-
-/* Returns NULL if the site has given back the banks that the pass began with. */
+/*
+ * Returns the sink if the site has given back the banks that the pass began with. So it does
+ * for a timer that was never zeroed: that has no token, or by chance one of another kind of
+ * site, such as a log site, whose bank has no buckets.
+ */
 static __always_inline struct kspan_bank __percpu *handle_bank(u64 handle, u64 origin)
 {
-	if (origin & __KSPAN_ORIGIN_OWNED)
-		return token_bank(lower_32_bits(handle));
-	return kspan_site_counting((struct kspan_site *)(unsigned long)handle);
+	const struct kspan_row *row = kspan_token_row(lower_32_bits(handle));
+	u8 kind = origin & __KSPAN_ORIGIN_OWNED ? KSPAN_KIND_TIMER : KSPAN_KIND_SCOPE;
+
+	if (!row || row->kind != kind || !kspan_local_usable())
+		return kspan_bank_sink;
+	/* The address orders what we read through it. Pairs with make_live(). */
+	return READ_ONCE(row->live) ?: kspan_bank_sink;
 }
 
 static __always_inline void keep_min(u64 __percpu *least, u64 cycles)
@@ -178,15 +181,17 @@ static noinline void __kspan_write_long_span(struct kspan_bank __percpu *bank,
 	struct kspan_span_extra extra = { .extent = span->extent, .laps = span->laps };
 	unsigned int frames = 0;
 
+#ifdef CONFIG_STACKTRACE
 	if (filter.stacks && (UNWINDS_IN_NMI || !in_nmi()))
 		frames = stack_trace_save(extra.frames, ARRAY_SIZE(extra.frames), 0);
+#endif
 	write_span(bank, span, &extra, offsetof(struct kspan_span_extra, frames[frames]));
 }
 NOKPROBE_SYMBOL(__kspan_write_long_span);
 
 static noinline void trace_one(struct kspan_bank __percpu *bank, const struct span *span)
 {
-	const struct kspan_row *row = xa_load(&kspan_tokens, raw_cpu_read(bank->token));
+	const struct kspan_row *row = kspan_token_row(raw_cpu_read(bank->token));
 
 	if (row)
 		trace_span(row->id, &row->names, span->cycles,
@@ -228,17 +233,6 @@ static noinline u64 __kspan_end_generally(struct kspan_bank __percpu *bank, u64 
 }
 NOKPROBE_SYMBOL(__kspan_end_generally);
 
-static noinline u64 __kspan_end_owned(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin)
-{
-	struct kspan_bank __percpu *bank = token_bank(lower_32_bits(handle));
-	u32 starter = upper_32_bits(handle);
-
-	if (starter == NO_THREAD || starter != this_thread())
-		origin |= KSPAN_ORIGIN_CROSSED;
-	return __kspan_end_generally(bank ? bank : kspan_bank_sink, origin, cycles, value, begin);
-}
-NOKPROBE_SYMBOL(__kspan_end_owned);
-
 static noinline u64 __kspan_end_streaming(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
 					  u64 value, u64 begin)
 {
@@ -264,10 +258,9 @@ static noinline u64 __kspan_end_streaming(struct kspan_bank __percpu *bank, u64 
 }
 NOKPROBE_SYMBOL(__kspan_end_streaming);
 
-static __always_inline u64 end_at_site(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin)
+static __always_inline u64 end_in_bank(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
+				       u64 value, u64 begin)
 {
-	struct kspan_bank __percpu *bank = kspan_site_bank((void *)(unsigned long)handle);
-
 	if (unlikely((u32)origin != raw_cpu_read(bank->quiet_origin)))
 		return __kspan_end_streaming(bank, origin, cycles, value, begin);
 	if (!sets_no_record(bank, cycles))
@@ -280,17 +273,24 @@ static __always_inline u64 end_at_site(u64 handle, u64 origin, u64 cycles, u64 v
 u64 __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 kept, u64 begin)
 {
 	preempt_disable_notrace();
-	return end_at_site((unsigned long)site, origin, end - begin, kept, begin);
+	return end_in_bank(kspan_site_bank(site), origin, end - begin, kept, begin);
 }
 EXPORT_SYMBOL_GPL(__kspan_end_plain);
 NOKPROBE_SYMBOL(__kspan_end_plain);
 
 u64 __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin)
 {
+	struct kspan_bank __percpu *bank;
+	u32 starter = upper_32_bits(handle);
+
 	preempt_disable_notrace();
-	if (unlikely(origin & __KSPAN_ORIGIN_OWNED))
-		return __kspan_end_owned(handle, origin, end - begin, value, begin);
-	return end_at_site(handle, origin, end - begin, value, begin);
+	bank = handle_bank(handle, origin);
+	/* An origin whose low half is 0 would match the sink's, or that of a bank that streams. */
+	if (!(origin & __KSPAN_ORIGIN_OWNED) && origin & __KSPAN_ORIGIN_RUNNING)
+		return end_in_bank(bank, origin, end - begin, value, begin);
+	if (starter == NO_THREAD || starter != this_thread())
+		origin |= KSPAN_ORIGIN_CROSSED;
+	return __kspan_end_generally(bank, origin, end - begin, value, begin);
 }
 EXPORT_SYMBOL_GPL(__kspan_end);
 NOKPROBE_SYMBOL(__kspan_end);
@@ -322,9 +322,9 @@ void __kspan_drop(u64 handle, u64 origin, bool cancelled)
 
 	preempt_disable_notrace();
 	bank = handle_bank(handle, origin);
-	if (bank && cancelled)
+	if (bank != kspan_bank_sink && cancelled)
 		kspan_local_add(bank->cancelled, 1);
-	else if (bank)
+	else if (bank != kspan_bank_sink)
 		kspan_local_add(bank->abandoned, 1);
 	preempt_enable_notrace();
 }

@@ -56,6 +56,7 @@ void kspan_stats_publish(struct kspan_row *row)
 
 	for (site = row->sites; site; site = site->twin) {
 		WRITE_ONCE(site->stamp, stamp_of(row));
+		WRITE_ONCE(site->token, row->token ^ KSPAN_TOKEN_SALT);
 		/* The bank's plan before its address. Pairs with the load in kspan_site_bank(). */
 		smp_store_release(&site->bank, row->live ?: kspan_bank_sink);
 	}
@@ -99,8 +100,8 @@ int kspan_stats_provide(struct kspan_row *row)
 	if (!row->totals || xa_alloc_cyclic(&kspan_tokens, &row->token, row, xa_limit_31b,
 					    &next_token, GFP_KERNEL) < 0)
 		return -ENOMEM;
-	first = kspan_bank_alloc(row->id, row->token, has_buckets(row));
-	second = kspan_bank_alloc(row->id, row->token, has_buckets(row));
+	first = kspan_bank_alloc(row->id, row->token ^ KSPAN_TOKEN_SALT, has_buckets(row));
+	second = kspan_bank_alloc(row->id, row->token ^ KSPAN_TOKEN_SALT, has_buckets(row));
 	if (!first || !second) {
 		free_percpu(first);
 		free_percpu(second);

@@ -15,6 +15,15 @@
 /* Rows by token, for timers. A token is good until the row gives its banks back. */
 extern struct xarray kspan_tokens;
 
+/* A token is an index in that, with these bits flipped, so that stray small numbers are none. */
+#define KSPAN_TOKEN_SALT 0xb5d29e47
+
+/* Context: Preemption disabled. */
+static __always_inline const struct kspan_row *kspan_token_row(u32 token)
+{
+	return xa_load(&kspan_tokens, token ^ KSPAN_TOKEN_SALT);
+}
+
 /* For all periodic work. It is unbound, so it stays off isolated CPUs. */
 extern struct workqueue_struct *kspan_workqueue;
 

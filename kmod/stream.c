@@ -7,6 +7,7 @@
 #include <linux/workqueue.h>
 
 #include "drain.h"
+#include "memory.h"
 #include "ring.h"
 #include "stats.h"
 #include "stream.h"
@@ -23,7 +24,7 @@ struct staged {
 
 struct kspan_stream {
 	u64 serial;
-	pid_t pid;
+	struct pid *pid;
 	char comm[TASK_COMM_LEN];
 	bool has_stacks;
 	bool finished;			/* nothing more will be written */
@@ -59,7 +60,7 @@ static void tick(struct work_struct *work)
 
 static struct kspan_stream *create(const struct kspan_filter *filter)
 {
-	struct kspan_stream *stream = kvzalloc(sizeof(*stream), GFP_KERNEL | __GFP_NOWARN);
+	struct kspan_stream *stream = kspan_zalloc_gently(sizeof(*stream));
 	int err;
 
 	if (!stream)
@@ -71,7 +72,7 @@ static struct kspan_stream *create(const struct kspan_filter *filter)
 	}
 	stream->serial = ++last_serial;
 	stream->has_stacks = filter->stacks;
-	stream->pid = task_tgid_nr(current);
+	stream->pid = get_pid(task_tgid(current));
 	get_task_comm(stream->comm, current);
 	kspan_drain_init(&stream->drain);
 	mutex_init(&stream->read_lock);
@@ -101,6 +102,7 @@ void kspan_stream_close(struct kspan_stream *stream)
 	kspan_rings_close();
 	holder = NULL;
 	mutex_unlock(&holder_lock);
+	put_pid(stream->pid);
 	kvfree(stream);
 }
 
@@ -109,7 +111,7 @@ void kspan_stream_describe(struct kspan_info *info)
 	info->ring_bytes = kspan_ring_bytes();
 	mutex_lock(&holder_lock);
 	if (holder) {
-		info->stream_pid = holder->pid;
+		info->stream_pid = pid_vnr(holder->pid);
 		strscpy_pad(info->stream_comm, holder->comm, sizeof(info->stream_comm));
 	}
 	mutex_unlock(&holder_lock);

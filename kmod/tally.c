@@ -15,7 +15,7 @@ size_t kspan_tallies_bytes(void)
 
 struct kspan_tally *kspan_tallies_alloc(void)
 {
-	struct kspan_tally *tallies = kvzalloc(kspan_tallies_bytes(), GFP_KERNEL | __GFP_NOWARN);
+	struct kspan_tally *tallies = kspan_zalloc_gently(kspan_tallies_bytes());
 
 	if (tallies)
 		kspan_memory_charge(kspan_tallies_bytes());

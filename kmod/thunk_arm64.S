@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The fallback clock, for callers that save fewer registers than C would. See <kspan/arch.h>. */
+/* The clock that is read out of line, for callers that save fewer registers than C would. See <kspan/arch.h>. */
 #include <linux/linkage.h>
 #include <asm/assembler.h>
 
@@ -24,7 +24,7 @@ SYM_FUNC_START(__kspan_raw_read)
 #ifndef CONFIG_SHADOW_CALL_STACK
 	str	x18, [sp, #144]
 #endif
-	bl	ktime_get_raw_fast_ns
+	bl	kspan_clock_read_out_of_line
 	mov	x17, x0
 #ifndef CONFIG_SHADOW_CALL_STACK
 	ldr	x18, [sp, #144]

@@ -9,11 +9,11 @@
 #include <linux/tracepoint.h>
 #include <uapi/kspan_match.h>
 
+#include "clock.h"
+
 /* Called for the event's first user and after its last. Only between them do banks ask for it. */
 int kspan_trace_attach(void);
 void kspan_trace_detach(void);
-
-u64 kspan_trace_ns(u64 cycles);
 
 /* Replaces control characters, which the readers of a trace would print as they are. */
 void kspan_trace_tame(char *text);
@@ -36,7 +36,7 @@ TRACE_EVENT_FN(span,
 
 	TP_fast_assign(
 		__entry->cycles = cycles;
-		__entry->ns = kspan_trace_ns(cycles);
+		__entry->ns = kspan_clock_to_ns(cycles);
 		__entry->value = value;
 		__entry->site = site;
 		__entry->line = names->line;

@@ -3,7 +3,7 @@
  * How each architecture reads the clocks. Include <kspan.h>, not this.
  *
  * __kspan_counter() reads the cycle counter, and __kspan_fence() before it makes
- * that wait for earlier instructions. __kspan_raw_clock() is the fallback.
+ * that wait for earlier instructions. __kspan_raw_clock() is the fallback, out of line.
  */
 #ifndef _KSPAN_ARCH_H
 #define _KSPAN_ARCH_H
@@ -18,9 +18,10 @@
  * result leaves in, the other side would pay to move them too. So on x86-64 and
  * arm64 it keeps them.
  *
+ * User-mode Linux sets CONFIG_X86_64, but not CONFIG_X86.
  * The tests define __KSPAN_ANY_ARCH, to run what an architecture that is not named here gets.
  */
-#if defined(CONFIG_X86_64) && !defined(__KSPAN_ANY_ARCH)
+#if defined(CONFIG_X86) && defined(CONFIG_64BIT) && !defined(__KSPAN_ANY_ARCH)
 
 /* Linux makes LFENCE wait on every 64-bit CPU. Unlike RDTSCP, it spoils no register. */
 #define __kspan_fence() asm volatile("lfence")
@@ -75,7 +76,7 @@ do {											\
 
 #elif defined(CONFIG_ARM64) && !defined(__KSPAN_ANY_ARCH)
 
-/* The counter that the vDSO reads. Where it has an erratum, kspan chooses the raw clock. */
+/* Where this register will not do, the thunks call the kernel's reader; see kmod/counter.c. */
 #define __kspan_fence()		asm volatile("isb")
 #define __kspan_counter()	read_sysreg(cntvct_el0)
 

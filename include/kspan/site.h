@@ -31,6 +31,7 @@ struct kspan_site {
 	u8 kind;				/* enum kspan_site_kind */
 	u8 log_type;				/* enum kspan_log_type */
 	struct kspan_options options;
+	u32 token;				/* by which a named scope finds its bank */
 } __aligned(64);
 
 /*

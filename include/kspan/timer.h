@@ -30,14 +30,15 @@
 /**
  * struct kspan_timer - One pass that is being timed. Its fields are private.
  *
- * All zeros is a stopped timer. The caller serialises the calls on one timer.
+ * All zeros is a stopped timer, and one that holds anything else by mistake does no harm.
+ * The caller serialises the calls on one timer.
  * With KSPAN_DISABLE it has no size, so modules that share one must agree on that.
  */
 struct kspan_timer {
 	/* private: */
 	u64 origin;		/* 0 while stopped, and the rest is then undefined */
 	u64 begin;
-	u64 handle;		/* a scope's site; if owned, a token, since the site may go */
+	u64 handle;		/* a token, or the site of a scope with no name */
 	u64 value;
 };
 
@@ -50,8 +51,11 @@ extern u32 __kspan_epoch;
  * scope with no value can have a register kept that way. Only the origin says if it is a value.
  */
 u64 __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 kept, u64 begin);
+
+/* A driver can reach a timer that has a name, so these two trust nothing that was in it. */
 u64 __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin);
 void __kspan_drop(u64 handle, u64 origin, bool cancelled);
+
 u64 __kspan_claim(struct kspan_site *site);
 
 /* The low bits of the task's two counts of context switches. Only their change matters. */
@@ -95,6 +99,18 @@ static __always_inline struct kspan_timer __kspan_scope_begin(struct kspan_site 
 	struct kspan_timer timer = { .handle = (unsigned long)site };
 
 	if (__kspan_site_on(site)) {
+		timer.origin = __kspan_origin(site);
+		timer.begin = kspan_cycles();
+	}
+	return timer;
+}
+
+static __always_inline struct kspan_timer __kspan_named_begin(struct kspan_site *site)
+{
+	struct kspan_timer timer = {};
+
+	if (__kspan_site_on(site)) {
+		timer.handle = READ_ONCE(site->token);
 		timer.origin = __kspan_origin(site);
 		timer.begin = kspan_cycles();
 	}
@@ -176,10 +192,11 @@ static __always_inline void __kspan_between(struct kspan_site *site, u64 begin, 
 
 #define __kspan_cleanup(function) __attribute__((__cleanup__(function), __unused__))
 
-#define __KSPAN_TIMER(timer, end, site)	\
-	__KSPAN_NO_SKIP();		\
-	struct kspan_timer timer __kspan_cleanup(end) = __kspan_scope_begin(site)
+#define __KSPAN_TIMER(timer, begin, end, site)	\
+	__KSPAN_NO_SKIP();			\
+	struct kspan_timer timer __kspan_cleanup(end) = begin(site)
 
-#define __KSPAN_SCOPE(site) __KSPAN_TIMER(__UNIQUE_ID(kspan_scope), __kspan_scope_end, site)
+#define __KSPAN_SCOPE(site) \
+	__KSPAN_TIMER(__UNIQUE_ID(kspan_scope), __kspan_scope_begin, __kspan_scope_end, site)
 
 #endif /* _KSPAN_TIMER_H */

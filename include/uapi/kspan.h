@@ -78,9 +78,9 @@ struct kspan_info {
 	__aligned_u64 floor_cycles;	/* what an empty scope reads (the median) */
 	__u32 nr_cpus;			/* every CPU number is below this */
 	__u32 ring_bytes;		/* per CPU */
-	__u32 stream_pid;		/* who holds the stream, or 0 */
+	__u32 stream_pid;		/* who holds the stream, in the caller's namespace; or 0 */
 	__u32 wakes;			/* changes if the machine sleeps */
-	char stream_comm[KSPAN_COMM_BYTES];
+	char stream_comm[KSPAN_COMM_BYTES];	/* empty if the stream is free */
 	__aligned_u64 memory_bytes;	/* that sites' counters take now */
 	__aligned_u64 memory_limit_bytes; /* past which a site is refused */
 };

@@ -46,7 +46,7 @@ completes_subcommands()
 
 completes_the_options_of_the_subcommand()
 {
-	expect_typed "kspan doctor -$all" kspan doctor --help --json --output
+	expect_typed "kspan doctor -$all" kspan doctor --force --help --json --output
 	expect_typed "kspan stat --hist --s$all" \
 		kspan stat --hist --sample --slower-than --sort --strict
 	expect_typed "kspan list --so$tab" kspan list --so

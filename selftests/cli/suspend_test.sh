@@ -27,6 +27,8 @@ only_what_crosses_a_sleep_is_invalid()
 	expect_match "$err" 'run: the guest stopped before the command was over'
 
 	run cat results
+	expect_json 'map(numbers) == [3, 3]' --slurp
+	run jq objects results
 	expect_json 'map(.clock.source) == ["cycles", "raw"] and
 		all(any(.clock.flags[]; . == "suspended"))' --slurp
 	expect_json 'all(.sites | map({(.label): [.count, .invalid]}) | add ==

@@ -213,6 +213,20 @@ there_is_no_colour_to_turn_off()
 	done
 }
 
+a_terminal_gets_one_line_for_quiet_sites()
+{
+	printf '%s\n' 'site '{1,2,3}' scope drv quiet a.c 1' 'site 4 scope drv busy a.c 2' \
+		'span 4 0 7 task 1 1' | mkcapture >run.kspan
+	words=(kspan report run.kspan)
+	on_terminal 100
+	expect_no_match "$out" quiet
+	expect_match "$out" '^Not shown: 3 sites that never fired; add --all'
+	expect_eq "$("${words[@]}" | grep -c quiet)" 3 'rows in a pipe'
+	words+=(--all)
+	on_terminal 100
+	expect_eq "$(grep -c quiet <<<"$out")" 3
+}
+
 check "every spelling of a duration agrees" durations_agree
 check "a unit may be a word of its own" a_unit_may_be_a_word_of_its_own
 check "a module goes by the name of its file" a_module_goes_by_the_name_of_its_file
@@ -223,4 +237,5 @@ check "a locale with a decimal comma changes nothing" a_decimal_comma_changes_no
 check "head ends every command quietly" head_ends_every_command_quietly
 check "a narrow terminal gets lines that fit" a_narrow_terminal_gets_lines_that_fit
 check "NO_COLOR gets no escape sequence" there_is_no_colour_to_turn_off
+check "a terminal gets one line for sites that never fired" a_terminal_gets_one_line_for_quiet_sites
 finish

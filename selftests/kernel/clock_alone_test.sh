@@ -34,7 +34,23 @@ a_counter_that_turns_unstable_is_reported_and_kept()
 	expect_match "$(kspan report run.kspan)" 'Unstable counter'
 }
 
+# The kernel's own clock keeps its rate, as kvm-clock does when a guest migrates.
+a_stale_frequency_is_measured()
+{
+	local hz
+
+	counter_is_trusted || skip "the cycle counter is unstable from the start"
+	reload
+	hz=$(kspan list --json | jq .clock.hz)
+	fire "refine $((hz / 5000))"
+	run kspan stat --json kspan_test:between -- "${firing[@]}" "between $hz"
+	fire "refine $(printf %u $((-(hz / 5000))))"
+	expect_match "$err" 'the counter runs at [0-9]+ Hz, and not at'
+	expect_json 'any(.clock.flags[]; . == "measured") and (.sites[0].sum_ps / 1e12 - 1 | fabs) < 0.01'
+}
+
 check "a refined frequency is used, and reported" a_refined_frequency_is_used_and_reported
+check "a stale frequency is measured, and reported" a_stale_frequency_is_measured
 check "a counter that turns unstable is reported, and kept" \
 	a_counter_that_turns_unstable_is_reported_and_kept
 finish

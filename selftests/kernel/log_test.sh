@@ -93,6 +93,15 @@ a_label_reaches_the_terminal_as_text()
 	expect_no_match "$out" $'\e'
 }
 
+the_holders_pid_is_of_the_askers_namespace()
+{
+	reload
+	run unshare --pid --fork --mount-proc kspan log -o log -- kspan log
+	expect_match "$err" 'busy: kspan \(pid 1\)'
+	run kspan log -o log -- unshare --pid --fork kspan log
+	expect_match "$err" 'busy: kspan holds it, outside this pid namespace'
+}
+
 check "a line reads as documented" a_line_reads_as_documented
 check "spans appear in silence, and a summary follows Ctrl-C" \
 	spans_appear_in_silence_and_a_summary_follows_ctrl_c
@@ -101,4 +110,5 @@ check "a span that comes late or began early says so" a_span_that_comes_late_or_
 check "a paused reader loses spans and counts them" a_paused_reader_loses_spans_and_counts_them
 check "a busy stream names its holder" a_busy_stream_names_its_holder
 check "a label reaches the terminal as text" a_label_reaches_the_terminal_as_text
+check "the holder's pid is of the asker's namespace" the_holders_pid_is_of_the_askers_namespace
 finish

@@ -169,6 +169,22 @@ a_site_is_refused_until_the_run_that_missed_it_ends()
 	expect_eq "$(many_in on)" 1000
 }
 
+# A request for adjacent pages that may wait for them is what makes the kernel compact memory.
+the_stream_asks_for_no_adjacent_pages()
+{
+	local events=/sys/kernel/tracing direct_reclaim
+
+	reload
+	echo 'comm == "kspan" && order > 3' >$events/events/kmem/mm_page_alloc/filter
+	echo 1 >$events/events/kmem/mm_page_alloc/enable
+	echo >$events/trace
+	kspan log kspan_test -- true
+	echo 0 >$events/events/kmem/mm_page_alloc/enable
+	direct_reclaim=$(grep -E 'gfp_flags=.*(GFP_KERNEL|DIRECT_RECLAIM|GFP_RECLAIM\b)' $events/trace || true)
+	expect_eq "$direct_reclaim" ''
+	expect_match "$(<$events/trace)" '^# tracer'
+}
+
 check_with_debugfs "the limit is a quarter of RAM, and is checked" the_limit_is_a_quarter_of_ram_and_is_checked
 check_with_debugfs "only a site that has been on takes per-CPU memory" \
 	only_a_site_that_has_been_on_takes_per_cpu_memory
@@ -180,4 +196,5 @@ check_with_debugfs "enable fails for its own sites until the limit is raised" \
 check_with_debugfs "a run is told of refusals, and counts the rest" a_run_is_told_of_refusals_and_counts_the_rest
 check_with_debugfs "a site is refused until the run that missed it ends" \
 	a_site_is_refused_until_the_run_that_missed_it_ends
+check "opening the stream asks for no adjacent pages" the_stream_asks_for_no_adjacent_pages
 finish

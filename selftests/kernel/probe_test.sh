@@ -166,6 +166,9 @@ refusals_say_why()
 		cleanup_module		ambiguous.*kspan_test:cleanup_module
 		probed_forbidden	forbidden.*$forbidden.*KSPAN_SCOPE
 	END
+	run kspan stat --probe 'probed_leaf+0x40/0x80 [kspan_test]' -- true
+	expect_status 2
+	expect_match "$err" "takes no offset; write 'probed_leaf'"
 }
 
 nothing_outlives_kill_9()
@@ -183,6 +186,34 @@ by_kprobes()
 	"$@"
 }
 
+a_function_is_one_row()
+{
+	reload
+	run kspan stat --json --sort name --probe shaped --probe 'kspan_test:merged_*' \
+		--probe merged_two -- "${firing[@]}" 'probed_shapes 20'
+	expect_json '.sites | map([.label, .count, .missed]) |
+		.[1:] == [["shaped", 100, 0]] and .[0][1:] == [40, 0] and
+		(.[0][0] | split("|") | sort) == ["merged_one", "merged_two"]'
+	run kspan stat --json --probe shaped.part.0 -- "${firing[@]}" 'probed_shapes 20'
+	expect_json '.sites | map([.label, .count]) == [["shaped.part.0", 60]]'
+}
+
+# kspan polls all the time, and the command never does.
+own_calls_are_left_out()
+{
+	run unshare --pid --fork --mount-proc kspan log --json --probe do_sys_poll --probe ksys_sync \
+		-- sh -c 'sleep 0.1; sync'
+	expect_json 'last.sites | map([.label, .count]) | sort == [["do_sys_poll", 0], ["ksys_sync", 1]]' -s
+}
+
+a_time_namespace_changes_nothing()
+{
+	run unshare --time --monotonic 86400 --fork kspan why --json --probe ksys_sync -- sync
+	# shellcheck disable=SC2016 # For jq.
+	expect_json 'first as $span | last.duration_ps as $run | $span.begin_ps > 0 and
+		$span.begin_ps + $span.duration_ps < $run and $span.unknown_ps == 0' -s
+}
+
 check "the kernel is timed without the module" the_kernel_is_timed_without_the_module
 check "calls are counted once each" calls_are_counted_once_each
 check "calls are counted once each, by kprobes" by_kprobes calls_are_counted_once_each
@@ -195,4 +226,8 @@ check "intervals add up" intervals_add_up
 check "calls are accounted for during cuts" by_kprobes calls_are_accounted_for_during_cuts
 check "refusals say why" refusals_say_why
 check_with_debugfs "nothing outlives kill -9" nothing_outlives_kill_9
+check "a function is one row, whatever the compiler made of it" a_function_is_one_row
+check "so it is by kprobes" by_kprobes a_function_is_one_row
+check "kspan's own calls are left out, in any namespace" own_calls_are_left_out
+check "a time namespace changes no time" a_time_namespace_changes_nothing
 finish

@@ -96,6 +96,41 @@ progress_waits_for_the_first_figures()
 	expect_no_match "$out" ' in 0 ps'
 }
 
+a_run_that_fails_leaves_the_old_file()
+{
+	reload
+	kspan record -o run.kspan -- "${firing[@]}" between
+	run kspan record typo -f -o run.kspan -- true
+	expect_status 1
+	run kspan log -f -o run.kspan -- ./missing
+	expect_status 1
+	expect_eq "$(ls)" run.kspan
+	run kspan record typo kspan_test -f -o run.kspan -- "${firing[@]}" 'between 1 2'
+	expect_match "$err" "new results are in '.*/run.kspan.new-"
+	has_counted run.kspan 1
+	has_counted run.kspan.new-* 2
+}
+
+a_kill_loses_neither_file()
+{
+	reload
+	kspan record -o run.kspan -- "${firing[@]}" between
+	kspan record -f -o run.kspan &
+	await is_on never
+	fire 'between 1 7'
+	await has_counted run.kspan 7
+	kill -KILL $!
+	wait $! || true
+	has_counted run.kspan.old-* 1
+}
+
+it_says_how_many_spans_it_kept()
+{
+	reload clock=raw
+	run kspan record -o run.kspan --slower-than 1us -- "${firing[@]}" 'between 5 398' 'between 5000 2'
+	expect_match "$err" 'recorded 2 of 400 spans'
+}
+
 check "progress waits for the first figures" progress_waits_for_the_first_figures
 check "a capture has the run" a_capture_has_the_run
 check "it goes down a pipe, past the command's output" it_goes_down_a_pipe_past_the_commands_output
@@ -103,4 +138,7 @@ check "it replaces nothing unless told to" it_replaces_nothing_unless_told_to
 check "statistics alone leave the stream free" statistics_alone_leave_the_stream_free
 check "a kill leaves the statistics and the spans" a_kill_leaves_the_statistics_and_the_spans
 check "so does a full disk" so_does_a_full_disk
+check "a run that fails leaves the old file" a_run_that_fails_leaves_the_old_file
+check "a replacement is read as it grows, and a kill loses neither" a_kill_loses_neither_file
+check "it says how many spans it kept" it_says_how_many_spans_it_kept
 finish

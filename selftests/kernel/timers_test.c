@@ -31,6 +31,22 @@ TEST(every_start_is_accounted_for)
 	EXPECT_EQ(got.counts.started, 101);
 }
 
+TEST(no_content_of_a_timer_does_harm)
+{
+	struct result got;
+	int run;
+
+	reload_kspan("");
+	fire("dirty 0");
+	run = start_run("kspan_test", KSPAN_START_STREAM);
+	fire("dirty 2000");
+	got = run_result(run, "request", KSPAN_SNAPSHOT_STOP);
+
+	EXPECT_EQ(got.counts.started, 2256);
+	EXPECT_EQ(got.counts.cancelled, 2256);
+	EXPECT_EQ(accounted_for(&got), 2256);
+}
+
 TEST(an_interrupt_on_another_cpu_stops_them_in_reverse)
 {
 	const struct kspan_span_rec *inner = NULL;

@@ -29,6 +29,23 @@ bpftrace_counts_them_beside_a_stream()
 	expect_eq "$(tail -n1 log.json | jq .delivered)" 1000
 }
 
+# Linux 6.14 and later can enable a module's events as it loads. Others attach a little later.
+the_event_may_be_on_before_the_clock_is_chosen()
+{
+	local events=/sys/kernel/tracing
+
+	unload_ours
+	echo :mod:kspan >$events/set_event || true
+	reload clock=raw enable=kspan_test
+	echo 1 >$events/events/kspan/enable
+	echo >$events/trace
+	fire 'between 1500'
+	echo >$events/set_event
+	expect_match "$(<$events/trace)" ' cycles=1500 ns=1500 '
+}
+
 check "trace-cmd sees and filters them" trace_cmd_sees_and_filters_them
 check "bpftrace counts them, beside a stream" bpftrace_counts_them_beside_a_stream
+check "the event may be on before the clock is chosen" \
+	the_event_may_be_on_before_the_clock_is_chosen
 finish

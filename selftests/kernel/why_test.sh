@@ -106,6 +106,12 @@ without_the_privilege_one_line_says_so()
 	expect_match "$err" 'root|CAP_'
 }
 
+a_slow_cpu_is_no_sleep()
+{
+	run kspan why --json kspan_test:woken_late -- taskset 2 "${firing[@]}" 'woken_late 0'
+	expect_span '.runnable_ps > 2 * .asleep_ps and .asleep_ps > 0'
+}
+
 insmod "$KSPAN/selftests/modules/kspan_test.ko"
 check "a mutex names the task that let go" a_mutex_names_the_task_that_let_go
 check "the text ends with where the time went" the_text_ends_with_where_the_time_went
@@ -113,6 +119,7 @@ check "--slowest says how many are explained" slowest_says_how_many_are_explaine
 check "a request that crossed contexts has no one thread" \
 	a_request_that_crossed_contexts_has_no_one_thread
 check "lost events are unknown, and never a guess" lost_events_are_unknown_and_never_a_guess
+check "a slow CPU is no sleep" a_slow_cpu_is_no_sleep
 check "a recording gives the same split" a_recording_gives_the_same_split
 check "nothing stays attached after kill -9" nothing_stays_attached_after_kill_9
 check "without the privilege, one line says so" without_the_privilege_one_line_says_so

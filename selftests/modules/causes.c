@@ -139,6 +139,64 @@ static int blocked(u64 ms, u64 unused)
 	return 0;
 }
 
+struct stall {
+	struct kthread_work work;
+	struct completion done;
+	struct hrtimer timer;
+	u64 began_ns;
+	bool stalled, woken;
+};
+
+/* Keeps its CPU until the waiter has been woken, and then for three times as long again. */
+static enum hrtimer_restart stall_cpu(struct hrtimer *timer)
+{
+	struct stall *stall = container_of(timer, struct stall, timer);
+
+	if (!is_idle_task(current)) {
+		hrtimer_forward_now(timer, NSEC_PER_MSEC);
+		return HRTIMER_RESTART;
+	}
+	WRITE_ONCE(stall->stalled, true);
+	while (!READ_ONCE(stall->woken))
+		cpu_relax();
+	spin_for(div_u64(ktime_get_ns() - stall->began_ns, NSEC_PER_USEC / 3));
+	return HRTIMER_NORESTART;
+}
+
+static void wake_stalled(struct kthread_work *work)
+{
+	struct stall *stall = container_of(work, struct stall, work);
+
+	while (!READ_ONCE(stall->stalled))
+		usleep_range(500, 500);
+	complete(&stall->done);
+	WRITE_ONCE(stall->woken, true);
+}
+
+/* Is woken from @cpu while its own, to which it must be bound, is idle but slow to answer. */
+static int woken_late(u64 cpu, u64 unused)
+{
+	struct kthread_worker *worker = kthread_create_worker_on_cpu(cpu, 0, "kspan_waker");
+	struct stall stall = {};
+
+	if (IS_ERR(worker))
+		return PTR_ERR(worker);
+	init_completion(&stall.done);
+	kthread_init_work(&stall.work, wake_stalled);
+	kthread_queue_work(worker, &stall.work);
+	hrtimer_setup_on_stack(&stall.timer, stall_cpu, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	stall.began_ns = ktime_get_ns();
+	hrtimer_start(&stall.timer, NSEC_PER_MSEC, HRTIMER_MODE_REL_PINNED_HARD);
+	{
+		KSPAN_FUNC();
+		wait_for_completion(&stall.done);
+	}
+	hrtimer_cancel(&stall.timer);
+	destroy_hrtimer_on_stack(&stall.timer);
+	kthread_destroy_worker(worker);
+	return 0;
+}
+
 static void do_nothing(struct tasklet_struct *tasklet)
 {
 }
@@ -167,6 +225,7 @@ const struct test_command cause_commands[] = {
 	{ "interrupted", interrupted },
 	{ "outranked", outranked },
 	{ "blocked", blocked },
+	{ "woken_late", woken_late },
 	{ "softirqs", softirqs },
 	{}
 };

@@ -2,7 +2,7 @@
 /*
  * Fails the allocations that are made by kspan or on its behalf, and no others.
  * /proc/self/fail-nth cannot tell whose they are, never reaches the per-CPU
- * allocator, and only sends kvmalloc() to its fallback.
+ * allocator, and only sends a large allocation to its fallback.
  *
  * Load this before kspan. A task writes "FIRST LAST" to the parameter "fail" to
  * lose those of its allocations, counted from 1, and reads how many it has made.
@@ -105,7 +105,8 @@ static void after(struct kprobe *probe, struct pt_regs *regs, unsigned long flag
 static struct kprobe *probes[] = {
 	PROBE("should_failslab", before_slab),
 	PROBE("pcpu_alloc_noprof", before_allocator),
-	PROBE("__kvmalloc_node_noprof", before_allocator),
+	PROBE("__vmalloc_noprof", before_allocator),
+	PROBE("vmap", before_allocator),
 	PROBE("mutex_lock_killable_nested", before_wait),
 };
 

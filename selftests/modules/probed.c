@@ -45,6 +45,56 @@ static __used noinline notrace void probed_forbidden(void)
 
 NOKPROBE_SYMBOL(probed_forbidden);
 
+/* The symbols that gcc makes of a function that it clones, splits, or merges with another. */
+#define SHAPE(name, symbol) \
+	static __used noinline void name(bool on) asm(symbol); \
+	static __used noinline void name(bool on)
+
+SHAPE(shaped_part, "shaped.part.0")
+{
+	atomic64_inc(&evaluations);
+}
+
+SHAPE(shaped_clone, "shaped.constprop.0")
+{
+	if (on)
+		shaped_part(on);
+	atomic64_inc(&evaluations);
+}
+
+/* With no frame pointer, this is a tail call. */
+SHAPE(shaped_whole, "shaped")
+{
+	if (on)
+		shaped_part(on);
+}
+
+SHAPE(merged_one, "merged_one")
+{
+	atomic64_inc(&spun_ns);
+}
+
+static __used void merged_two(bool on) __alias(merged_one);
+
+/* @count times over: five calls of the first function, and one under each name of the second. */
+static int shapes(u64 count, u64 unused)
+{
+	bool yes = true, no = false;
+
+	OPTIMIZER_HIDE_VAR(yes);
+	OPTIMIZER_HIDE_VAR(no);
+	while (count--) {
+		shaped_whole(yes);
+		shaped_whole(no);
+		shaped_part(yes);
+		shaped_clone(yes);
+		shaped_clone(no);
+		merged_one(yes);
+		merged_two(yes);
+	}
+	return 0;
+}
+
 static int calls(u64 count, u64 unused)
 {
 	while (count--)
@@ -129,6 +179,7 @@ static int sleepers(u64 count, u64 unused)
 
 const struct test_command probed_commands[] = {
 	{ "probed_calls", calls },
+	{ "probed_shapes", shapes },
 	{ "probed_recursion", recursion },
 	{ "probed_outer", outer },
 	{ "probed_interrupted", interrupted },

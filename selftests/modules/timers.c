@@ -79,6 +79,26 @@ out:
 	return 0;
 }
 
+/* Gives every call a timer that was never zeroed: filled with each byte, or with small numbers. */
+static int dirty(u64 most, u64 unused)
+{
+	static void (*const acts[])(struct kspan_timer *) = { start_one, kspan_stop, kspan_cancel };
+	struct kspan_timer *timer = kspan_test_timers;
+	unsigned int act, n;
+
+	for (act = 0; act < ARRAY_SIZE(acts); act++) {
+		for (n = 0; n < 256 + most; n++) {
+			memset(timer, n, sizeof(*timer));
+			if (n >= 256)
+				timer->handle = n - 256;
+			acts[act](timer);
+			kspan_cancel(timer);
+			cond_resched();
+		}
+	}
+	return 0;
+}
+
 const struct test_command timer_commands[] = {
 	{ "start", start },
 	{ "stop", stop },
@@ -86,5 +106,6 @@ const struct test_command timer_commands[] = {
 	{ "complete_on", complete_on },
 	{ "churn", churn },
 	{ "stacked", stacked },
+	{ "dirty", dirty },
 	{}
 };

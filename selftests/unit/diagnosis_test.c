@@ -83,7 +83,7 @@ TEST_F(machine, passes_every_check_when_healthy)
 {
 	EXPECT_FINDING(SYSTEM, "ok: Linux 6.1.0-18-amd64 on x86_64, with a 64-bit kspan");
 	EXPECT_FINDING(CLOCK, "ok: the cycle counter (tsc), 3000000000 Hz, 333.333 ps per cycle");
-	EXPECT_FINDING(FREQUENCY, "ok: 3000000000 Hz by the raw clock (tsc): 0 +/- 1 ppm off");
+	EXPECT_FINDING(FREQUENCY, "ok: taken on trust: * (tsc) is no independent check of it");
 	EXPECT_FINDING(STEP, "ok: 1.00 ns (3 cycles)");
 	EXPECT_FINDING(SKEW, "ok: 4 CPUs agree to within 200 ns");
 	EXPECT_FINDING(OVERHEAD, "ok: * reads 20.0 ns and costs 45.0 ns; cold, 30.0 ns and 300 ns");
@@ -191,8 +191,16 @@ TEST_F(machine, reports_each_flaw_of_the_counter_in_use)
 	EXPECT_FINDING(STABILITY, "problem: *distrusts*; *clock=raw");
 }
 
+TEST_F(machine, raises_no_alarm_over_what_a_guest_is_not_told)
+{
+	self->facts.info.clock_flags = KSPAN_CLOCK_HALTS | KSPAN_CLOCK_VIRTUAL;
+	EXPECT_FINDING(STABILITY, "ok: *each run checks it");
+}
+
 TEST_F(machine, allows_the_frequency_a_thousandth_beyond_doubt)
 {
+	self->facts.clocksource = "kvm-clock";
+	EXPECT_FINDING(FREQUENCY, "ok: 3000000000 Hz by the raw clock (kvm-clock): 0 +/- 1 ppm off");
 	self->facts.last.cycles = 3003003000;
 	EXPECT_FINDING(FREQUENCY, "ok: *1001 +/- 1 ppm off");
 	self->facts.last.cycles = 3003006000;

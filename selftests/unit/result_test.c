@@ -162,7 +162,9 @@ TEST_F(result, an_emulated_counter_gets_one_doubt)
 	self->clock.flags = KSPAN_CLOCK_VARIABLE | KSPAN_CLOCK_HALTS;
 	EXPECT_HAS(render(self, KSPAN_FORMAT_TEXT), "is constant.\nThe counter may halt");
 
-	self->clock.flags |= KSPAN_CLOCK_EMULATED;
+	self->clock.flags |= KSPAN_CLOCK_VIRTUAL;
+	EXPECT_FALSE(has(render(self, KSPAN_FORMAT_TEXT), "may halt"));
+	self->clock.flags ^= KSPAN_CLOCK_VIRTUAL | KSPAN_CLOCK_EMULATED;
 	EXPECT_HAS(render(self, KSPAN_FORMAT_TEXT), "12.0 ns.\nEmulated CPU");
 	EXPECT_HAS(render(self, KSPAN_FORMAT_JSON), "[\"variable\",\"halts\",\"emulated\"]");
 }

@@ -124,6 +124,19 @@ TEST_F(sites, a_slip_of_the_finger_gets_the_name_that_was_meant)
 	EXPECT_STREQ(near(self, "zram"), "");
 }
 
+TEST_F(sites, a_near_module_comes_before_a_near_label)
+{
+	for (uint32_t id = 20; id < 24; id++) {
+		const char label[] = { 'j', 'o', 'o', 'l', (char)('a' + id - 20), 0 };
+		const struct kspan_event event = { KSPAN_EVENT_SITE, .site = {
+			.module = "jool_common", .label = label, .file = "", .function = "", .id = id,
+		} };
+
+		ASSERT_EQ(kspan_summary_add(&self->known, &event), 0);
+	}
+	EXPECT_STREQ(near(self, "jool"), "jool_common jool_common:joola jool_common:joolb");
+}
+
 TEST_F(sites, a_label_is_found_without_its_module_or_in_another)
 {
 	EXPECT_STREQ(near(self, "interrupt"), "ahci:interrupt");

@@ -121,6 +121,9 @@ static int apply(struct cli_options *options, enum cli_option id, const char *va
 	case OPTION_STACK:
 		options->stacks = true;
 		break;
+	case OPTION_ALL:
+		options->all = true;
+		break;
 	case OPTION_HIST:
 		options->histograms = true;
 		break;

@@ -13,7 +13,7 @@ enum {
 	CLI_TAKES_RUN = 1 << 1,		/* -d and -- COMMAND */
 	CLI_TAKES_OUTPUT = 1 << 2,	/* -o, --force and --json */
 	CLI_TAKES_CSV = 1 << 3,
-	CLI_TAKES_TABLE = 1 << 4,	/* --sort, --by, --hist and --cycles */
+	CLI_TAKES_TABLE = 1 << 4,	/* --sort, --by, --all, --hist and --cycles */
 	CLI_TAKES_INTERVAL = 1 << 5,
 	CLI_TAKES_STREAM = 1 << 6,	/* --slower-than and --sample */
 	CLI_TAKES_STACK = 1 << 7,
@@ -25,7 +25,7 @@ enum {
 	CLI_TAKES_VIEW = 1 << 13,	/* --tree, --slowest, --log and --html */
 	CLI_TAKES_EXPORT = 1 << 14,
 	CLI_TAKES_CAPTURES = 1 << 15,	/* FILEs, with --vs, --select, --figure and so on */
-	CLI_TAKES_SORT = 1 << 16,	/* with none of the rest of CLI_TAKES_TABLE */
+	CLI_TAKES_SORT = 1 << 16,	/* --sort and --all, and no more of the table's */
 	CLI_TAKES_PROBES = 1 << 17,
 	CLI_TAKES_WHY = 1 << 18,	/* --slower-than and --slowest, and no more of theirs */
 };
@@ -68,6 +68,7 @@ struct cli_options {
 	enum kspan_split split;
 	struct kspan_filter filter;
 	bool stacks;
+	bool all;
 	bool histograms;
 	bool cycles;
 	bool strict;

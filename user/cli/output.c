@@ -107,6 +107,7 @@ struct kspan_view cli_output_view(const struct cli_output *output,
 		.format = options->format,
 		.width = output->width,
 		.cycles = options->cycles,
+		.shows_all = options->all,
 		.histograms = options->histograms,
 	};
 }

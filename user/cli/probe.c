@@ -26,9 +26,6 @@ static int refuse_absent(const char *pattern, const struct kspan_matches *matche
 	if (!matches->has_module)
 		return cli_fail("cannot probe '%.300s': its module is missing; %s", pattern,
 				"load it, or write " KSPAN_CORE_KERNEL ": for what is built in");
-	if (*matches->variant)
-		return cli_fail("cannot probe '%.300s': it was inlined or cloned; probe '%s', or %s",
-				pattern, matches->variant, use_a_scope);
 	if (matches->has_data && !is_glob(pattern))
 		return cli_fail("cannot probe '%.300s': it is a variable; name a function",
 				pattern);
@@ -37,29 +34,59 @@ static int refuse_absent(const char *pattern, const struct kspan_matches *matche
 			use_a_scope);
 }
 
-static int find(const char *pattern, struct kspan_matches *matches)
+static size_t count_functions(const struct kspan_matches *matches)
 {
-	const struct kspan_function *first = matches->functions;
-	int err;
+	size_t count = 0;
 
-	if (!*pattern || pattern[strlen(pattern) - 1] == ':')
+	for (size_t i = 0; i < matches->len; i += kspan_function_len(matches, i))
+		count++;
+	return count;
+}
+
+/* People paste a frame of a stack, or write a function as prose does. */
+static int check_syntax(const char *pattern)
+{
+	const char *colon = strchr(pattern, ':'), *name = colon ? colon + 1 : pattern;
+	int len = (int)strcspn(pattern, "+( ");
+
+	if (!*name || !len || pattern + len == name)
 		return cli_usage("bad probe '%.300s'; write FUNCTION or MODULE:FUNCTION", pattern);
-	err = kspan_functions_match(pattern, matches);
-	if (err)
-		return err == -E2BIG ? refuse_many() : cli_fail_errno("read /proc/kallsyms", err);
-	if (!matches->len)
-		return refuse_absent(pattern, matches);
-	if (matches->len > 1 && !is_glob(pattern))
-		return cli_fail("cannot probe '%s': it is ambiguous; write %s:%s or %s:%s, or %s",
-				pattern, first[0].module, first[0].name, first[1].module,
-				first[1].name, use_a_scope);
+	if (pattern[len] == '+')
+		return cli_usage("cannot probe '%.300s': a probe times a whole function, and takes no offset; write '%.*s'",
+				 pattern, len, pattern);
+	if (pattern[len])
+		return cli_usage("bad probe '%.300s'; give only the function's name, as in '%.*s'",
+				 pattern, len, pattern);
+	if (!strncmp(name, "0x", 2) || strspn(name, "0123456789abcdef") == 2 * sizeof(uint64_t))
+		return cli_usage("cannot probe '%.300s': it is an address; name the function", pattern);
 	return CLI_OK;
 }
 
-/* Finding out takes a while, so it is not done for each of the functions of a glob. */
-static const char *why_refused(const struct kspan_function *function, int err, bool in_depth)
+static int find(const char *pattern, struct kspan_matches *matches)
 {
-	if (function->copies > 1 || err == -EADDRNOTAVAIL)
+	const struct kspan_symbol *first = matches->symbols, *second;
+	int err;
+
+	if (check_syntax(pattern))
+		return CLI_USAGE;
+	err = kspan_functions_match(pattern, matches);
+	if (err == -E2BIG || (!err && count_functions(matches) > KSPAN_MAX_PROBES))
+		return refuse_many();
+	if (err)
+		return cli_fail_errno("read /proc/kallsyms", err);
+	if (!matches->len)
+		return refuse_absent(pattern, matches);
+	if (count_functions(matches) == 1 || is_glob(pattern))
+		return CLI_OK;
+	second = first + kspan_function_len(matches, 0);
+	return cli_fail("cannot probe '%s': it is ambiguous; write %s:%s or %s:%s, or %s", pattern,
+			first->module, first->name, second->module, second->name, use_a_scope);
+}
+
+/* Finding out takes a while, so it is not done for each of the functions of a glob. */
+static const char *why_refused(const struct kspan_symbol *symbol, int err, bool in_depth)
+{
+	if (err == -ENOTUNIQ || err == -EADDRNOTAVAIL)
 		return "it is ambiguous, since several functions have that name";
 	if (err == -ENODEV)
 		return "it needs a kprobe, and /sys/kernel/tracing is not mounted or has none";
@@ -67,9 +94,9 @@ static const char *why_refused(const struct kspan_function *function, int err, b
 		return kspan_bpf_cause(KSPAN_BPF_LACKS_JIT);
 	if (err != -EINVAL)
 		return strerror(-err);
-	if (kspan_function_is_blacklisted(function))
+	if (kspan_symbol_is_blacklisted(symbol))
 		return "it is forbidden by the kprobe blacklist";
-	if (in_depth && kspan_function_is_notrace(function))
+	if (in_depth && kspan_symbol_is_notrace(symbol))
 		return "it is forbidden, being built without tracing (notrace)";
 	return "it is forbidden by the kernel";
 }
@@ -77,18 +104,21 @@ static const char *why_refused(const struct kspan_function *function, int err, b
 /* A glob does without what cannot be probed, so long as something can. */
 static int attach(struct kspan_probes *probes, const struct kspan_matches *matches)
 {
+	bool is_alone = count_functions(matches) == 1;
 	size_t attached = 0;
 
-	for (size_t i = 0; i < matches->len; i++) {
-		const struct kspan_function *function = &matches->functions[i];
-		int err = function->copies > 1 ? -ENOTUNIQ : kspan_probes_add(probes, function);
+	for (size_t i = 0, len; i < matches->len; i += len) {
+		const struct kspan_symbol *refused;
+		int err;
 
+		len = kspan_function_len(matches, i);
+		err = kspan_probes_add(probes, &matches->symbols[i], len, &refused);
 		if (err == -E2BIG)
 			return refuse_many();
 		if (err)
-			(matches->len > 1 ? cli_warn : cli_note)("cannot probe '%s:%s': %s; %s",
-				function->module, function->name,
-				why_refused(function, err, matches->len == 1), use_a_scope);
+			(is_alone ? cli_note : cli_warn)("cannot probe '%s:%s': %s; %s",
+				refused->module, refused->name, why_refused(refused, err, is_alone),
+				use_a_scope);
 		attached += !err;
 	}
 	return attached ? CLI_OK : CLI_FAILED;
@@ -109,8 +139,8 @@ static int open_probes(struct kspan_probes **probes, const struct cli_context *c
 	if (err == -KSPAN_BPF_ENOJIT)
 		return cli_fail("cannot probe: %s; %s", kspan_bpf_cause(KSPAN_BPF_LACKS_JIT),
 				kspan_bpf_remedy(KSPAN_BPF_LACKS_JIT));
-	if (err == -EOPNOTSUPP && filter)
-		return cli_fail("cannot tell an interrupt from a task in this kernel's BPF; use 'kspan stat', or a scope");
+	if (err == -EOPNOTSUPP)
+		return cli_fail("cannot tell an interrupt from a task in this kernel's BPF; use a scope");
 	if (err)
 		return cli_fail("cannot load the probes' BPF: %s; KSPAN_BPF_DEBUG=1 shows why",
 				strerror(-err));
@@ -135,7 +165,7 @@ int cli_probe_attach(struct kspan_probes **probes, const struct cli_context *con
 
 	for (size_t i = 0; i < options->nr_probes && !status; i++) {
 		status = find(options->probes[i], &matches[i]);
-		nr_functions += matches[i].len;
+		nr_functions += count_functions(&matches[i]);
 	}
 	if (!status)
 		status = open_probes(probes, context, filter, nr_functions);

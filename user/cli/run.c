@@ -2,12 +2,10 @@
 #include "cli/run.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/signalfd.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cli/message.h"
@@ -16,6 +14,7 @@
 #include "core/array.h"
 #include "core/duration.h"
 #include "core/record.h"
+#include "source/monotonic.h"
 
 #define LONGEST_NAP_NS	(3600 * KSPAN_NS_PER_S)
 #define ECHO_NS		(200 * CLI_NS_PER_MS)	/* sudo and timeout may deliver one signal twice */
@@ -23,25 +22,17 @@
 /* A cut waits for a grace period. Only shorter intervals are worth disturbing other CPUs for. */
 #define HURRY_BELOW_PS	(100 * KSPAN_PS_PER_MS)
 
-static int64_t read_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * KSPAN_NS_PER_S + now.tv_nsec;
-}
-
 int64_t cli_run_elapsed_ns(const struct cli_run *run)
 {
-	return read_ns(CLOCK_MONOTONIC) - run->begin_ns;
+	return (int64_t)kspan_monotonic_ns(CLOCK_MONOTONIC) - run->begin_ns;
 }
 
 int cli_run_anchor(const struct cli_run *run, struct kspan_anchor *now)
 {
 	if (cli_run_has_module(run))
 		return kspan_device_anchor(&run->context.device, now);
-	*now = (struct kspan_anchor){ .raw_ns = read_ns(CLOCK_MONOTONIC_RAW) };
-	now->monotonic_ns = read_ns(CLOCK_MONOTONIC);
+	*now = (struct kspan_anchor){ .raw_ns = kspan_monotonic_ns(CLOCK_MONOTONIC_RAW) };
+	now->monotonic_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
 	now->cycles = now->monotonic_ns;
 	return 0;
 }
@@ -81,8 +72,11 @@ static int refuse_busy(struct kspan_device *device)
 {
 	const char *instead = "use 'kspan stat', which needs it only --by value, context or task";
 
-	if (kspan_device_refresh(device) || !device->info.stream_pid)
+	if (kspan_device_refresh(device) || !*device->info.stream_comm)
 		return cli_fail("the stream is busy; end its reader, or %s", instead);
+	if (!device->info.stream_pid)
+		return cli_fail("the stream is busy: %s holds it, outside this pid namespace; end that, or %s",
+				device->info.stream_comm, instead);
 	return cli_fail("the stream is busy: %s (pid %u) holds it; end that, or %s",
 			device->info.stream_comm, device->info.stream_pid, instead);
 }
@@ -110,6 +104,8 @@ static int start_module(struct cli_run *run, enum cli_stream stream)
 	}
 	if (!err)
 		err = kspan_device_start(device, &start);
+	if (err == -EOPNOTSUPP && options->stacks)
+		return cli_fail("this kernel cannot take stacks; leave --stack out, or use one with CONFIG_STACKTRACE");
 	if (err)
 		return err == -EBUSY ? refuse_busy(device) : cli_fail_errno("start the run", err);
 
@@ -135,7 +131,7 @@ static int start_counting(struct cli_run *run, enum cli_stream stream)
 
 	if (run->probes)
 		kspan_probes_start(run->probes, &run->began);
-	run->begin_ns = read_ns(CLOCK_MONOTONIC);
+	run->begin_ns = (int64_t)kspan_monotonic_ns(CLOCK_MONOTONIC);
 	run->cut_cycles = run->began.cycles;
 	return CLI_OK;
 }
@@ -354,30 +350,6 @@ struct kspan_timespan cli_run_since(const struct cli_run *run, uint64_t from_cyc
 	/* The readings may be of two CPUs whose counters disagree. */
 	begin_ps = begin_ps > 0 ? begin_ps : 0;
 	return kspan_timespan_from_ends(begin_ps, end_ps > begin_ps ? end_ps : begin_ps);
-}
-
-void cli_run_refresh_clock(struct cli_run *run)
-{
-	struct cli_context *context = &run->context;
-	struct kspan_clock *clock = &context->clock, now;
-	uint32_t wakes = context->device.info.wakes;
-
-	if (!cli_run_has_module(run) || kspan_device_refresh(&context->device) ||
-	    kspan_clock_from_info(&now, &context->device.info))
-		return;
-	now.flags |= clock->flags & (KSPAN_CLOCK_REFINED | KSPAN_CLOCK_SUSPENDED);
-	if (now.hz != clock->hz) {
-		now.flags |= KSPAN_CLOCK_REFINED;
-		cli_warn("the kernel refined the clock from %" PRIu64 " to %" PRIu64
-			 " Hz during the run; only the total uses the new figure",
-			 clock->hz, now.hz);
-	}
-	if (context->device.info.wakes != wakes)
-		now.flags |= KSPAN_CLOCK_SUSPENDED;
-	if (now.source == KSPAN_CLOCK_SOURCE_CYCLES &&
-	    (now.flags & ~clock->flags & KSPAN_CLOCK_UNSTABLE))
-		cli_warn("the counter turned unstable during the run; reload kspan with clock=raw");
-	*clock = now;
 }
 
 struct kspan_result cli_run_total(struct cli_run *run)

@@ -79,7 +79,7 @@ bool cli_run_is_hurried(struct cli_run *run);
 /* The stretch from the reading @from_cycles to the last cut. */
 struct kspan_timespan cli_run_since(const struct cli_run *run, uint64_t from_cycles);
 
-/* Asks the module about its clock again, and warns of a change. */
+/* Asks the module about its clock again, checks its rate, and warns of a change. */
 void cli_run_refresh_clock(struct cli_run *run);
 
 /* The total of a run that has stopped, sorted, on the clock as the module now knows it. */

@@ -62,6 +62,8 @@ const struct cli_spec cli_specs[NR_OPTIONS] = {
 			"add a row for each cpu; or, from spans, for each\n"
 			"value, context or task",
 			CLI_TAKES_TABLE, 0 },
+	[OPTION_ALL] = { "all", NULL, "on a terminal too, show sites that never fired",
+			 CLI_TAKES_TABLE | CLI_TAKES_SORT, 0 },
 	[OPTION_HIST] = { "hist", NULL, "show how each site's times are spread", CLI_TAKES_TABLE,
 			  0 },
 	[OPTION_CYCLES] = { "cycles", NULL, "give times in cycles of the clock", CLI_TAKES_TABLE,

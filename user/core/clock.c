@@ -110,3 +110,24 @@ uint64_t kspan_clock_to_cycles(const struct kspan_clock *clock, int64_t ps)
 {
 	return ps < 0 ? 0 : kspan_wide_scale((uint64_t)ps, clock->hz, KSPAN_PS_PER_S);
 }
+
+uint64_t kspan_anchors_hz(const struct kspan_anchor *first, const struct kspan_anchor *last)
+{
+	if ((int64_t)(last->cycles - first->cycles) <= 0 || last->raw_ns <= first->raw_ns)
+		return 0;
+	return kspan_wide_scale(last->cycles - first->cycles, KSPAN_NS_PER_S,
+				last->raw_ns - first->raw_ns);
+}
+
+bool kspan_anchors_refute(const struct kspan_anchor *first, const struct kspan_anchor *last,
+			  uint64_t hz, uint64_t step_ns)
+{
+	uint64_t expected = kspan_wide_scale(last->raw_ns - first->raw_ns, hz, KSPAN_NS_PER_S);
+	int64_t off = (int64_t)(last->cycles - first->cycles - expected);
+	/* Each of the two clocks is read to a whole step, at both ends. */
+	uint64_t doubt = first->error_cycles + last->error_cycles + 2 +
+			 kspan_wide_scale(2 * step_ns, hz, KSPAN_NS_PER_S) +
+			 kspan_wide_scale(expected, KSPAN_RATE_LIMIT_PPM, 1000000);
+
+	return (off < 0 ? -(uint64_t)off : (uint64_t)off) > doubt;
+}

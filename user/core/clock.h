@@ -7,6 +7,7 @@
 #ifndef KSPAN_CORE_CLOCK_H
 #define KSPAN_CORE_CLOCK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <uapi/kspan.h>
 
@@ -20,6 +21,12 @@
 /* Flags beside the module's, for what befell the clock during a run. */
 #define KSPAN_CLOCK_REFINED	(1U << 16)
 #define KSPAN_CLOCK_SUSPENDED	(1U << 17)
+#define KSPAN_CLOCK_MEASURED	(1U << 18)	/* the stated rate was wrong, and hz is our own */
+#define KSPAN_CLOCK_UNSTEADY	(1U << 19)	/* it kept no one rate */
+#define KSPAN_CLOCK_RUN_FLAGS	0xffff0000
+
+/* Two clocks' rates may differ by this much before either is doubted. */
+#define KSPAN_RATE_LIMIT_PPM	1000
 
 /* Make one with kspan_clock_init() or kspan_clock_from_info(); then hz is not 0. */
 struct kspan_clock {
@@ -57,5 +64,12 @@ int64_t kspan_clock_mean_ps(const struct kspan_clock *clock, struct kspan_wide s
 
 /* The nearest number of cycles; 0 for a negative @ps. Saturates at UINT64_MAX. */
 uint64_t kspan_clock_to_cycles(const struct kspan_clock *clock, int64_t ps);
+
+/* The counter's rate between two anchors, by the kernel's raw clock; 0 if either ran backwards. */
+uint64_t kspan_anchors_hz(const struct kspan_anchor *first, const struct kspan_anchor *last);
+
+/* Whether that is beyond the limit from @hz, after their errors and the raw clock's @step_ns. */
+bool kspan_anchors_refute(const struct kspan_anchor *first, const struct kspan_anchor *last,
+			  uint64_t hz, uint64_t step_ns);
 
 #endif /* KSPAN_CORE_CLOCK_H */

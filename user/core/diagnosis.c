@@ -12,7 +12,6 @@
 #define OLDEST_MAJOR		6
 #define OLDEST_MINOR		1
 #define PPM			1000000
-#define FREQUENCY_LIMIT_PPM	1000
 #define COARSE_STEP_PS		KSPAN_PS_PER_US
 
 #define USE_RAW_CLOCK	"reload the module with clock=raw"
@@ -111,9 +110,13 @@ static void check_device(struct kspan_diagnosis *diagnosis, const struct kspan_s
 
 	if (survey->open_err) {
 		blame_opening(finding, survey->open_failure);
-	} else if (survey->info.stream_pid) {
-		describe(finding, "%s opens, but %.*s (pid %u) holds its stream", survey->device,
-			 KSPAN_COMM_BYTES, survey->info.stream_comm, survey->info.stream_pid);
+	} else if (*survey->info.stream_comm) {
+		char where[32] = "outside this pid namespace";
+
+		if (survey->info.stream_pid)
+			snprintf(where, sizeof(where), "pid %u", survey->info.stream_pid);
+		describe(finding, "%s opens, but %.*s (%s) holds its stream", survey->device,
+			 KSPAN_COMM_BYTES, survey->info.stream_comm, where);
 		judge(finding, KSPAN_GRADE_WARNING,
 		      "end that process before 'kspan log'; 'kspan stat' needs no stream");
 	} else {
@@ -177,6 +180,9 @@ static void check_stability(struct kspan_diagnosis *diagnosis)
 		flaw = "the kernel distrusts the cycle counter";
 		remedy = USE_RAW_CLOCK;
 		grade = KSPAN_GRADE_PROBLEM;
+	} else if (flags & KSPAN_CLOCK_VIRTUAL && flags & (KSPAN_CLOCK_VARIABLE | KSPAN_CLOCK_HALTS)) {
+		describe(finding, "a hypervisor need not say that the counter is steady, so each run checks it");
+		return;
 	} else if (flags & KSPAN_CLOCK_VARIABLE) {
 		flaw = "the CPU does not promise the cycle counter a constant rate";
 		remedy = "fix the CPU's frequency, or " USE_RAW_CLOCK;
@@ -196,14 +202,20 @@ static void check_stability(struct kspan_diagnosis *diagnosis)
 	judge(finding, grade, remedy);
 }
 
+/* Whether the kernel's own clocks are worked out from the counter, at the rate that we ask it. */
+static bool is_circular(const struct kspan_clock *clock, const char *clocksource)
+{
+	return clock->source == KSPAN_CLOCK_SOURCE_RAW || !strcmp(clocksource, "arch_sys_counter") ||
+	       (*clock->name && !strncmp(clocksource, clock->name, strlen(clock->name)));
+}
+
 static void compare_frequency(struct kspan_diagnosis *diagnosis, const struct kspan_survey *survey)
 {
 	struct kspan_finding *finding = &diagnosis->findings[KSPAN_CHECK_FREQUENCY];
 	uint64_t cycles = survey->last.cycles - survey->first.cycles;
 	uint64_t doubt_cycles = survey->first.error_cycles + survey->last.error_cycles;
 	uint64_t doubt_ppm = kspan_wide_scale(doubt_cycles, PPM, cycles);
-	uint64_t ns = survey->last.raw_ns - survey->first.raw_ns;
-	uint64_t hz = kspan_wide_scale(cycles, KSPAN_NS_PER_S, ns);
+	uint64_t hz = kspan_anchors_hz(&survey->first, &survey->last);
 	uint64_t stated = diagnosis->clock.hz;
 	uint64_t off_ppm = kspan_wide_scale(hz > stated ? hz - stated : stated - hz, PPM, stated);
 
@@ -216,12 +228,15 @@ static void compare_frequency(struct kspan_diagnosis *diagnosis, const struct ks
 	if (strstr(survey->clocksource, "jiffies"))
 		judge(finding, KSPAN_GRADE_WARNING,
 		      "boot with a finer clocksource=, against which to check it");
-	else if (off_ppm > doubt_ppm && off_ppm - doubt_ppm > FREQUENCY_LIMIT_PPM)
+	else if (off_ppm > doubt_ppm && off_ppm - doubt_ppm > KSPAN_RATE_LIMIT_PPM)
 		judge(finding, KSPAN_GRADE_PROBLEM,
 		      "times are off by as much; reload the module, with clock=raw if it stays so");
-	else if (doubt_ppm > FREQUENCY_LIMIT_PPM)
+	else if (doubt_ppm > KSPAN_RATE_LIMIT_PPM)
 		judge(finding, KSPAN_GRADE_WARNING,
 		      "that is too rough to tell; try again on a quieter machine");
+	else if (is_circular(&diagnosis->clock, survey->clocksource))
+		describe(finding, "taken on trust: the kernel's clock (%s) is no independent check of it",
+			 survey->clocksource);
 }
 
 static void check_frequency(struct kspan_diagnosis *diagnosis, const struct kspan_survey *survey)

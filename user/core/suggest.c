@@ -134,9 +134,11 @@ void kspan_suggest_selectors(const struct kspan_summary *sites, const struct ksp
 
 		if (!*rule->label) {
 			offer(found, module, site->module, "");
-			/* A label typed where its module belongs. */
-			offer(found, glob_distance(rule->module, site->label), site->module,
-			      site->label);
+			/* A label typed where its module belongs. It comes after any module. */
+			label = glob_distance(rule->module, site->label);
+			if (label != KSPAN_SUGGEST_FAR)
+				label += KSPAN_NAME_BYTES;
+			offer(found, label, site->module, site->label);
 			continue;
 		}
 		label = glob_distance(rule->label, site->label);

@@ -36,9 +36,9 @@ static bool has_part(const struct kspan_summary *summary, enum kspan_part_kind k
 static void put_invalid(const struct kspan_view *view, const struct kspan_entry *entry)
 {
 	if (entry->stats.invalid)
-		kspan_prose(view,
-			    "Not counted in %s:%s: %" PRIu64 " invalid (the clock ran backwards).",
-			    entry->site->module, entry->site->label, entry->stats.invalid);
+		kspan_prose(view, "Not counted in %s:%s: %" PRIu64 " invalid (%s).",
+			    entry->site->module, entry->site->label, entry->stats.invalid,
+			    kspan_trust_why_invalid(view->clock, entry->site));
 }
 
 static void put_probes(const struct kspan_view *view, const struct kspan_summary *summary)

@@ -231,7 +231,13 @@ static void put_title(const struct kspan_view *view, const struct kspan_result *
 static void render_text(const struct kspan_view *view, const struct kspan_result *result)
 {
 	bool is_interval = result->kind == KSPAN_RESULT_INTERVAL;
-	struct kspan_rows rows = { .view = view, .result = result, .skip_quiet = is_interval };
+	struct kspan_rows rows = {
+		.view = view,
+		.result = result,
+		.skip_quiet = !view->shows_all &&
+			      (is_interval || (view->width && result->kind == KSPAN_RESULT_TOTAL)),
+	};
+	size_t skipped = kspan_rows_count_skipped(rows);
 	bool has_rows = kspan_rows_step(&rows, true);
 	struct kspan_table table;
 
@@ -253,6 +259,9 @@ static void render_text(const struct kspan_view *view, const struct kspan_result
 		return;
 	if (has_rows)
 		fputc('\n', view->out);
+	if (skipped)
+		kspan_prose(view, "Not shown: %zu site%s that never fired; add --all.", skipped,
+			    kspan_plural(skipped));
 	kspan_notes_total(view, result, &table);
 }
 

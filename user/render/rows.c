@@ -30,7 +30,19 @@ static bool is_shown(const struct kspan_rows *rows)
 {
 	if (kspan_site_is_log(kspan_rows_entry(rows)->site))
 		return rows->result->kind == KSPAN_RESULT_SITES;
+	if (rows->result->kind != KSPAN_RESULT_INTERVAL && kspan_rows_entry(rows)->site->in_flight)
+		return true;
 	return !rows->skip_quiet || !is_quiet(kspan_rows_stats(rows));
+}
+
+size_t kspan_rows_count_skipped(struct kspan_rows rows)
+{
+	size_t skipped = 0;
+
+	rows.part = 0;
+	for (rows.entry = 0; rows.entry < rows.result->summary->nr_entries; rows.entry++)
+		skipped += !kspan_site_is_log(kspan_rows_entry(&rows)->site) && !is_shown(&rows);
+	return skipped;
 }
 
 bool kspan_rows_step(struct kspan_rows *rows, bool first)

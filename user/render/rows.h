@@ -61,6 +61,9 @@ struct kspan_rows {
 /* A table of @rows, with no columns yet. */
 void kspan_rows_table(struct kspan_rows *rows, struct kspan_table *table);
 
+/* The sites that @rows.skip_quiet leaves out. */
+size_t kspan_rows_count_skipped(struct kspan_rows rows);
+
 bool kspan_rows_step(struct kspan_rows *rows, bool first);
 const struct kspan_entry *kspan_rows_entry(const struct kspan_rows *rows);
 const struct kspan_stats *kspan_rows_stats(const struct kspan_rows *rows);

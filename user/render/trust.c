@@ -11,7 +11,7 @@
 enum concern {
 	ANY_CLOCK,
 	COUNTER,			/* not the raw clock */
-	REAL_COUNTER,			/* nor an emulator's, which never promises anything */
+	REAL_COUNTER,			/* nor a guest's, to which the promise is often not shown */
 };
 
 static const struct {
@@ -37,11 +37,15 @@ static const struct {
 	{ "suspended",
 	  "The machine slept: spans that crossed that are invalid, and the timeline breaks there.",
 	  KSPAN_CLOCK_SUSPENDED, ANY_CLOCK },
+	{ "measured", "The kernel states a wrong rate for the counter; this one was measured.",
+	  KSPAN_CLOCK_MEASURED, ANY_CLOCK },
+	{ "unsteady", "The counter did not keep time with the kernel's clock: times may be wrong.",
+	  KSPAN_CLOCK_UNSTEADY, ANY_CLOCK },
 };
 
 static bool concerns(enum concern concern, const struct kspan_clock *clock)
 {
-	if (concern == REAL_COUNTER && (clock->flags & KSPAN_CLOCK_EMULATED))
+	if (concern == REAL_COUNTER && (clock->flags & (KSPAN_CLOCK_VIRTUAL | KSPAN_CLOCK_EMULATED)))
 		return false;
 	return concern == ANY_CLOCK || clock->source == KSPAN_CLOCK_SOURCE_CYCLES;
 }
@@ -66,6 +70,17 @@ void kspan_trust_text(const struct kspan_view *view)
 		if ((clock->flags & flags[i].flag) && flags[i].doubt &&
 		    concerns(flags[i].concern, clock))
 			kspan_prose(view, "%s", flags[i].doubt);
+}
+
+const char *kspan_trust_why_invalid(const struct kspan_clock *clock, const struct kspan_site *site)
+{
+	if (clock->flags & KSPAN_CLOCK_SUSPENDED)
+		return "the system suspended meanwhile";
+	if (site && site->kind == KSPAN_KIND_BETWEEN)
+		return "the end was before the beginning, or a suspend lay between them";
+	if (site && site->kind != KSPAN_KIND_TIMER)
+		return "the clock ran backwards";
+	return "the clock ran backwards, or the system suspended before the run";
 }
 
 void kspan_trust_json(struct kspan_json *json, const struct kspan_clock *clock)

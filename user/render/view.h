@@ -21,6 +21,7 @@ struct kspan_view {
 	enum kspan_format format;
 	unsigned int width;		/* columns to fit text to, or 0 for no limit */
 	bool cycles;			/* in place of time in text, and beside it otherwise */
+	bool shows_all;			/* sites that never fired, even where there is a width */
 	bool histograms;		/* not in CSV */
 };
 

@@ -22,8 +22,12 @@ struct kspan_probe_setup {
 int kspan_probes_open(struct kspan_probes **opened, const struct kspan_probe_setup *setup);
 void kspan_probes_close(struct kspan_probes *probes);
 
-/* Attaches to @function, unless it has already. -ENODEV: that takes tracefs, and there is none. */
-int kspan_probes_add(struct kspan_probes *probes, const struct kspan_function *function);
+/*
+ * Attaches to all of one function's @symbols or to none, unless it has already. On failure,
+ * @refused is the one to blame. -ENODEV: that takes tracefs, and there is none.
+ */
+int kspan_probes_add(struct kspan_probes *probes, const struct kspan_symbol *symbols, size_t len,
+		     const struct kspan_symbol **refused);
 
 void kspan_probes_start(struct kspan_probes *probes, const struct kspan_anchor *now);
 

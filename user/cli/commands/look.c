@@ -42,6 +42,9 @@ int cli_look(const struct cli_options *options, enum kspan_result_kind kind, enu
 
 	if (status)
 		return status;
+	/* The totals may go back to when the module was loaded. */
+	if (kind == KSPAN_RESULT_TOTAL && context.device.info.wakes)
+		context.clock.flags |= KSPAN_CLOCK_SUSPENDED;
 	status = cli_context_snapshot(&context, snapshot, &summary);
 	if (!status)
 		status = print_selected(&context, &summary, kind, sort);

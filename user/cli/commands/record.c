@@ -13,9 +13,14 @@ static const char *progress(const struct cli_session *session, char *text, size_
 {
 	const struct cli_run *run = &session->run;
 	struct kspan_books spans = kspan_summary_spans(&run->total);
-	char length[KSPAN_DURATION_TEXT_BYTES];
+	char length[KSPAN_DURATION_TEXT_BYTES], kept[32] = "";
 
-	snprintf(text, bytes, "%" PRIu64 " spans in %s, %" PRIu64 " lost, %" PRIu64 " KiB",
+	if (!session->streams)
+		snprintf(kept, sizeof(kept), "the statistics of ");
+	else if (spans.lost || spans.filtered)
+		snprintf(kept, sizeof(kept), "%" PRIu64 " of ",
+			 spans.count - spans.lost - spans.filtered);
+	snprintf(text, bytes, "%s%" PRIu64 " spans in %s, %" PRIu64 " lost, %" PRIu64 " KiB", kept,
 		 spans.count,
 		 kspan_duration_format(cli_run_since(run, run->began.cycles).duration_ps, length),
 		 spans.lost, (kspan_recorder_bytes(session->recorder) + 1023) / 1024);

@@ -22,8 +22,8 @@ static void put_notices(const struct kspan_view *view, const struct kspan_html *
 	for (size_t i = 0; i < result->summary->nr_entries; i++)
 		invalid += result->summary->entries[i]->stats.invalid;
 	if (invalid)
-		kspan_prose(view, "Not counted: %" PRIu64 " invalid (the clock ran backwards).",
-			    invalid);
+		kspan_prose(view, "Not counted: %" PRIu64 " invalid (%s).", invalid,
+			    kspan_trust_why_invalid(view->clock, NULL));
 	if (result->from_events)
 		kspan_prose(view, "From %s to %s only, worked out from the recorded spans.",
 			    kspan_duration_format(kspan_timespan_begin(result->when), from),

@@ -39,16 +39,16 @@ static int open_module_btf(const char *module)
 }
 
 /* A module's types come after the kernel's, which may have a function of the same name. */
-static int find_in_module(struct btf *kernel, const struct kspan_function *function)
+static int find_in_module(struct btf *kernel, const struct kspan_symbol *symbol)
 {
-	struct btf *btf = btf__load_module_btf(function->module, kernel);
+	struct btf *btf = btf__load_module_btf(symbol->module, kernel);
 	int found = -ENOENT;
 
 	for (uint32_t id = btf__type_cnt(kernel); btf && id < btf__type_cnt(btf); id++) {
 		const struct btf_type *type = btf__type_by_id(btf, id);
 
 		if (btf_is_func(type) &&
-		    !strcmp(btf__name_by_offset(btf, type->name_off), function->name))
+		    !strcmp(btf__name_by_offset(btf, type->name_off), symbol->name))
 			found = (int)id;
 	}
 	btf__free(btf);
@@ -60,7 +60,7 @@ static int trace(struct kspan_hook *hook, const struct bpf_program *program,
 {
 	LIBBPF_OPTS(bpf_prog_load_opts, load, .expected_attach_type = type,
 		    .attach_btf_obj_fd = btf_fd, .attach_btf_id = btf_id);
-	LIBBPF_OPTS(bpf_link_create_opts, link, .tracing.cookie = hook->probe);
+	LIBBPF_OPTS(bpf_link_create_opts, link, .tracing.cookie = hook->cookie);
 	int fd = hold(hook, copy_program(program, BPF_PROG_TYPE_TRACING, &load));
 
 	if (fd >= 0)
@@ -69,7 +69,7 @@ static int trace(struct kspan_hook *hook, const struct bpf_program *program,
 }
 
 static int attach_trampoline(struct kspan_hooks *hooks, struct kspan_hook *hook,
-			     const struct kspan_function *function)
+			     const struct kspan_symbol *symbol)
 {
 	int btf_fd = 0, id, err;
 
@@ -77,11 +77,11 @@ static int attach_trampoline(struct kspan_hooks *hooks, struct kspan_hook *hook,
 		hooks->kernel_btf = btf__load_vmlinux_btf();
 	if (!hooks->kernel_btf)
 		return -ENOENT;
-	if (!strcmp(function->module, KSPAN_CORE_KERNEL)) {
-		id = btf__find_by_name_kind(hooks->kernel_btf, function->name, BTF_KIND_FUNC);
+	if (!strcmp(symbol->module, KSPAN_CORE_KERNEL)) {
+		id = btf__find_by_name_kind(hooks->kernel_btf, symbol->name, BTF_KIND_FUNC);
 	} else {
-		id = find_in_module(hooks->kernel_btf, function);
-		btf_fd = id < 0 ? id : open_module_btf(function->module);
+		id = find_in_module(hooks->kernel_btf, symbol);
+		btf_fd = id < 0 ? id : open_module_btf(symbol->module);
 	}
 	if (id < 0 || btf_fd < 0)
 		return -ENOENT;
@@ -98,11 +98,11 @@ static int attach_trampoline(struct kspan_hooks *hooks, struct kspan_hook *hook,
 }
 
 static int attach_kprobe(struct kspan_hooks *hooks, struct kspan_hook *hook,
-			 const struct kspan_function *function, bool is_return)
+			 const struct kspan_symbol *symbol, bool is_return)
 {
-	LIBBPF_OPTS(bpf_link_create_opts, link, .perf_event.bpf_cookie = hook->probe);
+	LIBBPF_OPTS(bpf_link_create_opts, link, .perf_event.bpf_cookie = hook->cookie);
 	const struct bpf_program *program = is_return ? hooks->kretprobe : hooks->kprobe;
-	int event = kspan_kprobes_open(&hooks->kprobes, function, hook->probe, is_return);
+	int event = kspan_kprobes_open(&hooks->kprobes, symbol, hook->number, is_return);
 	int fd = hold(hook, event);
 
 	if (fd >= 0)
@@ -113,19 +113,19 @@ static int attach_kprobe(struct kspan_hooks *hooks, struct kspan_hook *hook,
 }
 
 int kspan_hook_attach(struct kspan_hooks *hooks, struct kspan_hook *hook,
-		      const struct kspan_function *function, uint32_t probe)
+		      const struct kspan_symbol *symbol, uint32_t number, uint64_t cookie)
 {
 	int err;
 
-	*hook = (struct kspan_hook){ .probe = probe };
-	if (hooks->fentry && !attach_trampoline(hooks, hook, function))
+	*hook = (struct kspan_hook){ .number = number, .cookie = cookie };
+	if (hooks->fentry && !attach_trampoline(hooks, hook, symbol))
 		return 0;
 	kspan_hook_detach(hooks, hook);
 
 	hook->is_kprobe = true;
-	err = attach_kprobe(hooks, hook, function, false);
+	err = attach_kprobe(hooks, hook, symbol, false);
 	if (!err)
-		err = attach_kprobe(hooks, hook, function, true);
+		err = attach_kprobe(hooks, hook, symbol, true);
 	if (err)
 		kspan_hook_detach(hooks, hook);
 	return err;
@@ -136,7 +136,7 @@ void kspan_hook_detach(const struct kspan_hooks *hooks, struct kspan_hook *hook)
 	while (hook->nr_fds)
 		close(hook->fds[--hook->nr_fds]);
 	if (hook->is_kprobe)
-		kspan_kprobes_remove(&hooks->kprobes, hook->probe);
+		kspan_kprobes_remove(&hooks->kprobes, hook->number);
 }
 
 uint64_t kspan_hook_skipped(const struct kspan_hook *hook)

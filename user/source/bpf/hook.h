@@ -22,13 +22,14 @@ struct kspan_hooks {
 struct kspan_hook {
 	int fds[6];			/* programs and links; the last is the return's link */
 	unsigned int nr_fds;
-	uint32_t probe;
+	uint32_t number;		/* among the hooks, below KSPAN_MAX_SYMBOLS */
+	uint64_t cookie;		/* for its programs */
 	bool is_kprobe;
 };
 
 /* Returns 0, or a negative errno with nothing attached. */
 int kspan_hook_attach(struct kspan_hooks *hooks, struct kspan_hook *hook,
-		      const struct kspan_function *function, uint32_t probe);
+		      const struct kspan_symbol *symbol, uint32_t number, uint64_t cookie);
 void kspan_hook_detach(const struct kspan_hooks *hooks, struct kspan_hook *hook);
 
 /* The calls so far for which the kernel would not run the return's program. */

@@ -21,30 +21,30 @@
 #define JANITOR_NAP_US	100000
 
 /* kprobe_profile leaves out the group, so an event's own name has it too. */
-static const char *name_event(const struct kspan_kprobes *kprobes, uint32_t probe, bool is_return,
+static const char *name_event(const struct kspan_kprobes *kprobes, uint32_t hook, bool is_return,
 			      char name[96])
 {
 	snprintf(name, 96, "%s/%s_%c%u", kprobes->group, kprobes->group, is_return ? 'r' : 'p',
-		 probe);
+		 hook);
 	return name;
 }
 
 /* Returns false if the event is still in use. */
-static bool undefine(const struct kspan_kprobes *kprobes, uint32_t probe, bool is_return)
+static bool undefine(const struct kspan_kprobes *kprobes, uint32_t hook, bool is_return)
 {
 	char name[96], line[128];
 	int len = snprintf(line, sizeof(line), "-:%s\n",
-			   name_event(kprobes, probe, is_return, name));
+			   name_event(kprobes, hook, is_return, name));
 
 	return write(kprobes->control_fd, line, len) >= 0 || errno != EBUSY;
 }
 
-void kspan_kprobes_remove(const struct kspan_kprobes *kprobes, uint32_t probe)
+void kspan_kprobes_remove(const struct kspan_kprobes *kprobes, uint32_t hook)
 {
 	if (!*kprobes->group)
 		return;
-	undefine(kprobes, probe, false);
-	undefine(kprobes, probe, true);
+	undefine(kprobes, hook, false);
+	undefine(kprobes, hook, true);
 }
 
 /* A killed process's kprobes are disarmed, but stay defined. This waits to remove them. */
@@ -65,7 +65,7 @@ static void be_janitor(struct kspan_kprobes *kprobes, int pipe_fd)
 
 	if (read(pipe_fd, &none, 1))
 		return;
-	for (uint32_t event = 0; event < 2 * KSPAN_MAX_PROBES; event++)
+	for (uint32_t event = 0; event < 2 * KSPAN_MAX_SYMBOLS; event++)
 		while (!undefine(kprobes, event / 2, event % 2) && tries-- > 0)
 			usleep(JANITOR_NAP_US);
 }
@@ -120,10 +120,10 @@ static int open_event(const char *name)
 	return fd < 0 ? -errno : fd;
 }
 
-int kspan_kprobes_open(struct kspan_kprobes *kprobes, const struct kspan_function *function,
-		       uint32_t probe, bool is_return)
+int kspan_kprobes_open(struct kspan_kprobes *kprobes, const struct kspan_symbol *symbol,
+		       uint32_t hook, bool is_return)
 {
-	bool in_module = strcmp(function->module, KSPAN_CORE_KERNEL) != 0;
+	bool in_module = strcmp(symbol->module, KSPAN_CORE_KERNEL) != 0;
 	char name[96], kind[8] = "p", line[512];
 	int len, err = *kprobes->group ? 0 : begin(kprobes);
 
@@ -132,13 +132,13 @@ int kspan_kprobes_open(struct kspan_kprobes *kprobes, const struct kspan_functio
 	if (is_return)
 		snprintf(kind, sizeof(kind), "r%d", MAX_ACTIVE);
 	len = snprintf(line, sizeof(line), "%s:%s %s%s%s\n", kind,
-		       name_event(kprobes, probe, is_return, name),
-		       in_module ? function->module : "", in_module ? ":" : "", function->name);
+		       name_event(kprobes, hook, is_return, name),
+		       in_module ? symbol->module : "", in_module ? ":" : "", symbol->name);
 	return write(kprobes->control_fd, line, len) < 0 ? -errno : open_event(name);
 }
 
 void kspan_kprobes_count(const struct kspan_kprobes *kprobes,
-			 struct kspan_kretprobe_counts counts[KSPAN_MAX_PROBES])
+			 struct kspan_kretprobe_counts counts[KSPAN_MAX_SYMBOLS])
 {
 	int fd = *kprobes->group ? kspan_tracefs_open("kprobe_profile", O_RDONLY) : -1;
 	FILE *profile = fd < 0 ? NULL : fdopen(fd, "r");
@@ -148,16 +148,16 @@ void kspan_kprobes_count(const struct kspan_kprobes *kprobes,
 	/* Each line is "EVENT HITS MISSES". */
 	while (profile && fgets(line, sizeof(line), profile)) {
 		const char *name = line + strspn(line, " ");
-		unsigned long probe;
+		unsigned long hook;
 		char *rest;
 
 		if (strncmp(name, kprobes->group, len) != 0 || strncmp(name + len, "_r", 2) != 0)
 			continue;
-		probe = strtoul(name + len + 2, &rest, 10);
-		if (probe >= KSPAN_MAX_PROBES)
+		hook = strtoul(name + len + 2, &rest, 10);
+		if (hook >= KSPAN_MAX_SYMBOLS)
 			continue;
-		counts[probe].hits = strtoll(rest, &rest, 10);
-		counts[probe].misses = strtoll(rest, NULL, 10);
+		counts[hook].hits = strtoll(rest, &rest, 10);
+		counts[hook].misses = strtoll(rest, NULL, 10);
 	}
 	if (profile)
 		fclose(profile);

@@ -17,21 +17,21 @@ struct kspan_kprobes {
 	int janitor_fd;
 };
 
-/* Returns a perf event for the entry to @function, or for its return. -ENODEV without tracefs. */
-int kspan_kprobes_open(struct kspan_kprobes *kprobes, const struct kspan_function *function,
-		       uint32_t probe, bool is_return);
+/* Returns a perf event for the entry to @symbol, or for its return. -ENODEV without tracefs. */
+int kspan_kprobes_open(struct kspan_kprobes *kprobes, const struct kspan_symbol *symbol,
+		       uint32_t hook, bool is_return);
 
 /* Once its perf events are closed. */
-void kspan_kprobes_remove(const struct kspan_kprobes *kprobes, uint32_t probe);
+void kspan_kprobes_remove(const struct kspan_kprobes *kprobes, uint32_t hook);
 
 struct kspan_kretprobe_counts {
 	int64_t hits;		/* returns that it saw, whether or not its program ran */
 	int64_t misses;		/* calls that it could not follow */
 };
 
-/* Fills in the kernel's counts so far, for each probe that has a kretprobe. */
+/* Fills in the kernel's counts so far, for each hook that has a kretprobe. */
 void kspan_kprobes_count(const struct kspan_kprobes *kprobes,
-			 struct kspan_kretprobe_counts counts[KSPAN_MAX_PROBES]);
+			 struct kspan_kretprobe_counts counts[KSPAN_MAX_SYMBOLS]);
 
 void kspan_kprobes_destroy(struct kspan_kprobes *kprobes);
 

@@ -8,6 +8,11 @@
 
 #define PROBE_MOST 64
 
+/* A program's cookie is its probe's number, with these. source/functions.h says what a part is. */
+#define PROBE_NUMBER	0x3f
+#define PROBE_IS_PART	0x40
+#define PROBE_HAS_PARTS	0x80
+
 /* Each probe has two on each CPU: one counts while the other is read. */
 struct probe_bank {
 	__u64 sum;

@@ -18,14 +18,16 @@
 
 #define RING_BYTES	(4U << 20)
 
-_Static_assert(PROBE_MOST == KSPAN_MAX_PROBES, "the programs count for each probe");
+_Static_assert(PROBE_MOST == KSPAN_MAX_PROBES && PROBE_NUMBER == PROBE_MOST - 1,
+	       "the programs count for each probe");
 
 struct probe {
-	struct kspan_function function;
-	struct kspan_hook hook;
+	struct kspan_symbol symbol;	/* the first of its function's */
+	uint32_t first_hook;
+	uint32_t end_hook;
 	int64_t missed;			/* up to the last cut */
 	int64_t skipped;		/* the part of that for which no return's program ran */
-	int64_t early_hits;		/* of its kretprobe, before it had a program */
+	int64_t early_hits;		/* of its kretprobes, before they had a program */
 };
 
 struct kspan_probes {
@@ -33,6 +35,8 @@ struct kspan_probes {
 	struct kspan_hooks hooks;
 	struct probe probes[KSPAN_MAX_PROBES];
 	uint32_t len;
+	struct kspan_hook attached[KSPAN_MAX_SYMBOLS];
+	uint32_t nr_attached;
 	uint32_t room;
 	uint32_t first_id;
 	uint32_t nr_cpus;
@@ -92,10 +96,15 @@ static int load(struct kspan_probes *probes, const struct kspan_probe_setup *set
 		.kprobe = bpf->progs.kspan_kprobe,
 		.kretprobe = bpf->progs.kspan_kretprobe,
 	};
-	/* Only a span has a context. */
-	bpf_program__set_autoload(bpf->progs.kspan_softirq, setup->filter);
-	bpf_program__set_autoload(bpf->progs.kspan_hardirq, setup->filter);
 	return probe_bpf__load(bpf);
+}
+
+/* Only BPF can tell our pid outside any namespace. */
+static int learn_own_pid(const struct probe_bpf *bpf)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run);
+
+	return bpf_prog_test_run_opts(bpf_program__fd(bpf->progs.kspan_own), &run);
 }
 
 static int learn_contexts(const struct probe_bpf *bpf)
@@ -150,9 +159,7 @@ int kspan_probes_open(struct kspan_probes **opened, const struct kspan_probe_set
 	if (!probes->banks || !probes->bpf)
 		return -ENOMEM;
 
-	err = load(probes, setup);
-	if (!err && setup->filter)
-		err = learn_contexts(probes->bpf);
+	err = load(probes, setup) ?: learn_own_pid(probes->bpf) ?: learn_contexts(probes->bpf);
 	if (err)
 		return err;
 	probes->ring =
@@ -160,12 +167,17 @@ int kspan_probes_open(struct kspan_probes **opened, const struct kspan_probe_set
 	return probes->ring ? prepare_waiting(probes) : -errno;
 }
 
+static void detach_from(struct kspan_probes *probes, uint32_t first)
+{
+	while (probes->nr_attached > first)
+		kspan_hook_detach(&probes->hooks, &probes->attached[--probes->nr_attached]);
+}
+
 void kspan_probes_close(struct kspan_probes *probes)
 {
 	if (!probes)
 		return;
-	for (uint32_t i = 0; i < probes->len; i++)
-		kspan_hook_detach(&probes->hooks, &probes->probes[i].hook);
+	detach_from(probes, 0);
 	kspan_hooks_destroy(&probes->hooks);
 	if (probes->outer_fd >= 0)
 		close(probes->outer_fd);
@@ -177,19 +189,55 @@ void kspan_probes_close(struct kspan_probes *probes)
 	free(probes);
 }
 
-int kspan_probes_add(struct kspan_probes *probes, const struct kspan_function *function)
+static int attach(struct kspan_probes *probes, const struct kspan_symbol *symbol, uint64_t cookie)
 {
-	struct probe *probe = probes->probes;
+	uint32_t number = probes->nr_attached;
 	int err;
 
+	if (symbol->copies > 1)
+		return -ENOTUNIQ;
+	if (number == KSPAN_MAX_SYMBOLS)
+		return -E2BIG;
+	err = kspan_hook_attach(&probes->hooks, &probes->attached[number], symbol, number,
+				cookie | (symbol->is_part ? PROBE_IS_PART : 0));
+	probes->nr_attached += !err;
+	return err;
+}
+
+static bool is_probed(const struct kspan_symbol *symbol, const struct kspan_symbol *probed)
+{
+	if (strcmp(symbol->module, probed->module) != 0)
+		return false;
+	/* Each of two functions that share their code names the other after itself. */
+	return !strcmp(symbol->function, probed->function) ||
+	       (symbol->address && symbol->address == probed->address &&
+		strchr(symbol->function, '|'));
+}
+
+int kspan_probes_add(struct kspan_probes *probes, const struct kspan_symbol *symbols, size_t len,
+		     const struct kspan_symbol **refused)
+{
+	struct probe *probe = probes->probes;
+	uint64_t cookie = probes->len;
+	int err = 0;
+
+	*refused = symbols;
 	for (; probe < probes->probes + probes->len; probe++)
-		if (!strcmp(probe->function.name, function->name) &&
-		    !strcmp(probe->function.module, function->module))
+		if (is_probed(symbols, &probe->symbol))
 			return 0;
 	if (probes->len == probes->room)
 		return -E2BIG;
-	probe->function = *function;
-	err = kspan_hook_attach(&probes->hooks, &probe->hook, function, probes->len);
+
+	for (size_t i = 0; i < len; i++)
+		cookie |= symbols[i].is_part ? PROBE_HAS_PARTS : 0;
+	*probe = (struct probe){ .symbol = *symbols, .first_hook = probes->nr_attached };
+	for (size_t i = 0; i < len && !err; i++) {
+		*refused = &symbols[i];
+		err = attach(probes, &symbols[i], cookie);
+	}
+	if (err)
+		detach_from(probes, probe->first_hook);
+	probe->end_hook = probes->nr_attached;
 	probes->len += !err;
 	return err;
 }
@@ -215,41 +263,47 @@ static uint64_t take_missed(struct kspan_probes *probes, uint32_t i,
 {
 	const struct probe_bpf__bss *shared = probes->bpf->bss;
 	struct probe *probe = &probes->probes[i];
-	int64_t unanswered =
-		kernel->hits - probe->early_hits - read_count(&shared->kretprobe_runs[i]);
-	int64_t before = probe->missed;
+	int64_t unanswered = -probe->early_hits - read_count(&shared->kretprobe_runs[i]);
+	int64_t before = probe->missed, skipped = 0, misses = 0;
 
+	for (uint32_t hook = probe->first_hook; hook < probe->end_hook; hook++) {
+		unanswered += kernel[hook].hits;
+		misses += kernel[hook].misses;
+		skipped += (int64_t)kspan_hook_skipped(&probes->attached[hook]);
+	}
 	raise_to(&probe->skipped, unanswered);
-	raise_to(&probe->skipped, (int64_t)kspan_hook_skipped(&probe->hook));
-	raise_to(&probe->missed,
-		 probe->skipped + kernel->misses + read_count(&shared->unmatched[i]));
+	raise_to(&probe->skipped, skipped);
+	raise_to(&probe->missed, probe->skipped + misses + read_count(&shared->unmatched[i]));
 	return probe->missed - before;
 }
 
 void kspan_probes_start(struct kspan_probes *probes, const struct kspan_anchor *now)
 {
-	struct kspan_kretprobe_counts kernel[KSPAN_MAX_PROBES] = { 0 };
+	struct kspan_kretprobe_counts kernel[KSPAN_MAX_SYMBOLS] = { 0 };
 
 	kspan_axis_init(&probes->axis, &probes->clock, now);
 	for (uint32_t i = 0; i < probes->len; i++)
 		probes->probes[i].early_hits = -read_count(&probes->bpf->bss->kretprobe_runs[i]);
 	kspan_kprobes_count(&probes->hooks.kprobes, kernel);
 	for (uint32_t i = 0; i < probes->len; i++) {
-		probes->probes[i].early_hits += kernel[i].hits;
-		take_missed(probes, i, &kernel[i]);
+		struct probe *probe = &probes->probes[i];
+
+		for (uint32_t hook = probe->first_hook; hook < probe->end_hook; hook++)
+			probe->early_hits += kernel[hook].hits;
+		take_missed(probes, i, kernel);
 	}
 	__atomic_store_n(&probes->bpf->bss->turn, 1, __ATOMIC_SEQ_CST);
 }
 
 static struct kspan_site site_of(const struct kspan_probes *probes, uint32_t probe)
 {
-	const struct kspan_function *function = &probes->probes[probe].function;
+	const struct kspan_symbol *symbol = &probes->probes[probe].symbol;
 
 	return (struct kspan_site){
-		.module = function->module,
-		.label = function->name,
+		.module = symbol->module,
+		.label = symbol->function,
 		.file = "",
-		.function = function->name,
+		.function = symbol->function,
 		.id = probes->first_id + probe,
 		.flags = KSPAN_SITE_LOADED | KSPAN_SITE_ON,
 		.kind = KSPAN_KIND_PROBE,
@@ -340,7 +394,7 @@ void kspan_probes_turn(struct kspan_probes *probes, bool stop)
 
 int kspan_probes_cut(struct kspan_probes *probes, struct kspan_snapshot *cut)
 {
-	struct kspan_kretprobe_counts kernel[KSPAN_MAX_PROBES] = { 0 };
+	struct kspan_kretprobe_counts kernel[KSPAN_MAX_SYMBOLS] = { 0 };
 	char *records = NULL;
 	size_t bytes = 0;
 	FILE *out;
@@ -355,7 +409,7 @@ int kspan_probes_cut(struct kspan_probes *probes, struct kspan_snapshot *cut)
 	if (cut->bytes)
 		fwrite(cut->records, cut->bytes, 1, out);
 	for (uint32_t i = 0; i < probes->len && !err; i++)
-		err = put_probe(out, probes, i, probes->bank ^ 1, take_missed(probes, i, &kernel[i]));
+		err = put_probe(out, probes, i, probes->bank ^ 1, take_missed(probes, i, kernel));
 	if (ferror(out))
 		err = -ENOMEM;
 	if (fclose(out))

@@ -6,12 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "core/axis.h"
-#include "core/duration.h"
 #include "sched.skel.h"
 #include "source/bpf/programs/sched.h"
+#include "source/monotonic.h"
 #include "source/sched.h"
 
 /* A loss is counted a little after the time that its event would have had. */
@@ -37,14 +36,6 @@ struct kspan_sched_source {
 	uint64_t until_ns;
 	bool caught_up;
 };
-
-static uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * KSPAN_NS_PER_S + now.tv_nsec;
-}
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -156,7 +147,7 @@ static int give_gap(struct kspan_sched_source *source)
 {
 	struct kspan_event event = { .type = KSPAN_EVENT_SCHED, .sched.kind = KSPAN_SCHED_GAP };
 	uint64_t from_ns = source->checked_ns - LOSS_SLACK_NS;
-	uint64_t now_ns = monotonic_ns();
+	uint64_t now_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
 	uint64_t losses;
 	int err = count_losses(source, &losses);
 
@@ -166,7 +157,7 @@ static int give_gap(struct kspan_sched_source *source)
 	if (losses == source->losses)
 		return 0;
 	source->losses = losses;
-	event.sched.at = kspan_axis_cycles(&source->axis, monotonic_ns());
+	event.sched.at = kspan_axis_cycles(&source->axis, kspan_monotonic_ns(CLOCK_MONOTONIC));
 	event.sched.cycles = event.sched.at - kspan_axis_cycles(&source->axis, from_ns);
 	if (event.sched.cycles > event.sched.at)
 		event.sched.cycles = event.sched.at;
@@ -185,7 +176,7 @@ int kspan_sched_drain(struct kspan_sched_source *source, const struct kspan_cloc
 		kspan_axis_init(&source->axis, clock, now);
 	source->take = take;
 	source->self = self;
-	source->until_ns = monotonic_ns();
+	source->until_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
 	source->caught_up = false;
 	err = ring_buffer__consume(source->ring);
 	if (err < 0 && !source->caught_up)
@@ -266,7 +257,7 @@ static int start(struct kspan_sched_source *source)
 					NULL);
 	if (!source->ring)
 		return -errno;
-	source->checked_ns = monotonic_ns();
+	source->checked_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
 	return name_softirqs(source->bpf->bss->softirq_names) ?: attach_all(source);
 }
 

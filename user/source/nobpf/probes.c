@@ -15,10 +15,12 @@ void kspan_probes_close(struct kspan_probes *probes)
 	(void)probes;
 }
 
-int kspan_probes_add(struct kspan_probes *probes, const struct kspan_function *function)
+int kspan_probes_add(struct kspan_probes *probes, const struct kspan_symbol *symbols, size_t len,
+		     const struct kspan_symbol **refused)
 {
 	(void)probes;
-	(void)function;
+	(void)len;
+	*refused = symbols;
 	return -EOPNOTSUPP;
 }
 

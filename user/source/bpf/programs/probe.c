@@ -4,7 +4,7 @@
  * live call shares, so recursion, idle tasks and interrupts need no special care.
  *
  * The programs for entry and return are templates: the loader copies them for each
- * function, with the probe's number as their cookie.
+ * symbol, with a cookie that says which probe it is of.
  *
  * The kernel skips a program that is already running on that CPU, whether under an
  * interrupt or in a task that was preempted. Calls that could not be timed are therefore
@@ -27,7 +27,7 @@
 #define PROBE_SHIFT	56
 #define NESTING		4		/* task, softirq, hardirq and NMI */
 
-/* The beginning of a call that was entered outside the run. */
+/* The beginning of a call that is outside the run, is our own, or is already being timed. */
 #define NOT_TIMED	0
 
 /* What a return has taken off the stack by the time that a kretprobe sees it. */
@@ -91,6 +91,7 @@ const volatile struct {
 } setup = {};
 
 __u32 turn;				/* 0 while stopped, or 1 + the bank that counts */
+__u32 own_pid;				/* of the loader, whose calls are left out */
 __u32 lost_cpu;
 __u64 lost_ns;
 __u64 lost;
@@ -115,9 +116,10 @@ static __always_inline struct set *set_of(__u64 key)
 	return bpf_map_lookup_elem(&sets, &index);
 }
 
-static __always_inline __u64 key_of(__u64 frame, __u32 probe)
+static __always_inline __u64 key_of(__u64 frame, __u32 cookie)
 {
-	return (frame ^ (__u64)probe << PROBE_SHIFT) | 1;
+	/* A part that is reached by a tail call has its caller's frame, but another cookie. */
+	return (frame ^ (__u64)cookie << PROBE_SHIFT) | 1;
 }
 
 static __always_inline struct call *find(struct set *set, __u64 key)
@@ -138,19 +140,60 @@ static __always_inline struct call *claim(struct set *set, __u64 key)
 	return NULL;
 }
 
-static __always_inline int enter(__u64 frame, __u32 probe)
+/*
+ * A function that goes on into its own part is one call. So it leaves a mark for its task and
+ * context, in a slot of the same table. The part takes the mark, or else the return does.
+ */
+static __always_inline __u64 mark_of(__u32 cookie)
 {
-	__u64 key = key_of(frame, probe);
+	return key_of(bpf_get_current_task() + 2 * current_context(), cookie & PROBE_NUMBER);
+}
+
+static __always_inline void leave_mark(__u32 cookie)
+{
+	__u64 key = mark_of(cookie);
 	struct set *set = set_of(key);
+
+	if (set && !find(set, key))
+		claim(set, key);
+}
+
+static __always_inline bool take_mark(__u32 cookie)
+{
+	__u64 key = mark_of(cookie);
+	struct set *set = set_of(key);
+	struct call *mark = set ? find(set, key) : NULL;
+
+	if (mark)
+		__sync_lock_test_and_set(&mark->key, 0);
+	return mark;
+}
+
+/* An interrupt that lands on the loader is not its doing. */
+static __always_inline bool is_own_call(void)
+{
+	return bpf_get_current_pid_tgid() >> 32 == own_pid &&
+	       current_context() == KSPAN_CONTEXT_TASK;
+}
+
+static __always_inline int enter(__u64 frame, __u32 cookie)
+{
+	__u64 key = key_of(frame, cookie);
+	struct set *set = set_of(key);
+	bool is_under_way = false;
 	struct call *call;
 
+	if (cookie & PROBE_IS_PART)
+		is_under_way = take_mark(cookie);
+	else if (cookie & PROBE_HAS_PARTS)
+		leave_mark(cookie);
 	if (!set)
 		return 0;
 	/* A call whose return was never seen has left its slot behind. */
 	call = find(set, key) ?: claim(set, key);
 	if (!call)
 		return 0;
-	if (!turn) {
+	if (!turn || is_under_way || is_own_call()) {
 		call->begin_ns = NOT_TIMED;
 		return 0;
 	}
@@ -239,9 +282,10 @@ static __always_inline void add_to(__s64 counts[PROBE_MOST], __u64 probe, __s64 
 		__sync_fetch_and_add(&counts[probe], change);
 }
 
-static __always_inline int leave(__u64 frame, __u32 probe, bool is_spare)
+static __always_inline int leave(__u64 frame, __u32 cookie, bool is_spare)
 {
-	__u64 key = key_of(frame, probe), end_ns, ns, cycles, bucket;
+	__u64 key = key_of(frame, cookie), end_ns, ns, cycles, bucket;
+	__u32 probe = cookie & PROBE_NUMBER;
 	struct set *set = set_of(key);
 	struct call *slot = set ? find(set, key) : NULL, call;
 	struct probe_bank *bank;
@@ -255,6 +299,8 @@ static __always_inline int leave(__u64 frame, __u32 probe, bool is_spare)
 	call = *slot;
 	/* A full barrier, since another CPU may claim the slot at once. */
 	__sync_lock_test_and_set(&slot->key, 0);
+	if ((cookie & (PROBE_HAS_PARTS | PROBE_IS_PART)) == PROBE_HAS_PARTS)
+		take_mark(cookie);
 
 	bank = bank_of(probe);
 	if (!bank || call.begin_ns == NOT_TIMED)
@@ -315,10 +361,16 @@ SEC("kprobe") int kspan_kprobe(struct pt_regs *regs)
 
 SEC("kprobe") int kspan_kretprobe(struct pt_regs *regs)
 {
-	__u32 probe = bpf_get_attach_cookie(regs);
+	__u32 cookie = bpf_get_attach_cookie(regs);
 
-	leave(STACK_POINTER(regs) - RETURN_BYTES, probe, false);
-	add_to(kretprobe_runs, probe, 1);
+	leave(STACK_POINTER(regs) - RETURN_BYTES, cookie, false);
+	add_to(kretprobe_runs, cookie & PROBE_NUMBER, 1);
+	return 0;
+}
+
+SEC("syscall") int kspan_own(void *unused)
+{
+	own_pid = bpf_get_current_pid_tgid() >> 32;
 	return 0;
 }
 
