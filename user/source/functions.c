@@ -172,16 +172,27 @@ static void find_merged(FILE *list, struct kspan_matches *matches)
 	}
 }
 
-static int compare_functions(const struct kspan_symbol *a, const struct kspan_symbol *b)
+static bool is_same_function(const struct kspan_symbol *a, const struct kspan_symbol *b)
 {
-	return strcmp(a->module, b->module) ?: strcmp(a->function, b->function);
+	return !strcmp(a->module, b->module) && !strcmp(a->function, b->function);
 }
 
-static int compare_symbols(const void *left, const void *right)
+/* Brings each function's symbols together. The functions stay in the kernel's order. */
+static void group(struct kspan_matches *matches)
 {
-	const struct kspan_symbol *a = left, *b = right;
+	struct kspan_symbol *symbols = matches->symbols;
 
-	return compare_functions(a, b) ?: strcmp(a->name, b->name);
+	for (size_t i = 1; i < matches->len; i++) {
+		const struct kspan_symbol symbol = symbols[i];
+		size_t place = i;
+
+		while (place && !is_same_function(&symbols[place - 1], &symbol))
+			place--;
+		if (!place)
+			continue;
+		memmove(&symbols[place + 1], &symbols[place], (i - place) * sizeof(symbol));
+		symbols[place] = symbol;
+	}
 }
 
 int kspan_functions_match(const char *pattern, struct kspan_matches *matches)
@@ -208,7 +219,7 @@ int kspan_functions_match(const char *pattern, struct kspan_matches *matches)
 	if (!err)
 		find_merged(list, matches);
 	fclose(list);
-	qsort(matches->symbols, matches->len, sizeof(*matches->symbols), compare_symbols);
+	group(matches);
 	return err;
 }
 
@@ -217,7 +228,7 @@ size_t kspan_function_len(const struct kspan_matches *matches, size_t first)
 	size_t end = first;
 
 	while (end < matches->len &&
-	       !compare_functions(&matches->symbols[first], &matches->symbols[end]))
+	       is_same_function(&matches->symbols[first], &matches->symbols[end]))
 		end++;
 	return end - first;
 }
