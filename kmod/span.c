@@ -221,15 +221,21 @@ static __always_inline void take_span(struct kspan_bank __percpu *bank, const st
 		write_span(bank, span, NULL, 0);
 }
 
-/* Each of these is a tail call from the one before, enables preemption again and returns @value. */
+/* Only x86-64 has a use for the result. Elsewhere it would cost a saved register. */
+static __always_inline u64 finish(u64 value)
+{
+	preempt_enable_notrace();
+	return IS_ENABLED(CONFIG_X86_64) ? value : 0;
+}
+
+/* Each of these is a tail call from the one before, and ends in finish(). */
 
 static noinline u64 __kspan_end_generally(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
 					  u64 value, u64 begin)
 {
 	if (bank != kspan_bank_sink)
 		take_span(bank, &(struct span){ origin, begin, cycles, value, .extent = cycles });
-	preempt_enable_notrace();
-	return value;
+	return finish(value);
 }
 NOKPROBE_SYMBOL(__kspan_end_generally);
 
@@ -253,8 +259,7 @@ static noinline u64 __kspan_end_streaming(struct kspan_bank __percpu *bank, u64 
 		return __kspan_end_generally(bank, origin, cycles, value, begin);
 	}
 	count_below_top(bank, cycles);
-	preempt_enable_notrace();
-	return value;
+	return finish(value);
 }
 NOKPROBE_SYMBOL(__kspan_end_streaming);
 
@@ -266,8 +271,7 @@ static __always_inline u64 end_in_bank(struct kspan_bank __percpu *bank, u64 ori
 	if (!sets_no_record(bank, cycles))
 		return __kspan_end_generally(bank, origin, cycles, value, begin);
 	count_below_top(bank, cycles);
-	preempt_enable_notrace();
-	return value;
+	return finish(value);
 }
 
 u64 __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 kept, u64 begin)

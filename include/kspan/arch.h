@@ -99,15 +99,17 @@ void __kspan_raw_end(void);
 #define __KSPAN_X18 "x18",
 #endif
 
+/* X5 is kept at no cost, for an argument that is still needed once the result is in X0. */
 #define __KSPAN_END(code, site, origin, begin)						\
 do {											\
 	const u64 __origin = (origin), __begin = (begin);				\
 	register u64 __x1 asm("x1") = __origin, __x4 asm("x4") = __begin;		\
 	register void *__x3 asm("x3") = (site);						\
 											\
-	asm_inline volatile("str x0, [sp, #-16]!; mov x0, x3;" code "; ldr x0, [sp], #16" \
+	asm_inline volatile("stp x0, x5, [sp, #-16]!; mov x0, x3;" code			\
+			    "; ldp x0, x5, [sp], #16"					\
 			    : "+r" (__x1), "+r" (__x3), "+r" (__x4) :			\
-			    : "x2", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12",	\
+			    : "x2", "x6", "x7", "x8", "x9", "x10", "x11", "x12",	\
 			      "x13", "x14", "x15", "x16", "x17", __KSPAN_X18 "x30",	\
 			      "cc", "memory");						\
 } while (0)

@@ -47,8 +47,8 @@ extern u32 __kspan_epoch;
 
 /*
  * The arguments are in the order that needs fewest moves on x86-64, where a scope keeps its
- * beginning in the register of the fifth. Both functions return their fourth argument, so a
- * scope with no value can have a register kept that way. Only the origin says if it is a value.
+ * beginning in the register of the fifth. There both functions return their fourth argument, so
+ * a scope with no value can have a register kept that way. Only the origin says if it is a value.
  */
 u64 __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 kept, u64 begin);
 
