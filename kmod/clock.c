@@ -36,7 +36,7 @@ MODULE_PARM_DESC(clock,
 static u32 choice_flags;
 static bool is_raw;
 static bool is_out_of_line;	/* the cycle counter is read by kspan_counter_reader() */
-static u64 (*read_out_of_line)(void) __read_mostly = ktime_get_raw_fast_ns;
+static kspan_reader_fn read_out_of_line __read_mostly = ktime_get_raw_fast_ns;
 static u64 ns_per_cycle __read_mostly;	/* times 2^32 */
 
 #if defined(CONFIG_ARM64) && defined(__KSPAN_THUNKS)

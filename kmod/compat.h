@@ -7,9 +7,9 @@
 #ifndef KSPAN_KMOD_COMPAT_H
 #define KSPAN_KMOD_COMPAT_H
 
-/* cpuid() was declared by <asm/processor.h> before it had a header of its own. */
-#ifdef CONFIG_X86
-#if __has_include(<asm/cpuid/api.h>)
+/* cpuid() was in <asm/processor.h> before it had a header of its own. sparse cannot ask. */
+#if defined(CONFIG_X86) && !defined(__CHECKER__)
+#if __has_include("asm/cpuid/api.h")
 #include <asm/cpuid/api.h>
 #endif
 #endif

@@ -97,7 +97,7 @@ static bool is_a_guest(void)
  * that guest is loaded on the CPU, interrupts included. The kernel's own reader avoids that, and
  * works round errata.
  */
-kspan_reader_fn *kspan_counter_reader(void)
+kspan_reader_fn kspan_counter_reader(void)
 {
 	bool may_have_offset = IS_ENABLED(CONFIG_KVM) && !is_kernel_in_hyp_mode() && !is_a_guest();
 

@@ -11,13 +11,13 @@ extern const char *const kspan_counter_name;
 u64 kspan_counter_hz(void);
 u32 kspan_counter_flags(void);	/* KSPAN_CLOCK_* */
 
-typedef u64 kspan_reader_fn(void);
+typedef u64 (*kspan_reader_fn)(void);
 
 /* The function by which to read the counter, or NULL if <kspan/arch.h> can do it inline. */
 #if defined(CONFIG_ARM64) && !defined(__KSPAN_ANY_ARCH)
-kspan_reader_fn *kspan_counter_reader(void);
+kspan_reader_fn kspan_counter_reader(void);
 #else
-static inline kspan_reader_fn *kspan_counter_reader(void)
+static inline kspan_reader_fn kspan_counter_reader(void)
 {
 	return NULL;
 }

@@ -32,7 +32,8 @@ CFLAGS ?= -O2 -g
 CLANG ?= clang
 BPFTOOL ?= $(or $(shell PATH="$$PATH:/usr/sbin" command -v bpftool),bpftool)
 
-TRIPLE := $(shell $(CC) -dumpmachine)
+# clang adds a vendor, which the names of Debian's directories lack.
+TRIPLE := $(subst -pc-,-,$(subst -unknown-,-,$(shell $(CC) -dumpmachine)))
 
 # The toolchain's C library comes first: the root's libc.so names files by absolute paths.
 ifneq ($(SYSROOT),)

@@ -87,9 +87,14 @@ static void cut_one(uint32_t site, uint32_t cpu, struct kspan_stats *stats)
 	kspan_stats_clear(stats);
 }
 
-static void cut(uint64_t at)
+static void mark(uint64_t at)
 {
 	add((struct kspan_event){ KSPAN_EVENT_MARK, .mark = at });
+}
+
+static void cut(uint64_t at)
+{
+	mark(at);
 	for (uint32_t site = 0; site < MAX_SITES; site++)
 		for (uint32_t cpu = 0; counted[site] && cpu < MAX_CPUS; cpu++)
 			if (counted[site][cpu].count)
@@ -183,7 +188,7 @@ static void add_nvme(uint64_t requests)
 		now[cpu] = done + cqe + 150 + noisy(4000);
 		add_span(span_of(5, irq, done, now[cpu] - done));
 		if (i % 512 == 0)
-			add((struct kspan_event){ KSPAN_EVENT_MARK, .mark = ORIGIN + now[!cpu] });
+			mark(ORIGIN + now[!cpu]);
 		if (now[cpu] > next_cut && now[!cpu] > next_cut) {
 			cut(ORIGIN + next_cut);
 			next_cut += facts.clock.hz * 3 / 4;
@@ -334,8 +339,7 @@ int main(void)
 		else if (!strcmp(words[0], "cut"))
 			cut(ORIGIN + number(words[1]));
 		else if (!strcmp(words[0], "mark"))
-			add((struct kspan_event){ KSPAN_EVENT_MARK,
-						  .mark = ORIGIN + number(words[1]) });
+			mark(ORIGIN + number(words[1]));
 		else if (!strcmp(words[0], "nvme"))
 			add_nvme(number(words[1]));
 		else

@@ -184,7 +184,8 @@ static int woken_late(u64 cpu, u64 unused)
 	init_completion(&stall.done);
 	kthread_init_work(&stall.work, wake_stalled);
 	kthread_queue_work(worker, &stall.work);
-	hrtimer_setup_on_stack(&stall.timer, stall_cpu, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_setup_on_stack(&stall.timer, stall_cpu, CLOCK_MONOTONIC,
+			       HRTIMER_MODE_REL_PINNED_HARD);
 	stall.began_ns = ktime_get_ns();
 	hrtimer_start(&stall.timer, NSEC_PER_MSEC, HRTIMER_MODE_REL_PINNED_HARD);
 	{

@@ -25,7 +25,7 @@ struct outcomes {
 
 static double fraction(uint64_t *state)
 {
-	return ((seeded_next(state) >> 12) + 0.5) * 0x1p-52;
+	return ldexp((seeded_next(state) >> 12) + 0.5, -52);
 }
 
 static void make_run(struct kspan_summary *run, const struct trial *trial, enum kspan_side side,
@@ -100,8 +100,11 @@ TEST(unchanged_code_seldom_trips_whatever_the_numbers_of_spans)
 		{ 20, 500 }, { 500, 20 }, { 100, 1000 }, { 1, 50 }, { 100, 99 }, { 200, 200 },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(spans); i++)
-		EXPECT_TRUE(try((struct trial){ { spans[i][0], spans[i][1] }, 1, 1, 3 }).tripped <= 5);
+	for (size_t i = 0; i < ARRAY_SIZE(spans); i++) {
+		const struct trial trial = { { spans[i][0], spans[i][1] }, 1, 1, 3 };
+
+		EXPECT_TRUE(try(trial).tripped <= 5);
+	}
 }
 
 TEST(a_real_regression_trips)

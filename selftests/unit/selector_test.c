@@ -129,7 +129,8 @@ TEST_F(sites, a_near_module_comes_before_a_near_label)
 	for (uint32_t id = 20; id < 24; id++) {
 		const char label[] = { 'j', 'o', 'o', 'l', (char)('a' + id - 20), 0 };
 		const struct kspan_event event = { KSPAN_EVENT_SITE, .site = {
-			.module = "jool_common", .label = label, .file = "", .function = "", .id = id,
+			.module = "jool_common", .label = label, .file = "", .function = "",
+			.id = id,
 		} };
 
 		ASSERT_EQ(kspan_summary_add(&self->known, &event), 0);

@@ -130,9 +130,9 @@ static int write_beside(struct cli_destination *to, const struct stat *old)
 				to->name, strerror(errno));
 	/* Only root can give a file away. Its group's rights must not go to some other group. */
 	if (fchown(to->fd, old->st_uid, old->st_gid) && fchown(to->fd, -1, old->st_gid))
-		fchmod(to->fd, old->st_mode & ACCESSPERMS & ~S_IRWXG);
+		fchmod(to->fd, old->st_mode & 0707);
 	else
-		fchmod(to->fd, old->st_mode & ACCESSPERMS);
+		fchmod(to->fd, old->st_mode & 0777);
 	return CLI_OK;
 }
 
@@ -186,7 +186,8 @@ int cli_destination_open(struct cli_destination *to, const struct cli_options *o
 
 	*to = (struct cli_destination){ .fd = STDOUT_FILENO };
 	if (!options || !options->output || !strcmp(options->output, "-"))
-		return fstat(to->fd, &file) ? CLI_OK : check_contents(options, "/dev/stdout", &file);
+		return fstat(to->fd, &file) ? CLI_OK :
+					      check_contents(options, "/dev/stdout", &file);
 
 	*to = (struct cli_destination){ .name = options->output, .fd = -1 };
 	status = open_name(to, options);

@@ -15,7 +15,7 @@
 struct cli_destination {
 	const char *name;		/* as it was typed, or NULL for stdout */
 	int fd;
-	char *path;			/* with links followed; NULL unless we opened a regular file */
+	char *path;			/* links followed; NULL unless we opened a regular file */
 	char *beside;			/* the second file, or NULL if @path had no contents */
 	bool created;			/* there was no file before */
 	bool swapped;			/* @path has the new contents, and @beside the old */

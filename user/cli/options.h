@@ -76,11 +76,11 @@ struct cli_options {
 	bool why;
 	bool sync;
 	bool force;
+	bool versus;			/* --vs was given */
 
 	const char **files;		/* captures; with CLI_TAKES_CAPTURE, exactly one */
 	size_t nr_files;
 	size_t nr_old;			/* those before --vs */
-	bool versus;			/* --vs was given */
 	int64_t from_ps;		/* into the run; or -1, as is the next */
 	int64_t to_ps;
 	enum cli_view view;

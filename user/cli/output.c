@@ -154,5 +154,5 @@ int cli_output_close(struct cli_output *output, int status)
 		output->err = -errno;
 	if (output->err && output->err != -EPIPE)
 		status = report_write_error(output);
-	return cli_destination_settle(&output->to, outcome_of(output, status)) ? CLI_FAILED : status;
+	return cli_destination_settle(&output->to, outcome_of(output, status)) ?: status;
 }

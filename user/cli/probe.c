@@ -58,7 +58,8 @@ static int check_syntax(const char *pattern)
 		return cli_usage("bad probe '%.300s'; give only the function's name, as in '%.*s'",
 				 pattern, len, pattern);
 	if (!strncmp(name, "0x", 2) || strspn(name, "0123456789abcdef") == 2 * sizeof(uint64_t))
-		return cli_usage("cannot probe '%.300s': it is an address; name the function", pattern);
+		return cli_usage("cannot probe '%.300s': it is an address; name the function",
+				 pattern);
 	return CLI_OK;
 }
 

@@ -106,8 +106,8 @@ static int make_room(struct kspan_breakdown *breakdown, struct site_parts *site)
 {
 	struct kspan_part *keyed;
 
-	if (site->nr_made == KSPAN_BREAKDOWN_SITE_KEYS ||
-	    (site->nr_made >= KSPAN_BREAKDOWN_SHOWN && breakdown->nr_keys >= KSPAN_BREAKDOWN_KEYS)) {
+	if (site->nr_made >= (breakdown->nr_keys < KSPAN_BREAKDOWN_KEYS ?
+			      KSPAN_BREAKDOWN_SITE_KEYS : KSPAN_BREAKDOWN_SHOWN)) {
 		breakdown->has_dropped = true;
 		return drop_half(site);
 	}
@@ -126,10 +126,10 @@ static int add_keyed(struct kspan_breakdown *breakdown, struct site_parts *site,
 	uint16_t place = *find_slot(site, key);
 	struct kspan_part *part;
 
+	if (!place && breakdown->is_second_pass)
+		return kspan_stats_add_span(&site->other, span);
 	if (place) {
 		part = &site->keyed[place - 1];
-	} else if (breakdown->is_second_pass) {
-		return kspan_stats_add_span(&site->other, span);
 	} else {
 		if (site->nr_keyed == site->nr_made && make_room(breakdown, site))
 			return -ENOMEM;

@@ -120,7 +120,8 @@ void kspan_comparison_plan(struct kspan_comparison *comparison)
 {
 	for (size_t i = 0; i < comparison->nr_matches; i++) {
 		struct kspan_match *match = &comparison->matches[i];
-		struct kspan_sample *old = &match->counts[KSPAN_OLD], *new = &match->counts[KSPAN_NEW];
+		struct kspan_sample *old = &match->counts[KSPAN_OLD];
+		struct kspan_sample *new = &match->counts[KSPAN_NEW];
 
 		match->thinned = KSPAN_SIDES;
 		if (!old->len || !new->len)
@@ -136,7 +137,7 @@ void kspan_comparison_plan(struct kspan_comparison *comparison)
 }
 
 static int thin_entry(const struct kspan_comparison *comparison, struct kspan_match *match,
-		      const struct kspan_stats *stats, const struct kspan_clock *clock, uint64_t seed)
+		      const struct kspan_stats *stats, const struct kspan_clock *clock)
 {
 	uint64_t count = kspan_wide_scale(stats->count,
 					  kspan_sample_median(&match->counts[!match->thinned]),
@@ -146,11 +147,14 @@ static int thin_entry(const struct kspan_comparison *comparison, struct kspan_ma
 
 	if (!count)
 		count = 1;
+	/* The seed is the run's own, so its place among the arguments does not matter. */
 	if (count < stats->in_buckets)
-		err = kspan_subsample(&drawn, stats, count, seed);
+		err = kspan_subsample(&drawn, stats, count, stats->sum.low);
+	if (drawn.count)
+		stats = &drawn;
 	for (size_t i = 0; i < comparison->nr_measures && !err; i++)
 		err = append(&match->changes[i].thinned_ps, comparison->runs[match->thinned],
-			     figure_ps(drawn.count ? &drawn : stats, comparison->measures[i], clock));
+			     figure_ps(stats, comparison->measures[i], clock));
 	kspan_stats_clear(&drawn);
 	return err;
 }
@@ -164,10 +168,9 @@ int kspan_comparison_add_again(struct kspan_comparison *comparison, size_t nth,
 		struct kspan_match *match = &comparison->matches[i];
 		const struct kspan_entry *entry = kspan_idmap_get(&run->by_id, match->ids[nth] - 1);
 
-		/* The seed is the run's own, so its place among the arguments does not matter. */
 		if (entry && entry->stats.count &&
 		    match->thinned == kspan_comparison_side(comparison, nth))
-			err = thin_entry(comparison, match, &entry->stats, clock, entry->stats.sum.low);
+			err = thin_entry(comparison, match, &entry->stats, clock);
 	}
 	return err;
 }

@@ -39,7 +39,7 @@ enum kspan_verdict {
 
 struct kspan_change {
 	struct kspan_sample ps[KSPAN_SIDES];	/* of the runs in which the site fired */
-	struct kspan_sample thinned_ps;		/* those of the side with more spans, sampled down */
+	struct kspan_sample thinned_ps;		/* of the side with more spans, sampled down */
 	bool near_floor;
 	bool estimated;
 

@@ -180,7 +180,8 @@ static void check_stability(struct kspan_diagnosis *diagnosis)
 		flaw = "the kernel distrusts the cycle counter";
 		remedy = USE_RAW_CLOCK;
 		grade = KSPAN_GRADE_PROBLEM;
-	} else if (flags & KSPAN_CLOCK_VIRTUAL && flags & (KSPAN_CLOCK_VARIABLE | KSPAN_CLOCK_HALTS)) {
+	} else if (flags & KSPAN_CLOCK_VIRTUAL &&
+		   flags & (KSPAN_CLOCK_VARIABLE | KSPAN_CLOCK_HALTS)) {
 		describe(finding, "a hypervisor need not say that the counter is steady, so each run checks it");
 		return;
 	} else if (flags & KSPAN_CLOCK_VARIABLE) {
@@ -205,7 +206,8 @@ static void check_stability(struct kspan_diagnosis *diagnosis)
 /* Whether the kernel's own clocks are worked out from the counter, at the rate that we ask it. */
 static bool is_circular(const struct kspan_clock *clock, const char *clocksource)
 {
-	return clock->source == KSPAN_CLOCK_SOURCE_RAW || !strcmp(clocksource, "arch_sys_counter") ||
+	return clock->source == KSPAN_CLOCK_SOURCE_RAW ||
+	       !strcmp(clocksource, "arch_sys_counter") ||
 	       (*clock->name && !strncmp(clocksource, clock->name, strlen(clock->name)));
 }
 

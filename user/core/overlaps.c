@@ -90,7 +90,7 @@ int kspan_overlaps_add(struct kspan_overlaps *overlaps, uint64_t key, int64_t be
 	track = get_track(overlaps, key);
 	if (!track)
 		return -ENOMEM;
-	/* Only a span that is out of order can reach what is closed, as when two clocks disagree. */
+	/* Only a span that is out of order reaches what is closed, as when clocks disagree. */
 	if (cuts(&span, &track->closed))
 		return take_off(overlaps, span.nth);
 

@@ -152,7 +152,8 @@ static int test_exactly(const struct kspan_sample *old, const struct kspan_sampl
 static double *lower_tail(size_t nr_old, size_t nr_new)
 {
 	size_t half = nr_old * nr_new / 2;
-	double *ways = calloc(half + 1, sizeof(*ways)), all = choose(nr_old + nr_new, nr_new), sum = 0;
+	double all = choose(nr_old + nr_new, nr_new), sum = 0;
+	double *ways = calloc(half + 1, sizeof(*ways));
 
 	if (!ways)
 		return NULL;

@@ -12,6 +12,7 @@
 
 /* How far from its mean one with less can fall, as a number of spans. */
 #define REACH		64
+#define NEGLIGIBLE	1e-12
 
 /* SplitMix64, as a fraction that is neither 0 nor 1. */
 static double next_fraction(uint64_t *state)
@@ -20,7 +21,7 @@ static double next_fraction(uint64_t *state)
 
 	bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
 	bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-	return ((double)((bits ^ bits >> 31) >> 12) + 0.5) * 0x1p-52;
+	return ldexp((double)((bits ^ bits >> 31) >> 12) + 0.5, -52);
 }
 
 /* @draws of @all spans are taken, and @marked of those are in one bucket. */
@@ -41,12 +42,12 @@ static double draw_near(const struct urn *urn, double mode, double least, double
 {
 	double chosen = mode, total = 1, up = 1, down = 1;
 
-	for (int step = 1; step <= REACH && up + down > 0x1p-40; step++) {
+	for (int step = 1; step <= REACH && up + down > NEGLIGIBLE; step++) {
 		up = mode + step <= most ? up * next_odds(urn, mode + step - 1) : 0;
 		down = mode - step >= least ? down / next_odds(urn, mode - step) : 0;
 		total += up + down;
 		if (next_fraction(state) * total < up + down)
-			chosen = next_fraction(state) * (up + down) < up ? mode + step : mode - step;
+			chosen = mode + (next_fraction(state) * (up + down) < up ? step : -step);
 	}
 	return chosen;
 }
@@ -75,7 +76,7 @@ static uint64_t length_of(const struct kspan_stats *stats, uint32_t bucket)
 
 static struct kspan_wide to_wide(double number)
 {
-	double high = fmin(floor(number * 0x1p-64), 0x1p63);
+	double high = fmin(floor(ldexp(number, -64)), 0x1p63);
 
 	return (struct kspan_wide){
 		.high = (uint64_t)high,

@@ -55,7 +55,7 @@ struct kspan_part {
 	uint64_t key;
 	char comm[KSPAN_COMM_BYTES];	/* of a task, as last seen */
 	struct kspan_stats stats;
-	struct kspan_wide may_lack;	/* cycles of this key that may be in the remainder instead */
+	struct kspan_wide may_lack;	/* cycles of this key that the remainder may have */
 };
 
 struct kspan_entry {

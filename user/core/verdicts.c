@@ -16,7 +16,9 @@ static size_t count_changes(const struct kspan_comparison *comparison)
 
 static struct kspan_change *change_at(const struct kspan_comparison *comparison, size_t i)
 {
-	return &comparison->matches[i / comparison->nr_measures].changes[i % comparison->nr_measures];
+	size_t measures = comparison->nr_measures;
+
+	return &comparison->matches[i / measures].changes[i % measures];
 }
 
 /* The figures of one side of change @i, from as many spans as the other side has. */
@@ -107,9 +109,10 @@ struct bounds {
 static struct bounds bounds_of(double gate_percent, bool is_percentile)
 {
 	double percent = gate_percent < 0 ? KSPAN_USUAL_LIMIT_PERCENT : gate_percent;
+	double least = percent > 0 ? fmin(percent, KSPAN_LEAST_PERCENT) : KSPAN_LEAST_PERCENT;
 	struct bounds bounds = {
 		.slack = is_percentile ? BUCKET_SLACK : 1,
-		.least = 1 + (percent > 0 ? fmin(percent, KSPAN_LEAST_PERCENT) : KSPAN_LEAST_PERCENT) / 100,
+		.least = 1 + least / 100,
 	};
 
 	bounds.limit = fmax(1 + percent / 100, bounds.slack * bounds.least);
@@ -131,14 +134,16 @@ static enum kspan_verdict verdict_of(const struct kspan_change *change, const st
 	if (ratio->high > bounds->limit)
 		return ratio->high > bounds->gate ? KSPAN_VERDICT_INCONCLUSIVE :
 						    KSPAN_VERDICT_UNRESOLVED;
-	return ratio->low >= 2 - bounds->limit ? KSPAN_VERDICT_NO_CHANGE : KSPAN_VERDICT_NO_REGRESSION;
+	return ratio->low >= 2 - bounds->limit ? KSPAN_VERDICT_NO_CHANGE :
+						 KSPAN_VERDICT_NO_REGRESSION;
 }
 
 static int judge_change(const struct kspan_comparison *comparison, size_t i)
 {
 	const struct kspan_sample *old = tested_sample(comparison, i, KSPAN_OLD);
 	const struct kspan_sample *new = tested_sample(comparison, i, KSPAN_NEW);
-	bool is_percentile = comparison->measures[i % comparison->nr_measures] != KSPAN_MEASURE_MEAN;
+	enum kspan_measure measure = comparison->measures[i % comparison->nr_measures];
+	bool is_percentile = measure != KSPAN_MEASURE_MEAN;
 	const struct bounds bounds = bounds_of(comparison->gate_percent, is_percentile);
 	int64_t apart_ps = llabs(kspan_sample_median(new) - kspan_sample_median(old));
 	struct kspan_change *change = change_at(comparison, i);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/histogram.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
@@ -68,7 +69,8 @@ static long share_of(uint32_t bucket, unsigned int per_octave)
 /* A row's width has no bearing on its count if the row holds a whole peak, or one whole cycle. */
 static bool is_spread_over(const struct kspan_stats *stats, const struct row *row)
 {
-	if (row->last == KSPAN_HIST_BEYOND || (row->first == row->last && row->last < KSPAN_HIST_STEPS))
+	if (row->last == KSPAN_HIST_BEYOND ||
+	    (row->first == row->last && row->last < KSPAN_HIST_STEPS))
 		return false;
 	for (uint32_t i = row->first; i <= row->last; i++)
 		if (!stats->buckets[i])
@@ -140,7 +142,7 @@ static void choose_widths(struct picture *picture)
 
 static void put_row(const struct picture *picture, const struct row *row)
 {
-	int bar = row->count ? (int)lround(row->density / picture->densest * picture->bar_width) : 0;
+	int bar = (int)lround(row->density / fmax(picture->densest, DBL_MIN) * picture->bar_width);
 	char low[KSPAN_FIGURE_BYTES], high[KSPAN_FIGURE_BYTES];
 	const struct kspan_view *view = picture->view;
 

@@ -45,7 +45,7 @@ static const struct {
 
 static bool concerns(enum concern concern, const struct kspan_clock *clock)
 {
-	if (concern == REAL_COUNTER && (clock->flags & (KSPAN_CLOCK_VIRTUAL | KSPAN_CLOCK_EMULATED)))
+	if (concern == REAL_COUNTER && clock->flags & (KSPAN_CLOCK_VIRTUAL | KSPAN_CLOCK_EMULATED))
 		return false;
 	return concern == ANY_CLOCK || clock->source == KSPAN_CLOCK_SOURCE_CYCLES;
 }

@@ -125,8 +125,8 @@ void kspan_why_text(const struct kspan_view *view, const struct kspan_why *why,
 	}
 	if (others)
 		kspan_prose(view, "- %s in %zu smaller cause%s",
-			    kspan_duration_format(other_causes_ps(span, view->clock), length), others,
-			    kspan_plural(others));
+			    kspan_duration_format(other_causes_ps(span, view->clock), length),
+			    others, kspan_plural(others));
 }
 
 static void put_cause_json(struct kspan_json *json, const struct kspan_clock *clock,

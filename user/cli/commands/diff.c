@@ -145,7 +145,8 @@ static int read_again(struct diff *diff, size_t i)
 		status = cli_input_read(&input, NULL, NULL);
 		summary = &input.summary;
 	}
-	if (!status && kspan_comparison_add_again(&diff->comparison, i, summary, &diff->facts[i].clock))
+	if (!status &&
+	    kspan_comparison_add_again(&diff->comparison, i, summary, &diff->facts[i].clock))
 		status = cli_fail_errno("compare the captures", -ENOMEM);
 	return diff->is_piped[i] ? status : cli_input_close(&input, status);
 }

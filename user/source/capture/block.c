@@ -100,7 +100,8 @@ bool kspan_block_has_magic(int fd)
 {
 	uint8_t head[sizeof(magic)];
 
-	return pread(fd, head, sizeof(head), 0) == sizeof(head) && !memcmp(head, magic, sizeof(head));
+	return pread(fd, head, sizeof(head), 0) == sizeof(head) &&
+	       !memcmp(head, magic, sizeof(head));
 }
 
 int kspan_block_open(struct kspan_block_reader *reader, uint32_t *format)
