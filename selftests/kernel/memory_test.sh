@@ -175,14 +175,14 @@ the_stream_asks_for_no_adjacent_pages()
 	local events=/sys/kernel/tracing direct_reclaim
 
 	reload
-	echo 'comm == "kspan" && order > 3' >$events/events/kmem/mm_page_alloc/filter
-	echo 1 >$events/events/kmem/mm_page_alloc/enable
-	echo >$events/trace
+	echo 'comm == "kspan" && order > 3' >"$events/events/kmem/mm_page_alloc/filter"
+	echo 1 >"$events/events/kmem/mm_page_alloc/enable"
+	echo >"$events/trace"
 	kspan log kspan_test -- true
-	echo 0 >$events/events/kmem/mm_page_alloc/enable
-	direct_reclaim=$(grep -E 'gfp_flags=.*(GFP_KERNEL|DIRECT_RECLAIM|GFP_RECLAIM\b)' $events/trace || true)
+	echo 0 >"$events/events/kmem/mm_page_alloc/enable"
+	direct_reclaim=$(grep -E 'gfp_flags=.*(GFP_KERNEL|DIRECT_RECLAIM|GFP_RECLAIM\b)' "$events/trace" || true)
 	expect_eq "$direct_reclaim" ''
-	expect_match "$(<$events/trace)" '^# tracer'
+	expect_match "$(<"$events/trace")" '^# tracer'
 }
 
 check_with_debugfs "the limit is a quarter of RAM, and is checked" the_limit_is_a_quarter_of_ram_and_is_checked

@@ -84,8 +84,8 @@ contexts_are_told_apart()
 	kspan log --json -o log --probe kspan_test:fire -- "${firing[@]}" 'contexts 1000'
 	jq -r 'select(.type == "span") | .context' log >contexts
 	for context in task softirq hardirq nmi; do
-		fired=$(driver_count $context)
-		seen=$(grep -cx $context contexts || true)
+		fired=$(driver_count "$context")
+		seen=$(grep -cx "$context" contexts || true)
 		expect_range "$seen" $((fired > 0)) "$fired" "spans in $context context"
 		all=$((all + fired))
 	done

@@ -35,13 +35,13 @@ the_event_may_be_on_before_the_clock_is_chosen()
 	local events=/sys/kernel/tracing
 
 	unload_ours
-	echo :mod:kspan >$events/set_event || true
+	echo :mod:kspan >"$events/set_event" || true
 	reload clock=raw enable=kspan_test
-	echo 1 >$events/events/kspan/enable
-	echo >$events/trace
+	echo 1 >"$events/events/kspan/enable"
+	echo >"$events/trace"
 	fire 'between 1500'
-	echo >$events/set_event
-	expect_match "$(<$events/trace)" ' cycles=1500 ns=1500 '
+	echo >"$events/set_event"
+	expect_match "$(<"$events/trace")" ' cycles=1500 ns=1500 '
 }
 
 check "trace-cmd sees and filters them" trace_cmd_sees_and_filters_them

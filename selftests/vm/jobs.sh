@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # $jobs is for the scripts that source this.
 #
 # Background jobs, one for each core. $jobs has their names, by process id.
 
