@@ -22,8 +22,8 @@ struct kspan_overlaps {
 	size_t bytes;
 };
 
-/* Adds a span that came before all those so far. Its times may be in any unit. 0 or -ENOMEM. */
-int kspan_overlaps_add(struct kspan_overlaps *overlaps, uint64_t track, int64_t begin, int64_t end);
+/* Adds a span of the track @key that came before all those so far, in any unit. 0 or -ENOMEM. */
+int kspan_overlaps_add(struct kspan_overlaps *overlaps, uint64_t key, int64_t begin, int64_t end);
 
 /* Then, for the same spans in their own order: whether the next may stay on its track. */
 bool kspan_overlaps_next_nests(struct kspan_overlaps *overlaps);

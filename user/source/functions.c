@@ -140,7 +140,7 @@ static void add_name(struct kspan_matches *matches, const struct kspan_symbol *s
 		     const char *other)
 {
 	char before[KSPAN_NAME_BYTES];
-	size_t len = strlen(strcpy(before, symbol->function));
+	size_t len = snprintf(before, sizeof(before), "%s", symbol->function);
 
 	for (size_t i = 0; i < matches->len; i++) {
 		struct kspan_symbol *each = &matches->symbols[i];
