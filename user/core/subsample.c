@@ -12,7 +12,7 @@
 
 /* How far from its mean one with less can fall, as a number of spans. */
 #define REACH		64
-#define NEGLIGIBLE	1e-12
+#define NEGLIGIBLE	(1 / 1e12)
 
 /* SplitMix64, as a fraction that is neither 0 nor 1. */
 static double next_fraction(uint64_t *state)
