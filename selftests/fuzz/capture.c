@@ -157,7 +157,8 @@ void fuzz_capture(const uint8_t *data, size_t len)
 	status = kspan_main(nr_words, words);
 	on_terminal = false;
 
-	REQUIRE(status == CLI_OK || status == CLI_FAILED || status == CLI_GATE);
+	REQUIRE(status == CLI_OK || status == CLI_FAILED || status == CLI_GATE ||
+		status == CLI_INCONCLUSIVE);
 	judge(fds[nr_fds - 1], is_json && status != CLI_FAILED, is_page);
 	while (nr_fds)
 		close(fds[--nr_fds]);

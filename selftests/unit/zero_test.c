@@ -19,7 +19,12 @@ FIXTURE(zero) {
 
 FIXTURE_SETUP(zero)
 {
-	self->comparison = (struct kspan_comparison){ .runs = { RUNS, RUNS } };
+	self->comparison = (struct kspan_comparison){
+		.runs = { RUNS, RUNS },
+		.measures = { KSPAN_MEASURE_MEAN, KSPAN_MEASURE_P50, KSPAN_MEASURE_P99 },
+		.nr_measures = KSPAN_MEASURES,
+		.gate_percent = 10,
+	};
 }
 
 FIXTURE_TEARDOWN(zero)
@@ -49,7 +54,8 @@ static const struct kspan_change *compare(fixture_t *self, const struct sample_s
 		if (kspan_comparison_add(&self->comparison, &self->summary, &crystal))
 			abort();
 	}
-	if (kspan_comparison_judge(&self->comparison, 10))
+	kspan_comparison_plan(&self->comparison);
+	if (kspan_comparison_judge(&self->comparison))
 		abort();
 	return self->comparison.matches->changes;
 }
@@ -154,7 +160,8 @@ TEST_F(zero, one_old_run_at_0_leaves_the_interval_open)
 		count(self, SPANS({ run >= RUNS ? 4 : run ? 2 : 0, 100 }));
 		ASSERT_EQ(kspan_comparison_add(&self->comparison, &self->summary, &crystal), 0);
 	}
-	ASSERT_EQ(kspan_comparison_judge(&self->comparison, 10), 0);
+	kspan_comparison_plan(&self->comparison);
+	ASSERT_EQ(kspan_comparison_judge(&self->comparison), 0);
 	EXPECT_TRUE(strstr(shown(self, KSPAN_FORMAT_TEXT), " +100.0% or more "));
 	EXPECT_TRUE(has_only_finite_numbers(shown(self, KSPAN_FORMAT_TEXT)));
 }
