@@ -112,14 +112,14 @@ do {								\
  * KSPAN_BETWEEN() - Count a span between two kspan_cycles() values.
  * @label: the site's name
  * @begin: evaluated only while the site is on
- * @end: likewise; if it is before @begin, the span is counted as invalid
+ * @end: also evaluated only then; if it is before @begin, the span is counted as invalid
  * @...: options
  *
  * The CPU on which the span began is unknown, and it is never taken for nesting.
  */
 #define KSPAN_BETWEEN(label, begin, end, ...)						\
 do {											\
-	struct kspan_site *const __kspan_at =						\
+	struct kspan_desc *const __kspan_at =						\
 		__KSPAN_SITE(KSPAN_KIND_BETWEEN, __KSPAN_LABEL(label), __VA_ARGS__);	\
 											\
 	if (__kspan_site_on(__kspan_at)) {						\

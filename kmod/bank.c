@@ -6,12 +6,14 @@
 #include "bank.h"
 #include "local.h"
 
-#define BANK_BYTES(buckets_) offsetof(struct kspan_bank, buckets[buckets_])
 
-/* It lacks __KSPAN_ORIGIN_RUNNING, so no pass has it. */
+/* No pass has this origin, since it lacks __KSPAN_ORIGIN_RUNNING. */
 #define NO_ORIGIN 1
 
-static_assert(BANK_BYTES(KSPAN_HIST_BUCKETS) <= SZ_4K);
+#define CHECK_PLACE(name, of, kinds) \
+	static_assert(offsetof(struct kspan_bank, name) == \
+		      offsetof(struct kspan_bank, counters[KSPAN_COUNTER(name)]));
+KSPAN_COUNTERS(CHECK_PLACE)
 
 struct kspan_bank __percpu *kspan_bank_sink __read_mostly;
 
@@ -24,8 +26,7 @@ struct kspan_bank __percpu *kspan_bank_alloc(u32 site_id, u32 token, bool has_bu
 	 * To this allocator, __GFP_NOFAIL means only that a fatal signal does not end the
 	 * wait for its mutex. Without it, killing one reader could refuse a site to all.
 	 */
-	bank = __alloc_percpu_gfp(BANK_BYTES(has_buckets ? KSPAN_HIST_BUCKETS : 0),
-				  __alignof__(struct kspan_bank),
+	bank = __alloc_percpu_gfp(kspan_bank_bytes(has_buckets), __alignof__(struct kspan_bank),
 				  GFP_KERNEL | __GFP_NOWARN | __GFP_NOFAIL);
 	if (!bank)
 		return NULL;
@@ -56,9 +57,12 @@ void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int p
 
 static bool counted_any(const struct kspan_bank *bank)
 {
-	return kspan_remote_read(&bank->count) || kspan_remote_read(&bank->invalid) ||
-	       kspan_remote_read(&bank->started) || kspan_remote_read(&bank->cancelled) ||
-	       kspan_remote_read(&bank->abandoned);
+	unsigned int i;
+
+	for (i = 0; i < KSPAN_NR_COUNTERS; i++)
+		if (kspan_remote_read(&bank->counters[i]))
+			return true;
+	return kspan_remote_read(&bank->count);
 }
 
 bool kspan_bank_used(struct kspan_bank __percpu *bank)
@@ -83,31 +87,26 @@ bool kspan_bank_full(struct kspan_bank __percpu *bank)
 
 bool kspan_bank_counts(const struct kspan_bank *bank, struct kspan_counts *counts)
 {
-	u64 sum_low = bank->sum + (bank->sum_beyond << 32);
+	u64 sum_low = bank->sum + (bank->sum_long << 32);
 
 	*counts = (struct kspan_counts){
 		.count = bank->count,
 		.sum_low = sum_low,
-		.sum_high = (bank->sum_beyond >> 32) + (sum_low < bank->sum),
+		.sum_high = (bank->sum_long >> 32) + (sum_low < bank->sum),
 		.min = bank->min,
-		.max = bank->max_beyond ?: bank->ceiling,
-		.invalid = bank->invalid,
-		.started = bank->started,
-		.cancelled = bank->cancelled,
-		.abandoned = bank->abandoned,
-		.lost = bank->lost,
-		.filtered = bank->filtered,
-		.laps = bank->laps,
+		.max = bank->max_long ?: bank->ceiling,
 	};
+	memcpy(kspan_counters_of(counts), bank->counters, sizeof(bank->counters));
 	return counted_any(bank);
 }
 
 void kspan_bank_clear(struct kspan_bank *bank)
 {
-	/* With no min there was no span, as there never is at a log site. */
-	size_t buckets = bank->min == U64_MAX ? 0 : KSPAN_HIST_BUCKETS;
+	/* A bank with no min had no span. That includes a log site's, which has no buckets. */
+	u32 buckets = bank->min == U64_MAX ? 0 :
+		      kspan_hist_long_index(bank->max_long ?: bank->ceiling) + 1;
 
 	memset((void *)bank + offsetof(struct kspan_bank, count), 0,
-	       BANK_BYTES(buckets) - offsetof(struct kspan_bank, count));
+	       offsetof(struct kspan_bank, buckets[buckets]) - offsetof(struct kspan_bank, count));
 	bank->min = U64_MAX;
 }

@@ -4,43 +4,43 @@
 #define KSPAN_KMOD_BANK_H
 
 #include <linux/percpu.h>
+
 #include <uapi/kspan.h>
+#include <uapi/kspan_counters.h>
 #include <uapi/kspan_hist.h>
 
 /* A bank that has counted this many must be cut soon, before a bucket or the sum wraps. */
 #define KSPAN_BANK_FULL_COUNT	BIT(26)
 
 struct kspan_bank {
-	/* The origin of a pass that needs only counting, or 0 if all need more. */
-	u32 quiet_origin;
-	/* The same for counting and streaming, with no filter but the threshold. */
-	u32 stream_origin;
+	/* A pass that is only counted touches this cache line and one bucket. */
+	u32 quiet_origin;	/* the origin of such a pass, or 0 if every pass needs more */
+	u32 stream_origin;	/* the origin of one that is also streamed, with no sampling */
 	u32 site_id;
-	u32 token;		/* by which timers find the site; 0 in the sink */
+	u32 token;		/* by which timers find the series; 0 in the sink */
 	u64 count;
-	u64 sum;		/* spans beyond the histogram add only their low 32 bits */
+	u64 sum;		/* a long span adds only its low 32 bits */
 	u64 min;
-	u64 ceiling;		/* the longest span inside the histogram */
+	u64 ceiling;		/* the longest span below KSPAN_HIST_TOP_CYCLES */
 
-	/* A statistics pass touches nothing from here to its bucket. */
-	u64 max_beyond;
-	u64 sum_beyond;		/* in units of 2^32 */
-	u64 invalid;
-	u64 started;
-	u64 cancelled;
-	u64 abandoned;
-	u64 lost;
-	u64 filtered;
-	u64 laps;
-
-	u32 buckets[];		/* KSPAN_HIST_BUCKETS, or none for a log site */
+	/* The rest is rarely written, and can grow. A long span is one of that length or more. */
+	u64 max_long;
+	u64 sum_long;		/* in units of 2^32 */
+	KSPAN_COUNTER_FIELDS;
+	u32 buckets[];		/* KSPAN_HIST_LONG_BUCKETS, or none for a log site */
 } __aligned(64);
+
+static inline size_t kspan_bank_bytes(bool has_buckets)
+{
+	return ALIGN(offsetof(struct kspan_bank, buckets[has_buckets * KSPAN_HIST_LONG_BUCKETS]),
+		     __alignof__(struct kspan_bank));
+}
 
 /* A plan says what a bank's spans need besides counting. */
 #define KSPAN_PLAN_COUNT	0
 #define KSPAN_PLAN_STREAM	BIT(0)
 #define KSPAN_PLAN_GENERAL	BIT(1)	/* samples, stacks or the trace event: no short path */
-#define KSPAN_PLAN_DROWSY	BIT(2)	/* with GENERAL: the epoch may change before a cut */
+#define KSPAN_PLAN_SUSPENDING	BIT(2)	/* with GENERAL: the epoch may change before a cut */
 
 /* Context: Preemption disabled. */
 static __always_inline bool kspan_bank_streams(struct kspan_bank __percpu *bank)
@@ -65,7 +65,7 @@ void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int p
 bool kspan_bank_used(struct kspan_bank __percpu *bank);
 bool kspan_bank_full(struct kspan_bank __percpu *bank);
 
-/* These need a quiet one. kspan_bank_counts() returns false if all are zero. */
+/* These need a bank that has gone quiet. kspan_bank_counts() returns false if all are zero. */
 bool kspan_bank_counts(const struct kspan_bank *bank, struct kspan_counts *counts);
 void kspan_bank_clear(struct kspan_bank *bank);
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Measures the step of the clock, and how well the CPUs agree on it, for "kspan doctor". */
 #include <kspan.h>
 #include <linux/bitmap.h>
 #include <linux/cpu.h>
 #include <linux/hash.h>
 #include <linux/mutex.h>
 
-#include "calibrate.h"
 #include "clock.h"
-#include "overhead.h"
+#include "internal.h"
 
 #define FLOOR_PASSES	2000
 #define STEP_SAMPLES	2000
@@ -45,9 +45,9 @@ static u64 wait_for_a_step(void)
 }
 
 /*
- * Two readings in a row show how long a reading takes, not the step. So collect
- * many lengths and find their spacing. A step that is not a whole number of
- * cycles gives pairs of neighbours, and only three in a row mean a step of 1.
+ * Two readings in a row show how long a reading takes, not the step. So collect many lengths and
+ * find their spacing. A step that is not a whole number of cycles gives pairs of neighbours, and
+ * only three in a row mean a step of 1.
  */
 static u64 measure_step(void)
 {

@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * /dev/kspan. Each open file has its own run and its own latest snapshot.
+ *
+ * A table describes the ioctls. serve() copies each request in by the size that the caller gives,
+ * checks it, and copies the reply back, so that the handlers see only whole and valid requests.
+ */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "calibrate.h"
-#include "chardev.h"
 #include "clock.h"
-#include "info.h"
+#include "internal.h"
+#include "memory.h"
 #include "ring.h"
 #include "run.h"
 #include "snapshot.h"
@@ -37,6 +42,18 @@ struct client {
 	struct kspan_snapshot snapshot;
 };
 
+void kspan_describe(struct kspan_info *info)
+{
+	info->abi = KSPAN_ABI;
+	info->features = KSPAN_FEATURE_STREAM | KSPAN_FEATURE_LONG_BUCKETS;
+	strscpy_pad(info->version, KSPAN_VERSION, sizeof(info->version));
+	info->nr_cpus = nr_cpu_ids;
+	kspan_calibrate_describe(info);
+	kspan_clock_describe(info);
+	kspan_memory_describe(info);
+	kspan_stream_describe(info);
+}
+
 static int do_info(struct client *client, union request *req)
 {
 	req->info = (struct kspan_info){ .size = req->size };
@@ -62,7 +79,7 @@ static int do_disable(struct client *client, union request *req)
 
 static int do_reset(struct client *client, union request *req)
 {
-	kspan_totals_reset(&req->rule.rule);
+	kspan_sites_reset(&req->rule.rule);
 	return 0;
 }
 
@@ -73,7 +90,7 @@ static int do_select(struct client *client, union request *req)
 
 static int do_start(struct client *client, union request *req)
 {
-	const struct kspan_filter filter = {
+	const struct kspan_span_filter filter = {
 		.min_cycles = req->start.min_cycles,
 		.sample = req->start.sample,
 		.stacks = req->flags & KSPAN_START_STACKS,
@@ -160,7 +177,7 @@ static const struct command commands[] = {
 	COMMAND(START, do_start, kspan_start_req, reserved, WRITES | REPLIES,
 		KSPAN_START_STREAM | KSPAN_START_STACKS),
 	COMMAND(SNAPSHOT, do_snapshot, kspan_snapshot_req, at, READS | REPLIES,
-		KSPAN_SNAPSHOT_STOP | KSPAN_SNAPSHOT_HURRY),
+		KSPAN_SNAPSHOT_STOP | KSPAN_SNAPSHOT_HURRY | KSPAN_SNAPSHOT_LONG_BUCKETS),
 	COMMAND(FETCH, do_fetch, kspan_fetch_req, bytes, READS | REPLIES, 0),
 	COMMAND(CALIBRATE, do_calibrate, kspan_calibrate_req, cold_cost_cycles,
 		WRITES | REPLIES, 0),

@@ -6,7 +6,6 @@
 
 #include "clock.h"
 #include "counter.h"
-#include "suspend.h"
 
 #define ANCHOR_TRIES 5
 
@@ -18,6 +17,11 @@ EXPORT_SYMBOL_GPL(__kspan_clock_raw);
 EXPORT_SYMBOL_GPL(__kspan_raw_read);
 EXPORT_SYMBOL_GPL(__kspan_raw_end);
 #endif
+
+u32 __kspan_epoch __read_mostly;
+EXPORT_SYMBOL_GPL(__kspan_epoch);
+
+struct kspan_suspend kspan_suspend __read_mostly;
 
 enum { CLOCK_AUTO, CLOCK_CYCLES, CLOCK_FAST, CLOCK_RAW };
 

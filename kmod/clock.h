@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Choosing the clock, and describing it. <kspan/clock.h> reads it. */
+/* Chooses the clock and describes it. <kspan/clock.h> reads it. */
 #ifndef KSPAN_KMOD_CLOCK_H
 #define KSPAN_KMOD_CLOCK_H
 
@@ -32,5 +32,28 @@ void kspan_clock_describe(struct kspan_info *info);
 
 /* Context: Not NMI. */
 void kspan_clock_anchor(struct kspan_anchor *anchor);
+
+/*
+ * A counter may stop or restart while the system is suspended, so a span that crosses a suspend
+ * is invalid. Spans in drivers' suspend and resume methods are valid. suspend.c writes this.
+ */
+struct kspan_suspend {
+	bool suspending;	/* from before tasks are frozen until after they thaw */
+	u32 wakes;
+	u64 woke_at;
+};
+
+extern struct kspan_suspend kspan_suspend;
+
+/* Context: Any. The short paths need not ask: no origin matches across a suspend. */
+static __always_inline bool kspan_suspend_crossed(u64 origin, u64 begin, u64 extent)
+{
+	/* With no tracepoint to say when the suspend was, it may have been at any time. */
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS) && READ_ONCE(kspan_suspend.suspending))
+		return true;
+	if (!(origin & __KSPAN_ORIGIN_UNKNOWN))
+		return (origin & __KSPAN_ORIGIN_EPOCH) != READ_ONCE(__kspan_epoch);
+	return READ_ONCE(kspan_suspend.wakes) && kspan_suspend.woke_at - begin <= extent;
+}
 
 #endif /* KSPAN_KMOD_CLOCK_H */

@@ -2,9 +2,9 @@
 #include <linux/moduleparam.h>
 #include <linux/slab.h>
 
-#include "control.h"
-#include "run.h"
-#include "text.h"
+#include "debugfs_text.h"
+#include "internal.h"
+#include "plan.h"
 
 static char *enable;
 module_param(enable, charp, 0400);
@@ -29,7 +29,7 @@ static int obey(const char *verb, u8 level, const char *selector)
 	} else if (!strcmp(verb, "enable") || !strcmp(verb, "disable")) {
 		err = kspan_standing_add(rule, *verb == 'e');
 	} else if (!strcmp(verb, "reset")) {
-		kspan_totals_reset(rule);
+		kspan_sites_reset(rule);
 	} else {
 		pr_err_ratelimited("the command '%*pE' is unknown; write enable, disable or reset\n",
 				   (int)strnlen(verb, 64), verb);
@@ -94,7 +94,10 @@ int kspan_control_init(void)
 
 		if (*selector)
 			err = obey("enable", KSPAN_LEVEL_DEFAULT, selector);
-		/* A second try would take a reboot, so a bad selector costs only itself. */
+		/*
+		 * When kspan is built in, a second try would take a reboot, so a bad selector is
+		 * skipped.
+		 */
 		if (IS_BUILTIN(CONFIG_KSPAN))
 			err = 0;
 	}

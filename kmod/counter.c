@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The rate and the flaws of the cycle counter, with one section for each architecture. */
 #include <kspan.h>
 #include <linux/gfp.h>
 #include <linux/of.h>

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The files in /sys/kernel/debug/kspan. debugfs_text.c formats their lines. */
 #include <linux/debugfs.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
 #include "clock.h"
-#include "control.h"
-#include "debugfs.h"
-#include "info.h"
+#include "debugfs_text.h"
+#include "internal.h"
 #include "memory.h"
 #include "run.h"
 #include "snapshot.h"
-#include "text.h"
 
 #define MAX_COMMAND_BYTES 4096
 
@@ -192,7 +191,7 @@ static const struct file_operations control_fops = {
 };
 
 /* "records": the spans of the enabled sites, from open() on. */
-struct follower {
+struct reader {
 	struct kspan_run run;
 	struct xarray sites;		/* copies of their SITE records, by id */
 	u64 hz;
@@ -208,21 +207,21 @@ static size_t render_record(void *context, const struct kspan_rec *record, char 
 {
 	const struct kspan_span_rec *span = (const void *)record;
 	const struct kspan_log_rec *log = (const void *)record;
-	struct follower *follower = context;
+	struct reader *reader = context;
 	struct kspan_site_rec *site;
 
 	switch (record->type) {
 	case KSPAN_REC_SITE:
 		site = kmemdup((const void *)record, record->size, GFP_KERNEL);
-		if (site && xa_insert(&follower->sites, site->id, site, GFP_KERNEL))
+		if (site && xa_insert(&reader->sites, site->id, site, GFP_KERNEL))
 			kfree(site);
 		return 0;
 	case KSPAN_REC_SPAN:
-		site = xa_load(&follower->sites, span->site);
-		return site ? kspan_text_span(to, site, span, follower->hz) :
+		site = xa_load(&reader->sites, span->site);
+		return site ? kspan_text_span(to, site, span, reader->hz) :
 			      render_nameless(to, &span->writer);
 	case KSPAN_REC_LOG:
-		site = xa_load(&follower->sites, log->site);
+		site = xa_load(&reader->sites, log->site);
 		return site ? kspan_text_log(to, site, log) : render_nameless(to, &log->writer);
 	case KSPAN_REC_LOST:
 		return kspan_text_lost(to, (const void *)record);
@@ -233,50 +232,53 @@ static size_t render_record(void *context, const struct kspan_rec *record, char 
 
 static int records_open(struct inode *inode, struct file *file)
 {
-	struct follower *follower = kzalloc(sizeof(*follower), GFP_KERNEL);
+	struct reader *reader = kzalloc(sizeof(*reader), GFP_KERNEL);
 	int err;
 
-	if (!follower)
+	if (!reader)
 		return -ENOMEM;
-	xa_init(&follower->sites);
-	follower->hz = clock_hz();
-	kspan_run_init(&follower->run, true);
-	err = kspan_run_start(&follower->run, &(struct kspan_filter){});
+	xa_init(&reader->sites);
+	reader->hz = clock_hz();
+	kspan_run_init(&reader->run, true);
+	err = kspan_run_start(&reader->run, &(struct kspan_span_filter){});
 	if (err) {
-		kfree(follower);
+		kfree(reader);
 		return err;
 	}
-	file->private_data = follower;
-	/* Or a reader that shares the file would wait, past any signal, for one that is blocked. */
+	file->private_data = reader;
+	/*
+	 * With the position lock, a reader that shares the file would wait uninterruptibly for one
+	 * that is blocked.
+	 */
 	file->f_mode &= ~FMODE_ATOMIC_POS;
 	return 0;
 }
 
 static ssize_t records_read(struct file *file, char __user *to, size_t bytes, loff_t *offset)
 {
-	struct follower *follower = file->private_data;
+	struct reader *reader = file->private_data;
 
-	return kspan_stream_read(follower->run.stream, file, to, bytes, render_record, follower);
+	return kspan_stream_read(reader->run.stream, file, to, bytes, render_record, reader);
 }
 
 static __poll_t records_poll(struct file *file, poll_table *wait)
 {
-	struct follower *follower = file->private_data;
+	struct reader *reader = file->private_data;
 
-	return kspan_stream_poll(follower->run.stream, file, wait);
+	return kspan_stream_poll(reader->run.stream, file, wait);
 }
 
 static int records_release(struct inode *inode, struct file *file)
 {
-	struct follower *follower = file->private_data;
+	struct reader *reader = file->private_data;
 	unsigned long id;
 	void *site;
 
-	kspan_run_destroy(&follower->run);
-	xa_for_each(&follower->sites, id, site)
+	kspan_run_destroy(&reader->run);
+	xa_for_each(&reader->sites, id, site)
 		kfree(site);
-	xa_destroy(&follower->sites);
-	kfree(follower);
+	xa_destroy(&reader->sites);
+	kfree(reader);
 	return 0;
 }
 

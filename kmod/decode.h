@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Slots to records. Every byte of a record is written, padding too. */
+/* Decodes the ring's slots into records. Every byte of a record is written, padding too. */
 #ifndef KSPAN_KMOD_DECODE_H
 #define KSPAN_KMOD_DECODE_H
 

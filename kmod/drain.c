@@ -1,9 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads the per-CPU rings for the stream.
+ *
+ * Reading goes in rounds. A round visits each CPU once, as far as its head was when the visit
+ * began, and ends with a MARK if no slot was still being written. A round may take several calls,
+ * since each stops when the caller's buffer is full.
+ *
+ * SITE and STACK records are not in the rings. They wait in a list of notices, which is always
+ * emptied before any further slot, so that a reader learns an id before it meets it.
+ */
 #include <linux/slab.h>
 
 #include "decode.h"
 #include "drain.h"
-#include "snapshot.h"
 
 struct notice {
 	struct list_head node;
@@ -46,13 +55,13 @@ static struct notice *new_notice(size_t record_bytes)
 	return kzalloc(sizeof(struct notice) + record_bytes, GFP_KERNEL | __GFP_NOWARN);
 }
 
-int kspan_drain_announce(struct kspan_drain *drain, const struct kspan_row *row)
+int kspan_drain_announce(struct kspan_drain *drain, const struct kspan_site *site)
 {
-	struct notice *notice = new_notice(kspan_snapshot_site(NULL, row));
+	struct notice *notice = new_notice(kspan_site_encode(NULL, site));
 
 	if (!notice)
 		return -ENOMEM;
-	kspan_snapshot_site((void *)notice->record, row);
+	kspan_site_encode((void *)notice->record, site);
 	mutex_lock(&drain->lock);
 	list_add_tail(&notice->node, &drain->notices);
 	mutex_unlock(&drain->lock);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turning the rings' slots into the records of the uapi, a CPU at a time. */
+/* Turns the rings' slots into the records of the uapi, a CPU at a time. */
 #ifndef KSPAN_KMOD_DRAIN_H
 #define KSPAN_KMOD_DRAIN_H
 
 #include "ring.h"
-#include "row.h"
+#include "site.h"
 #include "stacks.h"
 
 struct kspan_drain {
@@ -28,8 +28,8 @@ struct kspan_drain {
 void kspan_drain_init(struct kspan_drain *drain);
 void kspan_drain_destroy(struct kspan_drain *drain);
 
-/* Queues a row's SITE record. */
-int kspan_drain_announce(struct kspan_drain *drain, const struct kspan_row *row);
+/* Queues a site's SITE record. */
+int kspan_drain_announce(struct kspan_drain *drain, const struct kspan_site *site);
 
 /* Names the frames of every unread stack now, and forgets which addresses it has seen. */
 void kspan_drain_name_stacks(struct kspan_drain *drain);

@@ -3,7 +3,7 @@
 #include "ring.h"
 #include "span.h"
 
-static void name_number(struct kspan_log_extra *extra, const struct kspan_site *site, u64 *number)
+static void name_number(struct kspan_log_extra *extra, const struct kspan_desc *desc, u64 *number)
 {
 	static const char *const states[] = {
 		[KSPAN_STATE_INIT] = "init",
@@ -12,11 +12,11 @@ static void name_number(struct kspan_log_extra *extra, const struct kspan_site *
 		[KSPAN_STATE_STOP] = "stop",
 	};
 
-	if (site->log_type == KSPAN_LOG_STATE) {
+	if (desc->log_type == KSPAN_LOG_STATE) {
 		strscpy(extra->name, *number < ARRAY_SIZE(states) ? states[*number] : "unknown",
 			sizeof(extra->name));
 		*number = 0;
-	} else if (site->log_type == KSPAN_LOG_ERROR && IS_ERR_VALUE((long)*number)) {
+	} else if (desc->log_type == KSPAN_LOG_ERROR && IS_ERR_VALUE((long)*number)) {
 		/* A code that has no name comes out as a number. */
 		snprintf(extra->name, sizeof(extra->name), "%pe", ERR_PTR(*number));
 		if (extra->name[1] != 'E')
@@ -50,7 +50,7 @@ static __printf(2, 0) int format_text(struct kspan_log_extra *extra, const char 
 	return len;
 }
 
-static __printf(5, 0) void write_line(struct kspan_bank __percpu *bank, struct kspan_site *site,
+static __printf(5, 0) void write_line(struct kspan_bank __percpu *bank, struct kspan_desc *desc,
 				      u64 number, const char *name, const char *format,
 				      va_list args)
 {
@@ -61,7 +61,7 @@ static __printf(5, 0) void write_line(struct kspan_bank __percpu *bank, struct k
 
 	if (name)
 		extra.truncated = strscpy(extra.name, name, sizeof(extra.name)) < 0;
-	name_number(&extra, site, &number);
+	name_number(&extra, desc, &number);
 	bytes = offsetof(struct kspan_log_extra, text) + format_text(&extra, format, args) + 1;
 
 	slot = kspan_ring_reserve(&extra, bytes);
@@ -77,40 +77,40 @@ static __printf(5, 0) void write_line(struct kspan_bank __percpu *bank, struct k
 }
 
 /* With no reader, a line is only counted. */
-static __printf(4, 0) void take_line(struct kspan_site *site, u64 number, const char *name,
+static __printf(4, 0) void take_line(struct kspan_desc *desc, u64 number, const char *name,
 				     const char *format, va_list args)
 {
 	struct kspan_bank __percpu *bank;
 
 	preempt_disable_notrace();
-	bank = kspan_site_counting(site);
+	bank = kspan_desc_counting(desc);
 	if (bank) {
 		kspan_local_add(bank->count, 1);
 		if (kspan_bank_streams(bank))
-			write_line(bank, site, number, name, format, args);
+			write_line(bank, desc, number, name, format, args);
 	}
 	preempt_enable_notrace();
 }
 
-void __kspan_log(struct kspan_site *site, u64 number, const char *format, ...)
+void __kspan_log(struct kspan_desc *desc, u64 number, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	take_line(site, number, NULL, format, args);
+	take_line(desc, number, NULL, format, args);
 	va_end(args);
 }
 EXPORT_SYMBOL_GPL(__kspan_log);
 
-/* @site is NULL while it is off. */
-void __kspan_log_error(struct kspan_site *site, struct __kspan_error_site *where, long code,
+/* @desc is NULL while it is off. */
+void __kspan_log_error(struct kspan_desc *desc, struct __kspan_error_site *where, long code,
 		       const char *format, ...)
 {
 	va_list args;
 
-	if (site) {
+	if (desc) {
 		va_start(args, format);
-		take_line(site, code, NULL, format, args);
+		take_line(desc, code, NULL, format, args);
 		va_end(args);
 	}
 	va_start(args, format);
@@ -119,20 +119,20 @@ void __kspan_log_error(struct kspan_site *site, struct __kspan_error_site *where
 }
 EXPORT_SYMBOL_GPL(__kspan_log_error);
 
-static __printf(4, 5) void take_named_line(struct kspan_site *site, u64 number, const char *name,
+static __printf(4, 5) void take_named_line(struct kspan_desc *desc, u64 number, const char *name,
 					   const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	take_line(site, number, name, format, args);
+	take_line(desc, number, name, format, args);
 	va_end(args);
 }
 
-void __kspan_log_alloc(struct kspan_site *site, const char *allocator, const char *purpose,
+void __kspan_log_alloc(struct kspan_desc *desc, const char *allocator, const char *purpose,
 		       u64 size)
 {
 	if (size > KSPAN_LOG_ALLOC_ABOVE_BYTES)
-		take_named_line(site, size, allocator, "%s", purpose);
+		take_named_line(desc, size, allocator, "%s", purpose);
 }
 EXPORT_SYMBOL_GPL(__kspan_log_alloc);

@@ -1,40 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "calibrate.h"
-#include "chardev.h"
 #include "clock.h"
-#include "control.h"
-#include "debugfs.h"
+#include "cut.h"
+#include "internal.h"
 #include "memory.h"
-#include "run.h"
-#include "site.h"
-#include "stats.h"
-#include "suspend.h"
+#include "plan.h"
 
 static int __init start_timing(void)
 {
-	int err = kspan_clock_init() ?: kspan_stats_init();
+	int err = kspan_clock_init() ?: kspan_cut_init();
 
 	if (err)
 		return err;
 	kspan_memory_init();
 	err = kspan_control_init();
 	if (err)
-		goto exit_runs;
+		goto exit_plan;
 	err = kspan_suspend_init();
 	if (err)
-		goto exit_runs;
-	err = kspan_sites_init();
+		goto exit_plan;
+	err = kspan_discover_init();
 	if (err)
 		goto exit_suspend;
 	return 0;
 
 exit_suspend:
 	kspan_suspend_exit();
-exit_runs:
-	kspan_runs_exit();
-	kspan_stats_exit();
+exit_plan:
+	kspan_plan_exit();
+	kspan_cut_exit();
 	return err;
 }
 
@@ -52,11 +47,11 @@ static int __init admit_readers(void)
 
 static void stop_timing(void)
 {
-	kspan_sites_exit();
+	kspan_discover_exit();
 	kspan_suspend_exit();
-	kspan_runs_exit();
+	kspan_plan_exit();
 	kspan_memory_exit();
-	kspan_stats_exit();
+	kspan_cut_exit();
 }
 
 static int __init kspan_init(void)
@@ -84,7 +79,7 @@ module_exit(kspan_exit);
 
 static bool timing __initdata;
 
-/* Before buses and drivers, so that their probes can be timed. */
+/* This runs before buses and drivers, so that their probes can be timed. */
 static int __init kspan_early_init(void)
 {
 	int err = start_timing();

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The account of what sites' counters take, and its limit. The account has their
- * banks, their totals and each run's tallies. The limit only keeps a site from
- * getting its banks: one that has them always gets its tallies, and stays exact.
+ * banks, their totals and each run's totals. The limit only keeps a site from
+ * getting its banks: one that has them always gets its totals, and stays exact.
  */
 #ifndef KSPAN_KMOD_MEMORY_H
 #define KSPAN_KMOD_MEMORY_H

@@ -1,49 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Measures what an empty scope reads and what it costs, with warm caches and with cold ones. */
 #include <kspan.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/sort.h>
 
+#include "internal.h"
 #include "memory.h"
-#include "overhead.h"
-#include "tally.h"
+#include "totals.h"
 
 #define BATCH_PASSES	1000	/* between chances to reschedule */
 #define COLD_PASSES	33
 #define SWEEP_BYTES	SZ_8M	/* several times the caches that any core has to itself */
 
-/* Real sites with the real hot path, but in no row, so no reader sees them. */
-static struct kspan_site outer_site, empty_site;
+/*
+ * These descriptors take the real hot path. They are not in the table of sites, so no reader sees
+ * them.
+ */
+static struct kspan_desc outer_site, empty_site;
 
-static int switch_on(struct kspan_site *site)
+static int switch_on(struct kspan_desc *desc)
 {
-	site->bank = kspan_bank_alloc(0, 0, true);
-	if (!site->bank)
+	desc->bank = kspan_bank_alloc(0, 0, true);
+	if (!desc->bank)
 		return -ENOMEM;
-	site->stamp = __KSPAN_ORIGIN_RUNNING | READ_ONCE(__kspan_epoch);
-	kspan_bank_plan(site->bank, site->stamp, KSPAN_PLAN_COUNT);
-	static_branch_enable(&site->key);
+	desc->stamp = __KSPAN_ORIGIN_RUNNING | READ_ONCE(__kspan_epoch);
+	kspan_bank_plan(desc->bank, desc->stamp, KSPAN_PLAN_COUNT);
+	static_branch_enable(&desc->key);
 	return 0;
 }
 
 /* Only this task passes through the site, so its bank is quiet already. */
-static void switch_off(struct kspan_site *site, struct kspan_tally *tally)
+static void switch_off(struct kspan_desc *desc, struct kspan_total *total)
 {
 	unsigned int cpu;
 
-	if (!site->bank)
+	if (!desc->bank)
 		return;
-	static_branch_disable(&site->key);
+	static_branch_disable(&desc->key);
 	for_each_possible_cpu(cpu) {
-		const struct kspan_bank *bank = per_cpu_ptr(site->bank, cpu);
+		const struct kspan_bank *bank = per_cpu_ptr(desc->bank, cpu);
 		struct kspan_counts counts;
 
 		if (kspan_bank_counts(bank, &counts))
-			kspan_tally_add(tally, &counts, bank->buckets);
+			kspan_total_add(total, &counts, bank->buckets);
 	}
-	free_percpu(site->bank);
-	site->bank = NULL;
+	free_percpu(desc->bank);
+	desc->bank = NULL;
 }
 
 static noinline void pass_empty_scopes(unsigned int passes)
@@ -56,36 +60,36 @@ static noinline void pass_empty_scopes(unsigned int passes)
 	}
 }
 
-/* Short of memory a tally loses buckets, and its median would be wrong. */
-static int check_buckets(const struct kspan_tally *tally)
+/* Short of memory a total loses buckets, and its median would be wrong. */
+static int check_buckets(const struct kspan_total *total)
 {
-	struct kspan_tally_cursor cursor = kspan_tally_walk(tally);
+	struct kspan_bucket_walk cursor = kspan_total_walk(total);
 	struct kspan_bucket bucket;
 	u64 count = 0;
 
-	while (kspan_tally_next(&cursor, &bucket))
+	while (kspan_total_next(&cursor, &bucket))
 		count += bucket.count;
-	return count == tally->counts.count ? 0 : -ENOMEM;
+	return count == total->counts.count ? 0 : -ENOMEM;
 }
 
-static u64 median_of(const struct kspan_tally *tally)
+static u64 median_of(const struct kspan_total *total)
 {
-	struct kspan_tally_cursor cursor = kspan_tally_walk(tally);
+	struct kspan_bucket_walk cursor = kspan_total_walk(total);
 	struct kspan_bucket bucket;
 	u64 below = 0;
 
-	while (kspan_tally_next(&cursor, &bucket) && bucket.index < KSPAN_HIST_BEYOND) {
+	while (kspan_total_next(&cursor, &bucket) && bucket.index < KSPAN_HIST_LONG_BEYOND) {
 		below += bucket.count;
-		if (2 * below >= tally->counts.count)
-			return clamp(kspan_hist_middle(bucket.index), tally->counts.min,
-				     tally->counts.max);
+		if (2 * below >= total->counts.count)
+			return clamp(kspan_hist_middle(bucket.index), total->counts.min,
+				     total->counts.max);
 	}
-	return tally->counts.min;
+	return total->counts.min;
 }
 
 int kspan_overhead_warm(struct kspan_calibrate_req *req)
 {
-	struct kspan_tally outer = {}, empty = {};
+	struct kspan_total outer = {}, empty = {};
 	int err = switch_on(&outer_site) ?: switch_on(&empty_site);
 	u64 left = req->passes;
 
@@ -156,7 +160,7 @@ int kspan_overhead_cold(struct kspan_calibrate_req *req)
 {
 	u8 *memory = kspan_zalloc_gently(SWEEP_BYTES);
 	int err = memory ? switch_on(&empty_site) : -ENOMEM;
-	struct kspan_tally empty = {};
+	struct kspan_total empty = {};
 	u64 costs[COLD_PASSES] = {};
 	unsigned int pass;
 

@@ -1,4 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The slow paths of the ring, and its memory. ring.h describes the protocol.
+ *
+ * A writer comes here when its record does not fit below the ring's limit. It then checks the tail,
+ * and either moves the limit on or counts the record as lost. The first record after a loss is
+ * preceded by a slot that says how many were lost.
+ */
 #include <kspan.h>
 #include <linux/cpu.h>
 #include <linux/irq_work.h>
@@ -51,7 +58,10 @@ static void wake_readers(struct irq_work *work)
 	wake_up_interruptible(&kspan_ring_readers);
 }
 
-/* Not hard: on PREEMPT_RT a wake-up takes a sleeping lock, and plain work has a thread. */
+/*
+ * This is not IRQ_WORK_HARD_IRQ, since on PREEMPT_RT a wake-up takes a sleeping lock. Plain work
+ * runs in a thread there.
+ */
 static DEFINE_IRQ_WORK(wake_work, wake_readers);
 
 static void lose_record(struct kspan_ring *ring)
@@ -192,7 +202,7 @@ static void free_slots(struct kspan_ring *ring)
 	ring->slots = NULL;
 }
 
-/* Single pages, so that no memory is compacted just before it is measured. */
+/* The ring is made of single pages, so that no memory is compacted just before it is measured. */
 static void *map_slots(struct page **pages, int node)
 {
 	const gfp_t flags = GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL;

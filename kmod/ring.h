@@ -194,7 +194,7 @@ static inline unsigned int kspan_ring_footprint(unsigned int extra_bytes)
 /* Copies out what follows the slot at the cursor, which may wrap. */
 void kspan_ring_copy_extra(const struct kspan_ring_cursor *cursor, void *to, unsigned int bytes);
 
-/* Any slot may be the first of a later record, so each loses what could pass for a tag. */
+/* Any slot may later be the first of a record, so the place of the tag is cleared in each. */
 static inline void kspan_ring_consume(struct kspan_ring_cursor *cursor, struct kspan_slot *slot)
 {
 	u64 end = cursor->position + kspan_ring_footprint(KSPAN_TAG_EXTRA_BYTES(slot->tag));

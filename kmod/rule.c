@@ -45,7 +45,7 @@ int kspan_rules_add(struct list_head *rules, const struct kspan_rule *rule, bool
 	added->rule = *rule;
 	list_add_tail(&added->node, rules);
 
-	/* An exception with no rule before it is moot too. */
+	/* An exception with no rule before it has no effect either. */
 	list_for_each_entry_safe(entry, next, rules, node) {
 		if ((entry != added && covers(rule, &entry->rule)) || (!entry->selects && !kept))
 			drop(entry);

@@ -15,7 +15,7 @@ struct kspan_rule_entry {
 /* Whether a rule from user space is well formed. */
 bool kspan_rule_valid(const struct kspan_rule *rule);
 
-/* Appends a copy, dropping the rules that it makes moot. Gives ENOSPC or ENOMEM. */
+/* Appends a copy, dropping the rules that it supersedes. Returns 0, -ENOSPC or -ENOMEM. */
 int kspan_rules_add(struct list_head *rules, const struct kspan_rule *rule, bool selects);
 
 /* Returns the rule that selects a site, whatever its level, or NULL. */

@@ -1,152 +1,194 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/module.h>
-#include <linux/notifier.h>
 #include <linux/sched.h>
+#include <linux/slab.h>
 
-#include "run.h"
 #include "site.h"
-#include "stats.h"
 
-/* Only its address matters; see <kspan/site.h>. */
-int __kspan_site_tag(const char *value, const struct kernel_param *param)
+DEFINE_MUTEX(kspan_lock);	/* see site.h */
+LIST_HEAD(kspan_sites);
+unsigned int kspan_open_runs;
+
+static struct rb_root identities = RB_ROOT;
+static u32 last_id;
+
+/* Removes ".", "//" and "dir/.." in place, so that a header has one name by any route. */
+static void normalise_path(char *path)
 {
-	pr_err("%s is not a parameter\n", param->name);
-	return -EINVAL;
-}
-EXPORT_SYMBOL_GPL(__kspan_site_tag);
+	char *const start = path + (*path == '/');
+	char *floor = start, *to = start;	/* what lies before floor cannot be undone */
+	const char *from = start;
 
-static struct kspan_site *site_of(const struct kernel_param *param)
-{
-	return param->ops->set == __kspan_site_tag ? param->arg : NULL;
-}
+	while (*from) {
+		size_t len = strcspn(from, "/");
+		size_t with_slash = len + (from[len] == '/');
+		bool up = len == 2 && !memcmp(from, "..", 2);
 
-static void detach(const struct kernel_param *table)
-{
-	struct kspan_site *site;
-	struct kspan_row *row;
-
-	/* The keys go with the module, and the kernel has already forgotten them. */
-	kspan_for_each_row(row) {
-		if (row->owner != table)
-			continue;
-		/* The driver's async work and its parameters can still run after this. */
-		for (site = row->sites; site; site = site->twin)
-			WRITE_ONCE(site->bank, kspan_bank_sink);
-		row->owner = NULL;
-		row->sites = NULL;
-		row->on = false;
-		row->refused = row->refused && kspan_open_runs;
-	}
-	/* The first cut shows which timers are in flight, and the second frees the rest. */
-	kspan_stats_cut(false, NULL);
-	kspan_stats_cut(false, NULL);
-	kspan_rows_reap();
-}
-
-/* Descriptors can share a row, which would count only some of its spans. So it is all or none. */
-static void leave_untimed(const struct kernel_param *table, const char *module)
-{
-	struct kspan_row *row;
-
-	if (module) {
-		pr_warn("no memory for the sites of %s; reload it to time them\n", module);
-		kspan_for_each_row(row)
-			if (!strcmp(row->names.module, module))
-				row->refused = kspan_open_runs;
-	} else {
-		pr_warn("no memory for the sites of built-in code, which will not be timed\n");
-	}
-	detach(table);
-}
-
-/* @module is NULL for the table of built-in code. */
-static void attach(const struct kernel_param *table, unsigned int count, const char *module)
-{
-	unsigned int i;
-
-	/* The compiler emits a file's sites last first, and ids read better in order. */
-	for (i = count; i--;) {
-		struct kspan_site *site = site_of(&table[i]);
-		struct kspan_row *row;
-		const char *name;
-
-		if (!site)
-			continue;
-		name = module ?: table[i].name + strlen(__KSPAN_BUILTIN_PREFIX);
-		row = kspan_row_get(name, site);
-		if (!row) {
-			leave_untimed(table, module);
-			return;
+		if (up && to > floor) {
+			do {
+				to--;
+			} while (to > floor && to[-1] != '/');
+		} else if (len > 1 || (len == 1 && *from != '.')) {
+			memmove(to, from, with_slash);
+			to += with_slash;
+			if (up)
+				floor = to;
 		}
-		row->owner = table;
-		row->planned = false;
-		site->twin = row->sites;
-		row->sites = site;
-		kspan_stats_publish(row);
+		from += with_slash;
+	}
+	*to = '\0';
+}
+
+/* A path that is too long keeps its end. */
+static char *copy_path(const char *path)
+{
+	char *copy = kstrdup(path, GFP_KERNEL);
+	size_t bytes;
+
+	if (!copy)
+		return NULL;
+	normalise_path(copy);
+	bytes = strlen(copy) + 1;
+	if (bytes > KSPAN_NAME_BYTES)
+		memmove(copy, copy + bytes - KSPAN_NAME_BYTES, KSPAN_NAME_BYTES);
+	return copy;
+}
+
+static int compare_identity(struct rb_node *left, const struct rb_node *right)
+{
+	const struct kspan_site *a = rb_entry(left, struct kspan_site, by_identity);
+	const struct kspan_site *b = rb_entry(right, struct kspan_site, by_identity);
+
+	if (a->names.line != b->names.line)
+		return a->names.line < b->names.line ? -1 : 1;
+	return strcmp(a->names.label, b->names.label) ?: strcmp(a->names.file, b->names.file) ?:
+	       strcmp(a->names.module, b->names.module) ?: a->kind - b->kind ?:
+	       a->names.log_type - b->names.log_type;
+}
+
+static void free_site(struct kspan_site *site)
+{
+	kspan_totals_free(site->series.totals);
+	kfree(site->names.module);
+	kfree(site->names.label);
+	kfree(site->names.file);
+	kfree(site->names.function);
+	kfree(site);
+}
+
+struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *desc)
+{
+	struct kspan_site *site = kzalloc(sizeof(*site), GFP_KERNEL), *known;
+	struct rb_node *found;
+
+	lockdep_assert_held(&kspan_lock);
+	if (!site)
+		return NULL;
+	site->kind = desc->kind;
+	site->names = (struct kspan_names){
+		.module = kstrndup(module, KSPAN_MODULE_BYTES - 1, GFP_KERNEL),
+		.label = kstrndup(desc->label, KSPAN_NAME_BYTES - 1, GFP_KERNEL),
+		.file = copy_path(desc->file),
+		.function = kstrndup(desc->function, KSPAN_NAME_BYTES - 1, GFP_KERNEL),
+		.line = desc->line,
+		.detail = desc->options.detail,
+		.log_type = desc->log_type,
+	};
+	if (!site->names.module || !site->names.label || !site->names.file ||
+	    !site->names.function || last_id == KSPAN_MAX_SITE_ID) {
+		free_site(site);
+		return NULL;
+	}
+
+	found = rb_find_add(&site->by_identity, &identities, compare_identity);
+	if (!found) {
+		site->series.site = site;
+		site->series.id = ++last_id;
+		INIT_LIST_HEAD(&site->series.watches);
+		list_add_tail(&site->node, &kspan_sites);
+		return site;
+	}
+
+	known = rb_entry(found, struct kspan_site, by_identity);
+	if (!known->owner) {
+		/* A new build may have changed what is not part of the identity. */
+		swap(known->names.function, site->names.function);
+		known->names.detail = site->names.detail;
+	}
+	free_site(site);
+	return known;
+}
+
+void kspan_site_switch(struct kspan_site *site, bool on)
+{
+	struct kspan_desc *desc;
+
+	lockdep_assert_held(&kspan_lock);
+	if (site->on == on)
+		return;
+	site->on = on;
+	for (desc = site->descs; desc; desc = desc->twin) {
+		if (on)
+			static_branch_enable(&desc->key);
+		else
+			static_branch_disable(&desc->key);
 		cond_resched();
 	}
-	kspan_apply(false, NULL);
 }
 
-static void attach_builtin(void)
+void kspan_sites_reap(void)
 {
-#ifndef MODULE
-	mutex_lock(&kspan_lock);
-	attach(__start___param, __stop___param - __start___param, NULL);
-	mutex_unlock(&kspan_lock);
-#endif
+	struct kspan_site *site, *older;
+	unsigned int kept = 0;
+
+	lockdep_assert_held(&kspan_lock);
+	list_for_each_entry_safe_reverse(site, older, &kspan_sites, node) {
+		if (site->owner || site->series.live || !list_empty(&site->series.watches) ||
+		    (site->refused && kspan_open_runs))
+			continue;
+		if (kspan_totals_used(site->series.totals)) {
+			if (kept++ < KSPAN_MAX_UNLOADED_SITES)
+				continue;
+			pr_warn_once("dropping the oldest results of unloaded drivers, past %d sites\n",
+				     KSPAN_MAX_UNLOADED_SITES);
+		}
+		rb_erase(&site->by_identity, &identities);
+		list_del(&site->node);
+		free_site(site);
+	}
 }
 
-#ifdef CONFIG_MODULES
-static bool has_sites(const struct module *mod)
+static u16 put_string(void *record, size_t *bytes, const char *text)
 {
-	unsigned int i;
+	size_t at = *bytes, len = strlen(text);
 
-	for (i = 0; i < mod->num_kp; i++)
-		if (site_of(&mod->kp[i]))
-			return true;
-	return false;
+	if (record)
+		memcpy(record + at, text, len);
+	*bytes += len + 1;
+	return at;
 }
 
-/* COMING is before the driver's init. GOING is after its exit, or its failed init. */
-static int module_event(struct notifier_block *block, unsigned long state, void *data)
+size_t kspan_site_encode(struct kspan_site_rec *to, const struct kspan_site *site)
 {
-	struct module *mod = data;
+	struct kspan_site_rec rec = {
+		.rec.type = KSPAN_REC_SITE,
+		.id = site->series.id,
+		.line = site->names.line,
+		.flags = (site->owner ? KSPAN_SITE_LOADED : 0) | (site->on ? KSPAN_SITE_ON : 0) |
+			 (site->enabled ? KSPAN_SITE_ENABLED : 0) |
+			 (site->refused ? KSPAN_SITE_REFUSED : 0),
+		.kind = site->kind,
+		.detail = site->names.detail,
+		.in_flight = site->series.in_flight,
+		.log_type = site->names.log_type,
+	};
+	size_t bytes = sizeof(rec);
 
-	/* Any module can be in a stack. Its init text goes after LIVE, and the rest after GOING. */
-	if (state != MODULE_STATE_COMING)
-		kspan_stream_name_stacks();
-	if ((state != MODULE_STATE_COMING && state != MODULE_STATE_GOING) || !has_sites(mod))
-		return NOTIFY_DONE;
-
-	mutex_lock(&kspan_lock);
-	if (state == MODULE_STATE_COMING)
-		attach(mod->kp, mod->num_kp, mod->name);
-	else
-		detach(mod->kp);
-	mutex_unlock(&kspan_lock);
-	return NOTIFY_OK;
-}
-#else
-#define module_event NULL
-#endif
-
-/* Below the jump labels' priority of 1: a key must be linked before it is switched. */
-static struct notifier_block module_notifier = {
-	.notifier_call = module_event,
-	.priority = 0,
-};
-
-int kspan_sites_init(void)
-{
-	int err = register_module_notifier(&module_notifier);
-
-	if (!err)
-		attach_builtin();
-	return err;
-}
-
-void kspan_sites_exit(void)
-{
-	unregister_module_notifier(&module_notifier);
+	rec.module_at = put_string(to, &bytes, site->names.module);
+	rec.label_at = put_string(to, &bytes, site->names.label);
+	rec.file_at = put_string(to, &bytes, site->names.file);
+	rec.function_at = put_string(to, &bytes, site->names.function);
+	rec.rec.size = ALIGN(bytes, 8);
+	if (to)
+		*to = rec;
+	return rec.rec.size;
 }

@@ -3,94 +3,70 @@
 #include <linux/slab.h>
 
 #include "clock.h"
+#include "cut.h"
 #include "memory.h"
 #include "run.h"
 #include "snapshot.h"
-#include "stats.h"
 
-static u16 put_string(void *record, size_t *bytes, const char *text)
-{
-	size_t at = *bytes, len = strlen(text);
-
-	if (record)
-		memcpy(record + at, text, len);
-	*bytes += len + 1;
-	return at;
-}
-
-size_t kspan_snapshot_site(struct kspan_site_rec *to, const struct kspan_row *row)
-{
-	struct kspan_site_rec site = {
-		.rec.type = KSPAN_REC_SITE,
-		.id = row->id,
-		.line = row->names.line,
-		.flags = (row->owner ? KSPAN_SITE_LOADED : 0) | (row->on ? KSPAN_SITE_ON : 0) |
-			 (row->enabled ? KSPAN_SITE_ENABLED : 0) |
-			 (row->refused ? KSPAN_SITE_REFUSED : 0),
-		.kind = row->kind,
-		.detail = row->names.detail,
-		.in_flight = row->in_flight,
-		.log_type = row->names.log_type,
-	};
-	size_t bytes = sizeof(site);
-
-	site.module_at = put_string(to, &bytes, row->names.module);
-	site.label_at = put_string(to, &bytes, row->names.label);
-	site.file_at = put_string(to, &bytes, row->names.file);
-	site.function_at = put_string(to, &bytes, row->names.function);
-	site.rec.size = ALIGN(bytes, 8);
-	if (to)
-		*to = site;
-	return site.rec.size;
-}
-
+/* Buckets from @beyond up are given as one. With no @to, this only measures the record. */
 static size_t put_stats(struct kspan_stats_rec *to, u32 site_id, unsigned int cpu,
-			const struct kspan_tally *tally)
+			const struct kspan_total *total, u32 beyond)
 {
-	struct kspan_tally_cursor cursor = kspan_tally_walk(tally);
+	struct kspan_bucket_walk walk = kspan_total_walk(total);
 	struct kspan_stats_rec stats = {
 		.rec.type = KSPAN_REC_STATS,
 		.site = site_id,
 		.cpu = cpu,
 		.buckets_at = sizeof(stats),
-		.counts = tally->counts,
+		.counts = total->counts,
 	};
-	struct kspan_bucket bucket;
+	struct kspan_bucket bucket, *last;
+	bool is_beyond = false;
 
-	for (; kspan_tally_next(&cursor, &bucket); stats.nr_buckets++)
-		if (to)
-			((struct kspan_bucket *)(to + 1))[stats.nr_buckets] = bucket;
+	while (kspan_total_next(&walk, &bucket)) {
+		stats.nr_buckets += !is_beyond;
+		is_beyond = bucket.index >= beyond;
+		if (!to)
+			continue;
+		last = (struct kspan_bucket *)(to + 1) + stats.nr_buckets - 1;
+		last->index = min(bucket.index, beyond);
+		last->count += bucket.count;
+	}
+
 	stats.rec.size = sizeof(stats) + stats.nr_buckets * sizeof(bucket);
 	if (to)
 		*to = stats;
 	return stats.rec.size;
 }
 
-/* With no @to, only measures. Otherwise a run's tallies move into the records. */
-static size_t put_rows(void *to, u32 kind, const struct kspan_run *run)
+/* With no @to, only measures. Otherwise a run's totals move into the records. */
+static size_t put_sites(void *to, u32 kind, u32 flags, const struct kspan_run *run)
 {
-	struct kspan_row *row;
+	u32 beyond = flags & KSPAN_SNAPSHOT_LONG_BUCKETS ? KSPAN_HIST_LONG_BEYOND :
+							   KSPAN_HIST_BEYOND;
+	struct kspan_site *site;
 	size_t bytes = 0;
 
-	kspan_for_each_row(row) {
-		struct kspan_tally *tallies = kind == KSPAN_SNAPSHOT_OF_TOTALS ? row->totals : NULL;
+	kspan_for_each_site(site) {
+		struct kspan_total *totals =
+			kind == KSPAN_SNAPSHOT_OF_TOTALS ? site->series.totals : NULL;
 		unsigned int cpu;
 
 		if (kind == KSPAN_SNAPSHOT_OF_RUN) {
-			struct kspan_watch *watch = kspan_row_watch(row, run);
+			struct kspan_watch *watch = kspan_series_watch(&site->series, run);
 
 			if (watch)
-				tallies = watch->tallies;
-			else if (!kspan_run_missed(run, row))
+				totals = watch->totals;
+			else if (!kspan_run_missed(run, site))
 				continue;
 		}
-		bytes += kspan_snapshot_site(to ? to + bytes : NULL, row);
-		for (cpu = 0; tallies && cpu < nr_cpu_ids; cpu++)
-			if (tallies[cpu].used)
-				bytes += put_stats(to ? to + bytes : NULL, row->id, cpu,
-						   &tallies[cpu]);
+		bytes += kspan_site_encode(to ? to + bytes : NULL, site);
+		for (cpu = 0; totals && cpu < nr_cpu_ids; cpu++)
+			if (totals[cpu].used)
+				bytes += put_stats(to ? to + bytes : NULL, site->series.id, cpu,
+						   &totals[cpu], beyond);
 		if (to && kind == KSPAN_SNAPSHOT_OF_RUN)
-			kspan_tallies_clear(tallies);
+			kspan_totals_clear(totals);
 		cond_resched();
 	}
 	return bytes;
@@ -105,16 +81,16 @@ int kspan_snapshot_take(struct kspan_snapshot *snapshot, u32 kind, u32 flags, st
 	if (kind == KSPAN_SNAPSHOT_OF_SITES) {
 		kspan_clock_anchor(&taken.at);
 	} else if (kind == KSPAN_SNAPSHOT_OF_TOTALS) {
-		kspan_stats_cut(flags & KSPAN_SNAPSHOT_HURRY, &taken.at);
+		kspan_cut(flags & KSPAN_SNAPSHOT_HURRY, &taken.at);
 	} else {
 		kspan_run_cut(run, flags);
 		taken.at = run->cut_at;
 	}
 
-	taken.bytes = put_rows(NULL, kind, run);
+	taken.bytes = put_sites(NULL, kind, flags, run);
 	taken.records = kspan_zalloc_gently(taken.bytes);
 	if (taken.records)
-		put_rows(taken.records, kind, run);
+		put_sites(taken.records, kind, flags, run);
 	mutex_unlock(&kspan_lock);
 	if (!taken.records)
 		return -ENOMEM;

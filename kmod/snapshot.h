@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Rows and tallies as records, so that a reader works on a copy and holds no lock. */
+/* Sites and totals as records, so that a reader works on a copy and holds no lock. */
 #ifndef KSPAN_KMOD_SNAPSHOT_H
 #define KSPAN_KMOD_SNAPSHOT_H
 
-#include "row.h"
+#include "site.h"
 
 struct kspan_run;
 
@@ -25,8 +25,5 @@ struct kspan_snapshot {
  */
 int kspan_snapshot_take(struct kspan_snapshot *snapshot, u32 kind, u32 flags,
 			struct kspan_run *run);
-
-/* Writes a SITE record into zeroed memory, unless @to is NULL. Returns its size. */
-size_t kspan_snapshot_site(struct kspan_site_rec *to, const struct kspan_row *row);
 
 #endif /* KSPAN_KMOD_SNAPSHOT_H */

@@ -11,14 +11,14 @@
 #include <linux/random.h>
 #include <linux/stacktrace.h>
 
+#include "clock.h"
 #include "ring.h"
+#include "site.h"
 #include "span.h"
-#include "stats.h"
-#include "suspend.h"
 #include "trace.h"
 
 /* A statistics pass touches these two lines, its bucket, and the CPU's preemption count. */
-static_assert(sizeof(struct kspan_site) == 64);
+static_assert(sizeof(struct kspan_desc) == 64);
 static_assert(offsetofend(struct kspan_bank, ceiling) <= __alignof__(struct kspan_bank));
 
 static_assert(KSPAN_COMM_BYTES <= TASK_COMM_LEN);
@@ -30,18 +30,18 @@ static_assert(sizeof(cpumask_t) * BITS_PER_BYTE <= __KSPAN_ORIGIN_CPU + 1);
  */
 #define NO_THREAD 0
 
-static struct kspan_filter filter __read_mostly;
+static struct kspan_span_filter filter __read_mostly;
 static u64 sample_below __read_mostly;
-static DEFINE_PER_CPU(u64, dice);
+static DEFINE_PER_CPU(u64, random_state);
 
-void kspan_filter_set(const struct kspan_filter *wanted)
+void kspan_filter_set(const struct kspan_span_filter *wanted)
 {
 	unsigned int cpu;
 
 	filter = *wanted;
 	sample_below = div_u64(U64_MAX, wanted->sample ?: 1);
 	for_each_possible_cpu(cpu)
-		per_cpu(dice, cpu) = get_random_u64();
+		per_cpu(random_state, cpu) = get_random_u64();
 }
 
 unsigned int kspan_filter_plan(void)
@@ -54,33 +54,33 @@ static __always_inline bool sampled(void)
 {
 	u64 x;
 
-	kspan_local_add(dice, 0x9e3779b97f4a7c15);
-	x = kspan_local_read(dice);
+	kspan_local_add(random_state, 0x9e3779b97f4a7c15);
+	x = kspan_local_read(random_state);
 	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
 	x = (x ^ x >> 27) * 0x94d049bb133111eb;
 	return (x ^ x >> 31) <= sample_below;
 }
 
-/* The idle tasks all have the pid that stands for none. */
+/* The idle tasks all have pid 0, which is NO_THREAD. */
 static __always_inline u32 this_thread(void)
 {
 	return in_task() ? current->pid : NO_THREAD;
 }
 
 /*
- * Returns the sink if the site has given back the banks that the pass began with. So it does
- * for a timer that was never zeroed: that has no token, or by chance one of another kind of
- * site, such as a log site, whose bank has no buckets.
+ * Returns the sink if the site has given back the banks that the pass began with. It also does so
+ * for a timer that was never zeroed, which has no token, or by chance one of another kind of site,
+ * such as a log site, whose bank has no buckets.
  */
 static __always_inline struct kspan_bank __percpu *handle_bank(u64 handle, u64 origin)
 {
-	const struct kspan_row *row = kspan_token_row(lower_32_bits(handle));
+	const struct kspan_series *series = kspan_series_of_token(lower_32_bits(handle));
 	u8 kind = origin & __KSPAN_ORIGIN_OWNED ? KSPAN_KIND_TIMER : KSPAN_KIND_SCOPE;
 
-	if (!row || row->kind != kind || !kspan_local_usable())
+	if (!series || series->site->kind != kind || !kspan_local_usable())
 		return kspan_bank_sink;
-	/* The address orders what we read through it. Pairs with make_live(). */
-	return READ_ONCE(row->live) ?: kspan_bank_sink;
+	/* The address orders what we read through it. Pairs with kspan_series_switch_bank(). */
+	return READ_ONCE(series->live) ?: kspan_bank_sink;
 }
 
 static __always_inline void keep_min(u64 __percpu *least, u64 cycles)
@@ -101,7 +101,10 @@ static __always_inline void keep_max(u64 __percpu *most, u64 cycles)
 	} while (cycles > seen && kspan_local_cmpxchg(*most, seen, cycles) != seen);
 }
 
-/* This also screens out invalid spans, which look huge, and those beyond the histogram. */
+/*
+ * Whether the span lies between the bank's minimum and maximum. This also screens out invalid
+ * spans, which look huge, and those beyond the histogram.
+ */
 static __always_inline bool sets_no_record(struct kspan_bank __percpu *bank, u64 cycles)
 {
 	typeof(kspan_own(bank)) own = kspan_own(bank);
@@ -127,11 +130,11 @@ static __always_inline void count_any(struct kspan_bank __percpu *bank, u64 cycl
 		count_below_top(bank, cycles);
 		return;
 	}
-	keep_max(&bank->max_beyond, cycles);
+	keep_max(&bank->max_long, cycles);
 	kspan_local_add(bank->count, 1);
 	kspan_local_add(bank->sum, (u64)lower_32_bits(cycles));
-	kspan_local_add(bank->sum_beyond, (u64)upper_32_bits(cycles));
-	kspan_local_inc32(bank->buckets[KSPAN_HIST_BEYOND]);
+	kspan_local_add(bank->sum_long, (u64)upper_32_bits(cycles));
+	kspan_local_inc32(bank->buckets[kspan_hist_long_index(cycles)]);
 }
 
 static __always_inline void fill_slot(struct kspan_slot *slot, struct kspan_bank __percpu *bank,
@@ -147,7 +150,7 @@ static __always_inline void fill_slot(struct kspan_slot *slot, struct kspan_bank
 	kspan_ring_sign(slot, task);
 }
 
-/* All of a span, for the paths that need not be short. */
+/* Every field of a span, for the slow paths. */
 struct span {
 	u64 origin;
 	u64 begin;
@@ -170,7 +173,10 @@ static __always_inline void write_span(struct kspan_bank __percpu *bank, const s
 	kspan_ring_commit(slot, KSPAN_TAG(KSPAN_SLOT_SPAN, bytes));
 }
 
-/* The first warns if an NMI lands in the middle of a task switch. The second takes a lock. */
+/*
+ * The frame-pointer unwinder warns if an NMI lands in the middle of a task switch, and 32-bit Arm's
+ * takes a lock.
+ */
 #define UNWINDS_IN_NMI \
 	(!IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && !IS_ENABLED(CONFIG_ARM_UNWIND))
 
@@ -191,10 +197,10 @@ NOKPROBE_SYMBOL(__kspan_write_long_span);
 
 static noinline void trace_one(struct kspan_bank __percpu *bank, const struct span *span)
 {
-	const struct kspan_row *row = kspan_token_row(raw_cpu_read(bank->token));
+	const struct kspan_series *series = kspan_series_of_token(raw_cpu_read(bank->token));
 
-	if (row)
-		trace_span(row->id, &row->names, span->cycles,
+	if (series)
+		trace_span(series->id, &series->site->names, span->cycles,
 			   span->origin & __KSPAN_ORIGIN_VALUE ? span->value : 0);
 }
 NOKPROBE_SYMBOL(trace_one);
@@ -274,10 +280,10 @@ static __always_inline u64 end_in_bank(struct kspan_bank __percpu *bank, u64 ori
 	return finish(value);
 }
 
-u64 __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 kept, u64 begin)
+u64 __kspan_end_plain(struct kspan_desc *desc, u64 origin, u64 end, u64 kept, u64 begin)
 {
 	preempt_disable_notrace();
-	return end_in_bank(kspan_site_bank(site), origin, end - begin, kept, begin);
+	return end_in_bank(kspan_desc_bank(desc), origin, end - begin, kept, begin);
 }
 EXPORT_SYMBOL_GPL(__kspan_end_plain);
 NOKPROBE_SYMBOL(__kspan_end_plain);
@@ -299,7 +305,7 @@ u64 __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin)
 EXPORT_SYMBOL_GPL(__kspan_end);
 NOKPROBE_SYMBOL(__kspan_end);
 
-void __kspan_end_laps(struct kspan_site *site, u64 origin, u64 begin, u64 end, u64 total, u64 laps)
+void __kspan_end_laps(struct kspan_desc *desc, u64 origin, u64 begin, u64 end, u64 total, u64 laps)
 {
 	/* Laps that add up to more than their extent were on counters that disagree. */
 	const struct span span = {
@@ -312,7 +318,7 @@ void __kspan_end_laps(struct kspan_site *site, u64 origin, u64 begin, u64 end, u
 	struct kspan_bank __percpu *bank;
 
 	preempt_disable_notrace();
-	bank = kspan_site_counting(site);
+	bank = kspan_desc_counting(desc);
 	if (bank)
 		take_span(bank, &span);
 	preempt_enable_notrace();
@@ -336,13 +342,13 @@ EXPORT_SYMBOL_GPL(__kspan_drop);
 NOKPROBE_SYMBOL(__kspan_drop);
 
 /* Counts an owned timer's start, and returns its handle. */
-u64 __kspan_claim(struct kspan_site *site)
+u64 __kspan_claim(struct kspan_desc *desc)
 {
 	struct kspan_bank __percpu *bank;
 	u32 token;
 
 	preempt_disable_notrace();
-	bank = kspan_site_bank(site);
+	bank = kspan_desc_bank(desc);
 	token = raw_cpu_read(bank->token);
 	if (kspan_local_usable())
 		kspan_local_add(bank->started, 1);

@@ -9,32 +9,32 @@
 #include "local.h"
 
 /* Which spans go to the stream, and with what. */
-struct kspan_filter {
+struct kspan_span_filter {
 	u64 min_cycles;
 	u32 sample;
 	bool stacks;
 };
 
 /* For the holder of the stream, while no bank streams. */
-void kspan_filter_set(const struct kspan_filter *wanted);
+void kspan_filter_set(const struct kspan_span_filter *wanted);
 
 /* The plan for a bank that streams through that filter. */
 unsigned int kspan_filter_plan(void);
 
 /* Context: Preemption disabled, for as long as the bank is used. It may be the sink. */
-static __always_inline struct kspan_bank __percpu *kspan_site_bank(const struct kspan_site *site)
+static __always_inline struct kspan_bank __percpu *kspan_desc_bank(const struct kspan_desc *desc)
 {
 	if (!kspan_local_usable())
 		return kspan_bank_sink;
-	/* The address orders what we read through it. Pairs with kspan_stats_publish(). */
-	return READ_ONCE(site->bank);
+	/* The address orders what we read through it. Pairs with kspan_series_publish(). */
+	return READ_ONCE(desc->bank);
 }
 
 /* The same, with NULL for the sink. */
 static __always_inline struct kspan_bank __percpu *
-kspan_site_counting(const struct kspan_site *site)
+kspan_desc_counting(const struct kspan_desc *desc)
 {
-	struct kspan_bank __percpu *bank = kspan_site_bank(site);
+	struct kspan_bank __percpu *bank = kspan_desc_bank(desc);
 
 	return bank == kspan_bank_sink ? NULL : bank;
 }

@@ -30,7 +30,7 @@ u64 kspan_stacks_find(const struct kspan_stacks *stacks, const unsigned long *fr
 	return 0;
 }
 
-/* One that is not remembered is only named again. */
+/* If memory runs out, the stack is simply named again when it next appears. */
 static void remember(struct kspan_stacks *stacks, const unsigned long *frames, unsigned int nr)
 {
 	struct stack *stack = kmalloc(struct_size(stack, frames, nr), GFP_KERNEL | __GFP_NOWARN);
@@ -57,7 +57,10 @@ static size_t name_frame(char *to, unsigned long address)
 	return len + 1;
 }
 
-/* By name, as a kspan that is built in has no addresses to call its own. Spoils @name. */
+/*
+ * Frames are recognised by name, since a built-in kspan has no address range of its own. This
+ * overwrites @name.
+ */
 static bool is_ours(char *name, unsigned long address)
 {
 	name_frame(name, address);

@@ -6,7 +6,7 @@
 #include <linux/hashtable.h>
 #include <uapi/kspan.h>
 
-/* Zeroed, it is empty. The caller serialises. */
+/* A zeroed structure is empty. The caller serialises. */
 struct kspan_stacks {
 	DECLARE_HASHTABLE(table, 10);
 	unsigned int count;

@@ -1,4 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The stream, which one run at a time may hold.
+ *
+ * The rings exist only while it is held. read() has drain.c fill a batch of records, and copies
+ * that to the caller in pieces of any size. Writers wake the reader when a ring is a quarter full,
+ * and a periodic tick does so for rings that fill slowly. No lock that a cut needs is held while
+ * copying to user space.
+ */
 #include <linux/fs.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
@@ -6,10 +14,10 @@
 #include <linux/uaccess.h>
 #include <linux/workqueue.h>
 
+#include "cut.h"
 #include "drain.h"
 #include "memory.h"
 #include "ring.h"
-#include "stats.h"
 #include "stream.h"
 
 /* How long a record can wait, in a ring that is filling slowly, for a sleeping reader. */
@@ -58,7 +66,7 @@ static void tick(struct work_struct *work)
 	queue_delayed_work(kspan_workqueue, &stream->tick, msecs_to_jiffies(TICK_MS));
 }
 
-static struct kspan_stream *create(const struct kspan_filter *filter)
+static struct kspan_stream *create(const struct kspan_span_filter *filter)
 {
 	struct kspan_stream *stream = kspan_zalloc_gently(sizeof(*stream));
 	int err;
@@ -83,7 +91,7 @@ static struct kspan_stream *create(const struct kspan_filter *filter)
 	return stream;
 }
 
-struct kspan_stream *kspan_stream_open(const struct kspan_filter *filter)
+struct kspan_stream *kspan_stream_open(const struct kspan_span_filter *filter)
 {
 	struct kspan_stream *stream;
 
@@ -128,15 +136,15 @@ void kspan_stream_name_stacks(void)
 	mutex_unlock(&holder_lock);
 }
 
-int kspan_stream_announce(struct kspan_stream *stream, struct kspan_row *row)
+int kspan_stream_announce(struct kspan_stream *stream, struct kspan_site *site)
 {
 	int err;
 
-	if (row->announced_to == stream->serial)
+	if (site->announced_to == stream->serial)
 		return 0;
-	err = kspan_drain_announce(&stream->drain, row);
+	err = kspan_drain_announce(&stream->drain, site);
 	if (!err)
-		row->announced_to = stream->serial;
+		site->announced_to = stream->serial;
 	return err;
 }
 

@@ -5,13 +5,13 @@
 
 #include <linux/poll.h>
 
-#include "row.h"
+#include "site.h"
 #include "span.h"
 
 struct kspan_stream;
 
-/* Gives EBUSY if it is taken. */
-struct kspan_stream *kspan_stream_open(const struct kspan_filter *filter);
+/* Returns ERR_PTR(-EBUSY) if another reader has the stream. */
+struct kspan_stream *kspan_stream_open(const struct kspan_span_filter *filter);
 
 /* No bank may be streaming, and nobody reading. */
 void kspan_stream_close(struct kspan_stream *stream);
@@ -22,8 +22,8 @@ void kspan_stream_describe(struct kspan_info *info);
 /* Some module text is about to go: name the frames of the unread stacks while it is there. */
 void kspan_stream_name_stacks(void);
 
-/* These two need kspan_lock. A row is announced, once, before its bank streams. */
-int kspan_stream_announce(struct kspan_stream *stream, struct kspan_row *row);
+/* These two need kspan_lock. A site is announced, once, before its bank streams. */
+int kspan_stream_announce(struct kspan_stream *stream, struct kspan_site *site);
 void kspan_stream_finish(struct kspan_stream *stream);
 
 /**

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Follows system suspend, so that no span is counted across one.
+ *
+ * Each resume changes the epoch, which is part of every pass's origin. While a suspend is under
+ * way, all sites take the general path, which compares a pass's epoch with the current one.
+ */
 #include <linux/bitfield.h>
 #include <linux/suspend.h>
 #include <trace/events/power.h>
 
-#include "run.h"
-#include "suspend.h"
-
-u32 __kspan_epoch __read_mostly;
-EXPORT_SYMBOL_GPL(__kspan_epoch);
-
-struct kspan_suspend kspan_suspend __read_mostly;
+#include "clock.h"
+#include "internal.h"
+#include "plan.h"
 
 static void note_wake(void)
 {
@@ -24,23 +26,23 @@ static void note_wake(void)
  */
 static void suspend_step(void *unused, const char *action, int value, bool begins)
 {
-	if (!begins && READ_ONCE(kspan_suspend.near) &&
+	if (!begins && READ_ONCE(kspan_suspend.suspending) &&
 	    (!strcmp(action, "machine_suspend") || !strcmp(action, "timekeeping_freeze")))
 		note_wake();
 }
 
 static int power_event(struct notifier_block *block, unsigned long event, void *unused)
 {
-	bool near = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE;
+	bool suspending = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE;
 
-	if (!near && event != PM_POST_SUSPEND && event != PM_POST_HIBERNATION)
+	if (!suspending && event != PM_POST_SUSPEND && event != PM_POST_HIBERNATION)
 		return NOTIFY_DONE;
 
 	mutex_lock(&kspan_lock);
-	if (!IS_ENABLED(CONFIG_TRACEPOINTS) && !near)
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS) && !suspending)
 		note_wake();
-	WRITE_ONCE(kspan_suspend.near, near);
-	kspan_apply(false, NULL);
+	WRITE_ONCE(kspan_suspend.suspending, suspending);
+	kspan_plan_apply(false, NULL);
 	mutex_unlock(&kspan_lock);
 	return NOTIFY_OK;
 }

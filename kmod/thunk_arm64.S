@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The clock that is read out of line, for callers that save fewer registers than C would. See <kspan/arch.h>. */
+/*
+ * The clock that is read out of line, for callers that save fewer registers than C would. See
+ * <kspan/arch.h>.
+ */
 #include <linux/linkage.h>
 #include <asm/assembler.h>
 
@@ -16,7 +19,9 @@
 
 	.text
 
-/* Reads it into X17, and spoils no other register but X16. A shadow call stack keeps X18 itself. */
+/*
+ * Reads it into X17, and clobbers no other register but X16. A shadow call stack keeps X18 itself.
+ */
 SYM_FUNC_START(__kspan_raw_read)
 	stp	x29, x30, [sp, #-160]!
 	mov	x29, sp

@@ -24,7 +24,9 @@ SYM_FUNC_START(__kspan_raw_read)
 	RET
 SYM_FUNC_END(__kspan_raw_read)
 
-/* Ends a scope with it, as __kspan_end_plain(), but with the site in RCX and keeping RAX and RDI. */
+/*
+ * Ends a scope with it, as __kspan_end_plain(), but with the site in RCX and keeping RAX and RDI.
+ */
 SYM_FUNC_START(__kspan_raw_end)
 	ANNOTATE_NOENDBR
 	FRAME_BEGIN

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "run.h"
+#include "plan.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
 
-void kspan_trace_tame(char *text)
+void kspan_trace_sanitize(char *text)
 {
 	for (; *text; text++)
 		if ((u8)*text < ' ' || *text == 0x7f)

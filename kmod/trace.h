@@ -16,7 +16,7 @@ int kspan_trace_attach(void);
 void kspan_trace_detach(void);
 
 /* Replaces control characters, which the readers of a trace would print as they are. */
-void kspan_trace_tame(char *text);
+void kspan_trace_sanitize(char *text);
 
 /* The names are not __string(), whose __assign_str() differs between kernels. */
 TRACE_EVENT_FN(span,
@@ -43,7 +43,7 @@ TRACE_EVENT_FN(span,
 		memcpy(__get_str(module), names->module, __get_dynamic_array_len(module));
 		memcpy(__get_str(label), names->label, __get_dynamic_array_len(label));
 		memcpy(__get_str(file), names->file, __get_dynamic_array_len(file));
-		kspan_trace_tame(__get_str(label));
+		kspan_trace_sanitize(__get_str(label));
 	),
 
 	TP_printk("site=%u module=%s label=%s file=%s line=%u cycles=%llu ns=%llu value=0x%llx",

@@ -4,9 +4,10 @@
 
 BEGIN {
 	# What each layer may include, besides itself.
-	below["user/cli/commands"] = "user/cli user/render user/source user/core include/uapi"
-	below["user/cli"] = "user/render user/source user/core include/uapi"
-	below["user/render"] = "user/core include/uapi"
+	below["user/cli/commands"] = "user/cli user/render user/analysis user/source user/core include/uapi"
+	below["user/cli"] = "user/render user/analysis user/source user/core include/uapi"
+	below["user/render"] = "user/analysis user/core include/uapi"
+	below["user/analysis"] = "user/source/source.h user/core include/uapi"
 	below["user/source"] = "user/core include/uapi"
 	below["user/core"] = "include/uapi"
 	below["kmod"] = "include include/uapi"
@@ -56,7 +57,7 @@ function resolve(name, quoted)
 function check_layers(header,    allowed)
 {
 	allowed = layer " " below[layer]
-	if (index(" " allowed " ", " " layer_of(header) " "))
+	if (index(" " allowed " ", " " layer_of(header) " ") || index(allowed, " " header " "))
 		return
 	sub(/ $/, "", allowed)
 	gsub(/ /, ", ", allowed)

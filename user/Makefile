@@ -124,14 +124,14 @@ ALL_CFLAGS := $(strip -std=gnu11 -I$(ROOT)/user -I$(ROOT)/include -D_GNU_SOURCE 
 	      -D__SANE_USERSPACE_TYPES__ \
 	      -isystem $(OUT)/skeletons -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 $(ROOT_CFLAGS) \
 	      $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS))
-ALL_LIBS := $(strip $(SANITIZERS) $(LINK_FLAGS) $(BPF_LIBS) $(ZSTD_LIBS) $(CURSES_LIBS) -lm)
+ALL_LIBS := $(strip $(SANITIZERS) $(LINK_FLAGS) $(BPF_LIBS) $(ZSTD_LIBS) $(CURSES_LIBS) -lm -pthread)
 
 objects = $(patsubst $(ROOT)/user/%.c,$(OUT)/%.o,$(sort $(wildcard $(1:%=$(ROOT)/user/%/*.c))))
 LIB_OBJS := $(call objects,core source $(BPF_DIR) source/capture \
-	      source/capture/$(if $(ZSTD_LIBS),,no)zstd render render/html)
+	      source/capture/$(if $(ZSTD_LIBS),,no)zstd analysis analysis/diff render render/html)
 CLI_OBJS := $(call objects,cli cli/commands)
 ifeq ($(NO_CURSES),1)
-CLI_OBJS := $(filter-out $(OUT)/cli/commands/top%,$(CLI_OBJS)) $(call objects,cli/commands/nocurses)
+CLI_OBJS := $(filter-out %/top_screen.o,$(CLI_OBJS)) $(call objects,cli/commands/nocurses)
 endif
 
 .PHONY: all clean print-cflags print-bpf-cflags print-libs check-bpf check-zstd check-curses FORCE
@@ -196,7 +196,7 @@ $(OUT)/.flags: FORCE
 
 clean:
 	$(Q)rm -f $(OUT)/kspan $(OUT)/libkspan*.a $(OUT)/.flags \
-		$(foreach dir,core source render cli,$(addprefix $(OUT)/$(dir)/,*.[od] */*.[od] */*/*.[od]))
+		$(foreach dir,core source analysis render cli,$(addprefix $(OUT)/$(dir)/,*.[od] */*.[od] */*/*.[od]))
 	$(Q)rm -rf $(OUT)/skeletons
 
 print-cflags:

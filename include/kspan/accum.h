@@ -10,7 +10,7 @@
  */
 struct kspan_accum {
 	/* private: */
-	struct kspan_site *site;
+	struct kspan_desc *site;
 	bool on;
 	bool in_lap;
 	u64 origin;
@@ -21,9 +21,9 @@ struct kspan_accum {
 	u64 signs;		/* of every lap, in the top bit */
 };
 
-void __kspan_end_laps(struct kspan_site *site, u64 origin, u64 begin, u64 end, u64 total, u64 laps);
+void __kspan_end_laps(struct kspan_desc *site, u64 origin, u64 begin, u64 end, u64 total, u64 laps);
 
-static __always_inline struct kspan_accum __kspan_accum_begin(struct kspan_site *site)
+static __always_inline struct kspan_accum __kspan_accum_begin(struct kspan_desc *site)
 {
 	return (struct kspan_accum){ .site = site, .on = __kspan_site_on(site) };
 }

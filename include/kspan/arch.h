@@ -13,17 +13,16 @@
 #include <asm/barrier.h>
 
 /*
- * The compiler gives a value one register on both sides of a static key. If the
- * timed side spoiled the registers that arguments arrive in, or the one that the
- * result leaves in, the other side would pay to move them too. So on x86-64 and
- * arm64 it keeps them.
+ * The compiler gives a value one register on both sides of a static key. If the timed side
+ * clobbered the registers that arguments arrive in, or the one that the result leaves in, the other
+ * side would pay to move them too. So on x86-64 and arm64 it keeps them.
  *
  * User-mode Linux sets CONFIG_X86_64, but not CONFIG_X86.
  * The tests define __KSPAN_ANY_ARCH, to run what an architecture that is not named here gets.
  */
 #if defined(CONFIG_X86) && defined(CONFIG_64BIT) && !defined(__KSPAN_ANY_ARCH)
 
-/* Linux makes LFENCE wait on every 64-bit CPU. Unlike RDTSCP, it spoils no register. */
+/* Linux makes LFENCE wait on every 64-bit CPU. Unlike RDTSCP, it clobbers no register. */
 #define __kspan_fence() asm volatile("lfence")
 
 #define __KSPAN_COUNTER_TO_RDX "rdtsc; shl $32, %%rdx; or %%rax, %%rdx;"

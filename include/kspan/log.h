@@ -4,9 +4,9 @@
 /**
  * DOC: Log lines
  *
- * Each is a site, labelled with its format, which must be a literal. Any context
- * will do. But for kspan_log_error(), arguments are evaluated only while the
- * site is on. A message is cut at 255 bytes, and needs no newline.
+ * Each is a site, labelled with its format, which must be a literal. Any context will do. Except in
+ * kspan_log_error(), arguments are evaluated only while the site is on. A message is cut at 255
+ * bytes, and needs no newline.
  *
  * The levels are debug, info, warn and error. A line passes at its own level and
  * those before it, and none passes at the level off.
@@ -19,17 +19,17 @@
 /* Smaller allocations are too many to be worth a line. */
 #define KSPAN_LOG_ALLOC_ABOVE_BYTES 1024
 
-__printf(3, 4) void __kspan_log(struct kspan_site *site, u64 number, const char *format, ...);
-__printf(4, 5) void __kspan_log_error(struct kspan_site *site, struct __kspan_error_site *where,
+__printf(3, 4) void __kspan_log(struct kspan_desc *site, u64 number, const char *format, ...);
+__printf(4, 5) void __kspan_log_error(struct kspan_desc *site, struct __kspan_error_site *where,
 				      long code, const char *format, ...);
-void __kspan_log_alloc(struct kspan_site *site, const char *allocator, const char *purpose,
+void __kspan_log_alloc(struct kspan_desc *site, const char *allocator, const char *purpose,
 		       u64 size);
 
 #define __KSPAN_LOG_SITE(type, label) __KSPAN_TYPED_SITE(KSPAN_KIND_LOG, type, "" label)
 
 #define __KSPAN_LOG(type, number, format, ...)						\
 do {											\
-	struct kspan_site *const __kspan_at = __KSPAN_LOG_SITE(type, format);		\
+	struct kspan_desc *const __kspan_at = __KSPAN_LOG_SITE(type, format);		\
 											\
 	if (__kspan_site_on(__kspan_at))						\
 		__kspan_log(__kspan_at, number, format, ##__VA_ARGS__);			\
@@ -69,7 +69,7 @@ do {											\
  */
 #define kspan_log_error(code, format, ...)						\
 do {											\
-	struct kspan_site *const __kspan_at = __KSPAN_LOG_SITE(KSPAN_LOG_ERROR, format); \
+	struct kspan_desc *const __kspan_at = __KSPAN_LOG_SITE(KSPAN_LOG_ERROR, format); \
 											\
 	__kspan_log_error(__kspan_site_on(__kspan_at) ? __kspan_at : NULL,		\
 			  __KSPAN_ERROR_SITE(), code, format, ##__VA_ARGS__);		\
@@ -108,7 +108,7 @@ do {											\
  */
 #define kspan_log_alloc(allocator, purpose, size)					\
 do {											\
-	struct kspan_site *const __kspan_at = __KSPAN_LOG_SITE(KSPAN_LOG_ALLOC, "alloc"); \
+	struct kspan_desc *const __kspan_at = __KSPAN_LOG_SITE(KSPAN_LOG_ALLOC, "alloc"); \
 											\
 	if (__kspan_site_on(__kspan_at))						\
 		__kspan_log_alloc(__kspan_at, allocator, purpose, size);		\

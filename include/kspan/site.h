@@ -15,7 +15,7 @@
 struct kspan_bank;
 
 /* A cache line of its own, so that the driver's writes to its neighbours cost a pass nothing. */
-struct kspan_site {
+struct kspan_desc {
 	/* Every pass reads these, and kspan writes them only at a cut. */
 	struct kspan_bank __percpu *bank;	/* under RCU; never NULL once the key was on */
 	u32 stamp;				/* the upper half of a pass's origin */
@@ -24,7 +24,7 @@ struct kspan_site {
 	struct static_key_false key;
 	union {
 		const char *label;		/* until kspan has copied it */
-		struct kspan_site *twin;	/* then the next with the same identity */
+		struct kspan_desc *twin;	/* then the next with the same identity */
 	};
 	const char *file;
 	const char *function;
@@ -66,7 +66,7 @@ static const struct kernel_param_ops __kspan_site_ops __used = {
 #define __KSPAN_SITE(kind, label, ...) __KSPAN_TYPED_SITE(kind, KSPAN_LOG_NONE, label, __VA_ARGS__)
 #define __KSPAN_TYPED_SITE(site_kind, type, site_label, ...)			\
 ({										\
-	static struct kspan_site __kspan_site = {				\
+	static struct kspan_desc __kspan_site = {				\
 		.line = __LINE__,						\
 		.label = site_label,						\
 		.file = __FILE__,						\
@@ -88,7 +88,7 @@ static const struct kernel_param_ops __kspan_site_ops __used = {
 	&__kspan_site;								\
 })
 
-static __always_inline bool __kspan_site_on(struct kspan_site *site)
+static __always_inline bool __kspan_site_on(struct kspan_desc *site)
 {
 	return static_branch_unlikely(&site->key);
 }

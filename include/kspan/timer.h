@@ -22,7 +22,7 @@
 #define __KSPAN_ORIGIN_OWNED	BIT(17)		/* from KSPAN_START() */
 #define __KSPAN_ORIGIN_UNKNOWN	BIT(18)		/* from KSPAN_BETWEEN(), which sees only the end */
 #define __KSPAN_ORIGIN_SWITCHES	BIT(19)		/* the top bits hold __kspan_switches() */
-#define __KSPAN_ORIGIN_EPOCH	GENMASK(30, 20)	/* moves on whenever the machine wakes */
+#define __KSPAN_ORIGIN_EPOCH	GENMASK(30, 20)	/* changes whenever the system resumes */
 #define __KSPAN_ORIGIN_VALUE	BIT_ULL(32)
 #define __KSPAN_SLEEPS_SHIFT	33
 #define __KSPAN_PREEMPTS_SHIFT	49
@@ -42,7 +42,7 @@ struct kspan_timer {
 	u64 value;
 };
 
-/* Its bits of an origin. A stamp has them too, unless it has __KSPAN_ORIGIN_SWITCHES. */
+/* The epoch's bits of an origin. A stamp has them too, unless it has __KSPAN_ORIGIN_SWITCHES. */
 extern u32 __kspan_epoch;
 
 /*
@@ -50,13 +50,13 @@ extern u32 __kspan_epoch;
  * beginning in the register of the fifth. There both functions return their fourth argument, so
  * a scope with no value can have a register kept that way. Only the origin says if it is a value.
  */
-u64 __kspan_end_plain(struct kspan_site *site, u64 origin, u64 end, u64 kept, u64 begin);
+u64 __kspan_end_plain(struct kspan_desc *site, u64 origin, u64 end, u64 kept, u64 begin);
 
 /* A driver can reach a timer that has a name, so these two trust nothing that was in it. */
 u64 __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin);
 void __kspan_drop(u64 handle, u64 origin, bool cancelled);
 
-u64 __kspan_claim(struct kspan_site *site);
+u64 __kspan_claim(struct kspan_desc *site);
 
 /* The low bits of the task's two counts of context switches. Only their change matters. */
 static __always_inline u64 __kspan_switches(const struct task_struct *task)
@@ -69,7 +69,7 @@ static __always_inline u64 __kspan_switches(const struct task_struct *task)
 /* Follows a call that ends a span. A tail call would drop the site's function from its stack. */
 #define __kspan_keep_frame() barrier()
 
-static __always_inline u64 __kspan_stamp(struct kspan_site *site)
+static __always_inline u64 __kspan_stamp(struct kspan_desc *site)
 {
 	/* A plain load can be part of the OR. Hiding the result keeps it from being made twice. */
 	u64 stamp = data_race(site->stamp) | (u32)raw_smp_processor_id();
@@ -78,13 +78,16 @@ static __always_inline u64 __kspan_stamp(struct kspan_site *site)
 	return stamp;
 }
 
-static __always_inline u64 __kspan_origin(struct kspan_site *site)
+static __always_inline u64 __kspan_origin(struct kspan_desc *site)
 {
 	u64 origin = __kspan_stamp(site);
 
-	/* A site asks for this only while it is streamed, or the machine is about to sleep. */
+	/* A site asks for this only while it is streamed, or the system is about to suspend. */
 	if (origin & __KSPAN_ORIGIN_SWITCHES) {
-		/* Plain, as the stamp is. An old epoch can only make the span invalid. */
+		/*
+		 * This is a plain load, as that of the stamp is. An old epoch can only make the
+		 * span invalid.
+		 */
 		origin = (data_race(__kspan_epoch) | (u32)origin) | __kspan_switches(current);
 	}
 	/* Knowing this, the compiler can drop the test at the scope's end. */
@@ -94,7 +97,7 @@ static __always_inline u64 __kspan_origin(struct kspan_site *site)
 }
 
 /* The key is tested here alone: a second test could pair an end with no start. */
-static __always_inline struct kspan_timer __kspan_scope_begin(struct kspan_site *site)
+static __always_inline struct kspan_timer __kspan_scope_begin(struct kspan_desc *site)
 {
 	struct kspan_timer timer = { .handle = (unsigned long)site };
 
@@ -105,7 +108,7 @@ static __always_inline struct kspan_timer __kspan_scope_begin(struct kspan_site 
 	return timer;
 }
 
-static __always_inline struct kspan_timer __kspan_named_begin(struct kspan_site *site)
+static __always_inline struct kspan_timer __kspan_named_begin(struct kspan_desc *site)
 {
 	struct kspan_timer timer = {};
 
@@ -117,10 +120,10 @@ static __always_inline struct kspan_timer __kspan_named_begin(struct kspan_site 
 	return timer;
 }
 
-/* For a timer with no name, which can have no value and cannot have been restarted. */
+/* This ends an unnamed scope, which can have no value and cannot have been restarted. */
 static __always_inline void __kspan_scope_end(struct kspan_timer *timer)
 {
-	struct kspan_site *site = (struct kspan_site *)(unsigned long)timer->handle;
+	struct kspan_desc *site = (struct kspan_desc *)(unsigned long)timer->handle;
 
 	if (likely(!timer->origin))
 		return;
@@ -173,9 +176,9 @@ static __always_inline void kspan_cancel(struct kspan_timer *timer)
 	__kspan_timer_drop(timer, true);
 }
 
-static __always_inline void __kspan_timer_start(struct kspan_timer *timer, struct kspan_site *site)
+static __always_inline void __kspan_timer_start(struct kspan_timer *timer, struct kspan_desc *site)
 {
-	/* Even while the site is off, or the earlier pass would be in flight for ever. */
+	/* Do this even while the site is off, or the earlier pass would be in flight for ever. */
 	__kspan_timer_drop(timer, false);
 	if (__kspan_site_on(site)) {
 		timer->handle = __kspan_claim(site);
@@ -184,7 +187,7 @@ static __always_inline void __kspan_timer_start(struct kspan_timer *timer, struc
 	}
 }
 
-static __always_inline void __kspan_between(struct kspan_site *site, u64 begin, u64 end)
+static __always_inline void __kspan_between(struct kspan_desc *site, u64 begin, u64 end)
 {
 	__kspan_end_plain(site, __kspan_stamp(site), end, 0, begin);
 	__kspan_keep_frame();

@@ -24,6 +24,7 @@
 #define KSPAN_MAX_RULES		1024	/* in one run, and in the standing list */
 #define KSPAN_MAX_FRAMES	32	/* the innermost of a stack */
 #define KSPAN_DETAIL_ALL	255
+#define KSPAN_MAX_SITE_ID	0x7fffffff	/* a reader may give higher ids to its own sites */
 
 /*
  * Requests. Each begins with its size as the caller compiled it. Bytes that the
@@ -43,7 +44,8 @@
 #define KSPAN_IOC_CALIBRATE	_IO(KSPAN_IOC_MAGIC, 9)	/* W struct kspan_calibrate_req */
 
 /* kspan_info.features */
-#define KSPAN_FEATURE_STREAM	(1U << 0)
+#define KSPAN_FEATURE_STREAM		(1U << 0)	/* always set */
+#define KSPAN_FEATURE_LONG_BUCKETS	(1U << 1)	/* see KSPAN_SNAPSHOT_LONG_BUCKETS */
 
 enum kspan_clock_source {
 	KSPAN_CLOCK_SOURCE_CYCLES = 1,	/* the architecture's counter */
@@ -79,7 +81,7 @@ struct kspan_info {
 	__u32 nr_cpus;			/* every CPU number is below this */
 	__u32 ring_bytes;		/* per CPU */
 	__u32 stream_pid;		/* who holds the stream, in the caller's namespace; or 0 */
-	__u32 wakes;			/* changes if the machine sleeps */
+	__u32 wakes;			/* changes whenever the system resumes */
 	char stream_comm[KSPAN_COMM_BYTES];	/* empty if the stream is free */
 	__aligned_u64 memory_bytes;	/* that sites' counters take now */
 	__aligned_u64 memory_limit_bytes; /* past which a site is refused */
@@ -160,6 +162,7 @@ enum kspan_snapshot_kind {
 /* kspan_snapshot_req.flags */
 #define KSPAN_SNAPSHOT_STOP	(1U << 0)	/* RUN only: end the run at this cut */
 #define KSPAN_SNAPSHOT_HURRY	(1U << 1)	/* W; interrupt other CPUs to finish sooner */
+#define KSPAN_SNAPSHOT_LONG_BUCKETS (1U << 2)	/* use the long histogram of kspan_hist.h */
 
 /*
  * Takes a snapshot and keeps it, until the next, for FETCH. It is a series of
@@ -284,6 +287,7 @@ struct kspan_counts {
 	__aligned_u64 lost;		/* spans that did not fit in the stream's ring */
 	__aligned_u64 filtered;		/* spans that the stream's filters left out */
 	__aligned_u64 laps;		/* in the valid spans; KSPAN_KIND_ACCUM only */
+	__aligned_u64 missed;		/* calls that could not be timed; KSPAN_KIND_PROBE only */
 };
 
 struct kspan_bucket {

@@ -4,9 +4,12 @@
  * octave has 32, so a bucket is at most 1/32 as wide as its lower bound, and its
  * middle is within 1/64 (1.6%) of anything in it.
  *
- * 31 rows of 32 reach 2^35 cycles (11 s at 3 GHz), and at 4 bytes a bucket leave
- * 128 bytes of a 4 KiB bank for its other counters. One more bucket, which has
- * no upper bound, takes all longer spans.
+ * 31 rows of 32 reach 2^35 cycles (11 s at 3 GHz). One more bucket, which has no
+ * upper bound, takes all longer spans.
+ *
+ * A reader that asks for KSPAN_SNAPSHOT_LONG_BUCKETS gets the long histogram. It
+ * has the same buckets below 2^35 cycles, and goes on in the same way to 2^45
+ * (over three hours at 3 GHz) before the bucket that has no upper bound.
  */
 #ifndef _UAPI_KSPAN_HIST_H
 #define _UAPI_KSPAN_HIST_H
@@ -21,7 +24,13 @@
 #define KSPAN_HIST_BEYOND	(KSPAN_HIST_ROWS * KSPAN_HIST_STEPS)
 #define KSPAN_HIST_BUCKETS	(KSPAN_HIST_BEYOND + 1)
 
-/* For @cycles below KSPAN_HIST_TOP_CYCLES. */
+#define KSPAN_HIST_LONG_BITS	45
+#define KSPAN_HIST_LONG_CYCLES	(1ULL << KSPAN_HIST_LONG_BITS)
+#define KSPAN_HIST_LONG_BEYOND \
+	((KSPAN_HIST_LONG_BITS - KSPAN_HIST_STEP_BITS + 1) * KSPAN_HIST_STEPS)
+#define KSPAN_HIST_LONG_BUCKETS	(KSPAN_HIST_LONG_BEYOND + 1)
+
+/* For @cycles below the top of either histogram. */
 static inline __u64 kspan_hist_index_below_top(__u64 cycles)
 {
 	unsigned int shift = (63 ^ __builtin_clzll(cycles | KSPAN_HIST_STEPS)) -
@@ -37,6 +46,12 @@ static inline __u32 kspan_hist_index(__u64 cycles)
 						KSPAN_HIST_BEYOND;
 }
 
+static inline __u32 kspan_hist_long_index(__u64 cycles)
+{
+	return cycles < KSPAN_HIST_LONG_CYCLES ? (__u32)kspan_hist_index_below_top(cycles) :
+						 KSPAN_HIST_LONG_BEYOND;
+}
+
 /* The shortest span in bucket @index. */
 static inline __u64 kspan_hist_low(__u32 index)
 {
@@ -47,16 +62,16 @@ static inline __u64 kspan_hist_low(__u32 index)
 	return (__u64)(KSPAN_HIST_STEPS + index % KSPAN_HIST_STEPS) << (row - 1);
 }
 
-/* The longest. */
+/* The longest span in bucket @index of the histogram that ends at KSPAN_HIST_BEYOND. */
 static inline __u64 kspan_hist_high(__u32 index)
 {
 	return index < KSPAN_HIST_BEYOND ? kspan_hist_low(index + 1) - 1 : ~0ULL;
 }
 
-/* The length that stands for a bucket below KSPAN_HIST_BEYOND. */
+/* The length that stands for a bucket that has an upper bound. */
 static inline __u64 kspan_hist_middle(__u32 index)
 {
-	return (kspan_hist_low(index) + kspan_hist_high(index) + 1) / 2;
+	return (kspan_hist_low(index) + kspan_hist_low(index + 1)) / 2;
 }
 
 #endif /* _UAPI_KSPAN_HIST_H */

@@ -11,7 +11,7 @@
 ring_kb=/sys/module/kspan/parameters/ring_kb
 shapes=/sys/module/kspan_bench/parameters
 
-# The targets: in instructions, but for the bytes that a site adds to a driver.
+# The targets: in instructions, except for the bytes that a site adds to a driver.
 # shellcheck disable=SC2034 # For the table and the test.
 declare -A budget=(
 	[off_loop]=1		[off_leaf]=1		[off_calls]=12

@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 
 USER_FLAVOUR := sanitized
-TEST_GEN_FILES := mkcapture replay
+TEST_GEN_FILES := mkcapture kspan-fake replay
 include ../collection.mk
 include ../fuzz/targets.mk
 
 all: $(USER_OUT)/kspan
 
-$(OUTPUT)/replay: replay.c $(FUZZ_LINKED)
+$(OUTPUT)/mkcapture: ../tools/mkcapture.c
+$(OUTPUT)/kspan-fake: ../tools/fake_feeds.c $(USER_OUT)/libkspan-cli.a
+$(OUTPUT)/replay: ../fuzz/replay.c $(FUZZ_LINKED)
+$(TEST_GEN_FILES):
 	$(call msg,CC,,$@)
-	$(Q)$(LINK.c) $< $(FUZZ_LINKED) $(LDLIBS) -o $@
+	$(Q)$(LINK.c) $(filter %.c %.o,$^) $(filter %-cli.a,$^) $(USER_OUT)/libkspan.a $(LDLIBS) -o $@

@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Bash completion, but for the module's live names, which kernel:completion has.
+# Bash completion, except for the module's live names, which kernel:completion has.
 
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
-# shellcheck source=selftests/cli/keyboard.sh
-. "$KSPAN_ROOT/selftests/cli/keyboard.sh"
+# shellcheck source=selftests/tools/keyboard.sh
+. "$KSPAN_ROOT/selftests/tools/keyboard.sh"
 
 export KSPAN_DEVICE=$scratch/no-device
 
@@ -152,15 +152,15 @@ leaves_a_pipe_unread()
 	expect_eq "$line" untouched
 }
 
-check "it completes subcommands" completes_subcommands
-check "it completes the options of the subcommand" completes_the_options_of_the_subcommand
-check "it completes fixed values" completes_fixed_values
-check "it completes files only where they go" completes_files_only_where_they_go
-check "it completes the command after --" completes_the_command
-check "it works with the bash-completion package" works_with_the_bash_completion_package
-check "it completes names from a capture" completes_names_from_a_capture
-check "it quotes labels, and runs none" quotes_labels_and_runs_none
+check "Tab completes subcommands" completes_subcommands
+check "Tab completes the options of the subcommand" completes_the_options_of_the_subcommand
+check "Tab completes fixed values" completes_fixed_values
+check "Tab completes files only where they go" completes_files_only_where_they_go
+check "Tab completes the command after --" completes_the_command
+check "Tab works with the bash-completion package" works_with_the_bash_completion_package
+check "Tab completes names from a capture" completes_names_from_a_capture
+check "Tab quotes labels, and runs none" quotes_labels_and_runs_none
 check "a completed label selects only its site" a_completed_label_selects_only_its_site
-check "it is quiet with nothing to offer" is_quiet_with_nothing_to_offer
-check "it leaves a pipe unread" leaves_a_pipe_unread
+check "Tab is quiet with nothing to offer" is_quiet_with_nothing_to_offer
+check "Tab leaves a pipe unread" leaves_a_pipe_unread
 finish

@@ -30,7 +30,7 @@ it_builds()
 	expect_match "$err" 'kspan.ko is not built; .* set KDIR'
 	expect_no_match "$err" 'warning'
 	"$1-gcc" -static -D_GNU_SOURCE -I"$KSPAN_ROOT/user" -I"$KSPAN_ROOT/include" \
-		-o "$dir/mkcapture" "$KSPAN_ROOT/selftests/cli/mkcapture.c" "$dir/libkspan.a" -lm
+		-o "$dir/mkcapture" "$KSPAN_ROOT/selftests/tools/mkcapture.c" "$dir/libkspan.a" -lm
 }
 
 its_captures_read_the_same_everywhere()
@@ -57,7 +57,7 @@ damage_is_seen()
 
 it_says_what_was_left_out()
 {
-	run on "$1" kspan report "$KSPAN_ROOT/selftests/cli/format-1.kspan"
+	run on "$1" kspan report "$KSPAN_ROOT/selftests/captures/format-1.kspan"
 	expect_status 1
 	expect_match "$err" 'is compressed, and this kspan was built without libzstd'
 	run on "$1" kspan top

@@ -60,7 +60,7 @@ another_reader_finds_that_every_track_nests()
 		print "span 3 0 7 task 4 3000"
 	}' | mkcapture >run.kspan
 	kspan export run.kspan --format trace -o trace.json
-	run "$KSPAN_ROOT/selftests/cli/read-trace" <trace.json
+	run "$KSPAN_ROOT/selftests/tools/read-trace" <trace.json
 	expect_json 'group_by(.) | map(.[0] + [length]) == [["child", 1, 300], ["parent", 0, 300]]'
 	expect_eq "$(jq -c '.traceEvents | map(select(.name == "across").ph)' trace.json)" '["b","e"]'
 }

@@ -38,7 +38,7 @@ browse()
 		const send = (query, event) => all(query)[0].dispatchEvent(event);
 		const click = query => send(query, new MouseEvent("click", {bubbles: true}));
 		const seen = {
-			headline: texts("#headline")[0], facts: texts("#facts p"),
+			headline: texts("#headline")[0], recorded: texts("#recorded p"),
 			notices: texts(".notice"), missing: texts(".missing"),
 			rows: all("tbody tr").map(row => [...row.cells].map(td => td.textContent)),
 		};
@@ -102,7 +102,7 @@ the_page_has_the_run_and_its_statistics()
 		click("#flame .box:not(.plain)");
 		seen.zoomed = texts("#flame .name");
 
-		seen.scenes = texts("option").length;
+		seen.timelines = texts("option").length;
 		seen.lanes = texts("#timeline .name[x=\"0\"]");
 		seen.marks = [all("#timeline .box").length, all("#timeline .line").length];
 		seen.slow = [slow()];
@@ -117,7 +117,7 @@ the_page_has_the_run_and_its_statistics()
 		send("#filter", new Event("input"));
 		seen.filtered = texts("tbody td:first-child");'
 	expect_json '.headline == "14 spans at 4 sites in 50.9 µs"'
-	expect_json '(.facts[0] | test("testbox.*fio job.fio")) and (.facts[1] | test("^Clock: "))'
+	expect_json '(.recorded[0] | test("testbox.*fio job.fio")) and (.recorded[1] | test("^Clock: "))'
 	expect_json '.rows[2] == ["drv:inner", "10", "2.90 µs", "290 ns", "100 ns", "101 ns",
 		"101 ns", "2.00 µs", "2.00 µs", "2.00 µs", "a.c:9"]'
 	expect_json '.missing == [] and (.notices[0] | test("^Lost while recording: 1 "))'
@@ -150,7 +150,7 @@ the_flame_graph_has_the_nesting_and_zooms()
 the_timeline_has_every_lane_and_zooms_and_pans()
 {
 	recall sample
-	expect_json '.scenes == 13 and .marks == [4, 1]'
+	expect_json '.timelines == 13 and .marks == [4, 1]'
 	expect_json '(.lanes[0] | test("/7$")) and .lanes[1:] == ["drv:request", "cpu1 hardirq"]'
 	expect_json '.slow | (.[1][1] / .[0][1] * 10 | round) == 15 and .[2][0] > .[1][0] + 200'
 	expect_json '.slow[3] == .slow[0]'
@@ -171,7 +171,7 @@ selectors_and_a_window_narrow_it()
 	data_of page.html
 	expect_json '(.sites | map([.name, .count])) == [["drv:inner", 9]] and .begin == 40000000'
 	expect_json '.heatmaps[0].cells | [.[range(2; length; 3)]] | add == 9'
-	expect_json '(.frames | map(.count)) == [9, 9] and (.scenes | length) == 9'
+	expect_json '(.frames | map(.count)) == [9, 9] and (.timelines | length) == 9'
 	expect_json '.notices | test("From 40.0 us to 50.9 us only")'
 }
 
@@ -241,19 +241,15 @@ a_damaged_capture_gives_its_intact_part()
 	head -c -1 "$sample" >short.kspan
 	kspan report short.kspan --html -o short.html
 	data_of short.html
-	expect_json '(.facts | test("cut short")) and (.sites | length) == 4'
+	expect_json '(.recorded | test("cut short")) and (.sites | length) == 4'
 }
 
-a_terminal_and_a_pipe_are_refused_with_the_remedy()
+a_terminal_is_refused_with_the_remedy()
 {
 	run script -qec "kspan report $sample --html" /dev/null
 	expect_status 2
 	expect_match "$out" 'add -o report.html'
 	expect_no_match "$out" DOCTYPE
-	run kspan report <(cat "$sample") --html -o page.html
-	expect_status 1
-	expect_match "$err" 'save it to a file'
-	[[ ! -e page.html ]]
 }
 
 for case in the_page_has_the_run_and_its_statistics a_click_sorts_and_a_word_filters \
@@ -263,7 +259,7 @@ for case in the_page_has_the_run_and_its_statistics a_click_sorts_and_a_word_fil
 	    it_stays_under_10_mb_and_says_what_it_thinned \
 	    statistics_alone_give_a_page_that_says_what_is_missing \
 	    a_run_with_no_sites_gives_a_page_that_says_so a_damaged_capture_gives_its_intact_part \
-	    a_terminal_and_a_pipe_are_refused_with_the_remedy; do
+	    a_terminal_is_refused_with_the_remedy; do
 	check "${case//_/ }" "$case"
 done
 finish

@@ -42,9 +42,9 @@ allows()
 
 names_a_cycle()
 {
-	plant user/core/wide.h '#include "core/clock.h"'
+	plant user/core/u128.h '#include "core/clock.h"'
 	expect_status 1
-	expect_match "$out" '^user/core/(wide|clock).h:[0-9]+: .*cycle: (\S+) -> \S+ -> \2$'
+	expect_match "$out" '^user/core/(u128|clock).h:[0-9]+: .*cycle: (\S+) -> \S+ -> \2$'
 }
 
 wants_a_layer_for_a_new_folder()
@@ -74,13 +74,16 @@ user/core/a.c "./render//view.h"
 user/core/a.c <kspan.h>
 user/render/html/a.c "source/device.h"
 user/render/a.c "cli/message.h"
+user/analysis/a.c "source/live.h"
+user/analysis/a.c "render/view.h"
+user/source/a.c "analysis/input.h"
 user/source/capture/a.c "render/view.h"
 user/source/a.c "cli/message.h"
-user/cli/a.c "cli/commands/report.h"
-user/cli/a.c "commands/report.h"
+user/cli/a.c "cli/commands/top_terminal.h"
+user/cli/a.c "commands/top_terminal.h"
 user/cli/commands/a.c "kmod/ring.h"
-kmod/a.c "core/wide.h"
-kmod/a.S <core/wide.h>
+kmod/a.c "core/u128.h"
+kmod/a.S <core/u128.h>
 include/kspan/a.h "ring.h"
 include/uapi/a.h <kspan/timer.h>
 END
@@ -88,17 +91,17 @@ for header in '"../render/view.h"' '<core/../render/view.h>' '"/usr/include/errn
 	check "$header is no way round" \
 		refuses user/core/a.c " # include $header" 'leaves the include'
 done
-check "nor is a path through the uapi" refuses include/kspan/a.h \
+check "a path through the uapi is refused" refuses include/kspan/a.h \
 	'#include "../uapi/../../kmod/ring.h"' 'leaves the include'
-check "nor is a macro" refuses user/core/a.c '#include HEADER' 'not a macro'
-check "nor is a file outside the layers" refuses user/core/a.c '#include "sample.h"' 'not ours'
+check "an include of a macro is refused" refuses user/core/a.c '#include HEADER' 'not a macro'
+check "a file outside the layers is refused" refuses user/core/a.c '#include "sample.h"' 'not ours'
 check "a cycle is named" names_a_cycle
 check "a new folder needs a layer" wants_a_layer_for_a_new_folder
 for code in 'fputs(text, stderr);' 'exit(1);' 'printf("%d", 1);' 'warnx("no");'; do
 	check "only the command line may call ${code%%(*}" \
 		refuses user/source/a.c "$code" 'only user/cli'
 done
-check "it may" allows user/cli/a.c 'fputs(text, stderr);'
-check "the others may speak of it" allows user/core/a.c 'fprintf(out, "exit(1)"); /* stderr */'
+check "the command line may print" allows user/cli/a.c 'fputs(text, stderr);'
+check "a string or a comment may name those calls" allows user/core/a.c 'fprintf(out, "exit(1)"); /* stderr */'
 check "a directory that is no tree does not pass" refuses_another_tree
 finish

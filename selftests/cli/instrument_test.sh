@@ -363,7 +363,7 @@ check "odd paths, links and modes survive" keeps_odd_paths_links_and_modes
 check "a dry run prints the patch and writes nothing" dry_run_prints_the_patch
 check "one bad file leaves all unchanged" a_bad_file_changes_none
 check "a failed write leaves the file whole" a_failed_write_leaves_the_file_whole
-check "it names the file that kbuild reads" names_the_file_that_kbuild_reads
+check "kspan-instrument names the file that kbuild reads" names_the_file_that_kbuild_reads
 check "bad usage gets one line" explains_bad_usage
 check "every function of a real driver is found" finds_every_function_of_a_real_driver
 check "a file that is saved meanwhile is left alone" leaves_a_file_that_was_saved_meanwhile

@@ -80,12 +80,8 @@ a_large_key_is_shown_whenever_it_came()
 		run kspan report run.kspan --by value --json
 		expect_json ".sites[0] | $adds_up and (.parts[0] | .key == \"0x9999\" and
 			.count == 11 and .sum_ps == 10000003000 and .may_lack_ps == 0)"
-		run kspan report - --by value --json < <(cat run.kspan)
-		expect_json ".sites[0] | $adds_up and (.parts[0] | .key == \"0x9999\" and
-			.sum_ps == 10000000000 and .may_lack_ps >= 3000 and .may_lack_ps < 2000000)"
+		expect_eq "$(kspan report - --by value --json < <(cat run.kspan))" "$out"
 	done
-	run kspan report - --by value < <(cat run.kspan)
-	expect_match "$out" '^drv:s10 has too many values .* may lack up to'
 }
 
 # CPU 0 loses spans from 1 s until its next one at 4 s. CPU 1 loses them at 6 s and goes quiet.

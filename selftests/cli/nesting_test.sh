@@ -124,15 +124,12 @@ the_slowest_are_the_same_from_a_pipe()
 refusals_name_a_remedy()
 {
 	three_deep
-	run kspan report <(cat run.kspan) --tree
-	expect_status 1
-	expect_match "$err" 'save it to a file'
 	TMPDIR=$PWD/missing run kspan report <(cat run.kspan) --slowest 1
 	expect_status 1
 	expect_match "$err" 'set TMPDIR'
 	run kspan report run.kspan --slowest 1 --csv
 	expect_status 2
-	expect_match "$err" 'use --json'
+	expect_match "$err" 'has no CSV'
 }
 
 check "a span keeps its children through interrupts and migration" \

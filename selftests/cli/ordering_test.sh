@@ -77,18 +77,18 @@ damage='whole|in_order|not_overwritten|books_balance'
 check "the model builds" builds
 check "the protocol holds for three nested contexts" holds 3 "${KSPAN_MODEL_RECORDS-4}"
 check "the protocol holds for two, and five records" holds 2 5
-check "it needs the tag's release" breaks NO_TAG_RELEASE whole
-check "it needs the tag's acquire" breaks NO_TAG_ACQUIRE whole
-check "it needs the tail's release" breaks NO_TAIL_RELEASE "$damage"
-check "it needs the tail's acquire" breaks NO_TAIL_ACQUIRE "$damage"
-check "it needs the barrier after the head" breaks NO_HEAD_RMB slots_known
-check "it needs the compare-and-swap" breaks NO_CMPXCHG "$damage"
-check "it needs a loss to be counted atomically" breaks NO_ATOMIC_INC books_balance
-check "it needs the count to be taken atomically" breaks NO_XCHG books_balance
-check "it needs every slot's tag cleared" breaks ONE_TAG_CLEARED "$damage"
-check "it needs the limit kept within the room" breaks LIMIT_PAST_END "$damage"
-check "it needs the reader to take a trailing gap" breaks NO_TRAILING_GAP books_balance
-check "it needs a second look for a gap" breaks NO_GAP_RECHECK gap_marked 2 5
-check "it needs a loss counted before the limit drops" breaks LIMIT_BEFORE_LOSS gap_marked 2 5
+check "the ring needs the tag's release" breaks NO_TAG_RELEASE whole
+check "the ring needs the tag's acquire" breaks NO_TAG_ACQUIRE whole
+check "the ring needs the tail's release" breaks NO_TAIL_RELEASE "$damage"
+check "the ring needs the tail's acquire" breaks NO_TAIL_ACQUIRE "$damage"
+check "the ring needs the barrier after the head" breaks NO_HEAD_RMB slots_known
+check "the ring needs the compare-and-swap" breaks NO_CMPXCHG "$damage"
+check "the ring needs a loss to be counted atomically" breaks NO_ATOMIC_INC books_balance
+check "the ring needs the count to be taken atomically" breaks NO_XCHG books_balance
+check "the ring needs every slot's tag cleared" breaks ONE_TAG_CLEARED "$damage"
+check "the ring needs the limit kept within the room" breaks LIMIT_PAST_END "$damage"
+check "the ring needs the reader to take a trailing gap" breaks NO_TRAILING_GAP books_balance
+check "the ring needs a second look for a gap" breaks NO_GAP_RECHECK gap_marked 2 5
+check "the ring needs a loss counted before the limit drops" breaks LIMIT_BEFORE_LOSS gap_marked 2 5
 check "the code has what the model needs" the_code_has_what_the_model_needs
 finish

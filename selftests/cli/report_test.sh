@@ -69,12 +69,12 @@ a_file_that_is_no_use_says_why()
 	: >empty
 	echo 'some text' >foreign
 	head -c 20 "$sample" >short
-	{ head -c 8 "$sample" && printf '\x02\0\0\0\xfd\xff\xff\xff' && tail -c +17 "$sample"; } >newer
+	{ head -c 8 "$sample" && printf '\x03\0\0\0\xfc\xff\xff\xff' && tail -c +17 "$sample"; } >newer
 	mkcapture <<<"stats-only"$'\n'"$script" >stats
 	refused 'is empty' empty
 	refused 'not a kspan capture' foreign
 	refused 'cut short' short
-	refused 'format 2, which is newer' newer
+	refused 'format 3, which is newer' newer
 	refused 'No such file' missing
 	refused 'Is a directory' .
 	refused 'only statistics' stats --log
@@ -123,10 +123,10 @@ the_output_cannot_replace_the_capture()
 	cmp mine "$sample"
 }
 
-# Never replace these two files: every later kspan must read this one just so.
-a_capture_of_format_1_opens_whole()
+# Never replace these files. Every later kspan must give each field just so, and may add more.
+a_kept_capture_opens_whole()
 {
-	local kept=$KSPAN_ROOT/selftests/cli/format-1
+	local kept=$KSPAN_ROOT/selftests/captures/format-$1
 
 	run kspan report "$kept.kspan" --log --json --strict
 	expect_status 0
@@ -150,5 +150,6 @@ check "the intact part of a damaged file is used" the_intact_part_of_a_damaged_f
 check "spans past the last statistics are counted too" \
 	spans_past_the_last_statistics_are_counted_too
 check "the output cannot replace the capture" the_output_cannot_replace_the_capture
-check "a capture of format 1 opens whole" a_capture_of_format_1_opens_whole
+check "a capture of format 1 opens whole" a_kept_capture_opens_whole 1
+check "a capture of format 2 opens whole" a_kept_capture_opens_whole 2
 finish

@@ -17,7 +17,7 @@ span 1 1 7 task 1000 1000 from=0
 END
 split='.running_ps == 250000 and .asleep_ps == 700000 and .runnable_ps == 50000 and .unknown_ps == 0'
 
-the_slowest_spans_have_it()
+slowest_splits_the_time()
 {
 	run kspan report - --slowest 1 --json < <(cat "$sample")
 	expect_json ".spans[0] | $split and .causes[0].tid == 12"
@@ -26,20 +26,20 @@ the_slowest_spans_have_it()
 	expect_no_match "$out" $'\e'
 }
 
-the_trace_has_it()
+the_trace_has_the_split()
 {
 	run kspan export - --format trace < <(cat "$sample")
 	expect_json ".traceEvents | map(select(.cat == \"why\")) | (.[0].args | $split) and
 		map([.name, .ts, .dur]) == [[\"reset\", 1, 1], [\"asleep\", 1.1, 0.7], [\"runnable\", 1.8, 0.05]]"
 }
 
-the_page_has_it()
+the_page_has_the_split()
 {
 	run kspan report "$sample" --html
 	expect_match "$out" '"shares":\{"running":250000,"asleep":700000,"runnable":50000,'
 }
 
-check "the slowest spans have it" the_slowest_spans_have_it
-check "the trace has it" the_trace_has_it
-check "the page has it" the_page_has_it
+check "--slowest splits the time of its spans" slowest_splits_the_time
+check "the trace export has the split" the_trace_has_the_split
+check "the page has the split" the_page_has_the_split
 finish

@@ -20,7 +20,7 @@ only_what_crosses_a_sleep_is_invalid()
 	done 1<>monitor.in &
 	run "$vm/run" --kernel "$1" --no-load --cpus 1 --timeout 200 \
 		--qemu -monitor --qemu "pipe:$PWD/monitor" --qemu -serial --qemu "file:$PWD/results" \
-		-- "$KSPAN_ROOT/selftests/cli/suspend-in-guest"
+		-- "$KSPAN_ROOT/selftests/tools/suspend-in-guest"
 	touch over
 	wait
 	# The rig names a kernel's warning in preference to this.

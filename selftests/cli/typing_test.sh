@@ -74,12 +74,12 @@ a_unit_may_be_a_word_of_its_own()
 	expect_status 0
 	expect_json '[.sites[].count] == [1, 0]'
 	for option in -d -i --slower-than; do
-		run kspan stat "$option" 1.5 ms
+		run kspan stat --by task "$option" 1.5 ms
 		expect_match "$err" 'no-device is missing'
 	done
 	run kspan stat -d 10 my_driver
 	expect_status 2
-	expect_match "$err" "bad duration '10': no unit"
+	expect_match "$err" "bad --duration '10': no unit"
 	run kspan stat -i 10 us
 	expect_match "$err" "interval '10 us' is too short"
 }

@@ -6,7 +6,7 @@
 # shellcheck source=selftests/lib.sh
 . "$KSPAN_ROOT/selftests/lib.sh"
 
-pins=$PWD/uapi.pins
+pins=$KSPAN_ROOT/selftests/uapi.pins
 
 # The fields must fill their structure, so none can be added, even in a hole, without a pin.
 pins_as_assertions()

@@ -99,8 +99,8 @@ bad_options()
 	refuses 2 '--func is given twice' list --func a --func b
 	refuses 2 'choose one' stat --json --csv
 	refuses 2 'use --hist with --json' stat --csv --hist
-	refuses 2 "cannot sort by 'speed'; use total, count" show --sort speed
-	refuses 2 'use --by cpu, value, context or task' stat --by moon
+	refuses 2 "bad --sort 'speed'; use total, count" show --sort speed
+	refuses 2 'use cpu, value, context or task' stat --by moon
 	refuses 2 "needs a run.*'kspan stat --by value'" show --by value
 	refuses 2 "bad --sample '0'; give a number from 1" log --sample 0
 	refuses 2 "bad --log-level 'loud'; use debug" enable --log-level loud
@@ -112,10 +112,10 @@ bad_options()
 
 bad_durations()
 {
-	refuses 2 "bad duration '10': .*unit" stat -d 10
-	refuses 2 "bad threshold '10': .*unit" log --slower-than 10
-	refuses 2 "bad duration '-1s'" stat -d -1s
-	refuses 2 "bad duration '9999999h'" log -d 9999999h
+	refuses 2 "bad --duration '10': .*unit" stat -d 10
+	refuses 2 "bad --slower-than '10': .*unit" log --slower-than 10
+	refuses 2 "bad --duration '-1s'" stat -d -1s
+	refuses 2 "bad --duration '9999999h'" log -d 9999999h
 	refuses 2 "duration '0s' is too short" stat -d 0s
 	refuses 2 "interval '10us' is too short; give at least 1.00 ms" stat -i 10us
 }

@@ -2,7 +2,7 @@
 /*
  * What is inside a capture's blocks, through the commands that read captures.
  *
- * The first byte chooses the command, and the second how it is run. The rest is
+ * The first byte chooses the command and the format, and the second how it is run. The rest is
  * pieces with "~~" between them. A piece that begins with 'T' is a timeline block,
  * and with 'E' a block of entries. Any other is one entry, tag first, and is given
  * its length. Each gets a valid block, so no checksum stands in the fuzzer's way.
@@ -12,11 +12,14 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "core/array.h"
+#include "core/macros.h"
 #include "fuzz.h"
 #include "source/capture/block.h"
 
 #define MAX_WORDS 24
+
+/* The first byte. */
+#define IN_FORMAT_2	0x80
 
 /* The second byte. */
 #define FROM_PIPE	0x01
@@ -76,7 +79,7 @@ static void put_piece(struct kspan_block_writer *writer, const uint8_t *piece, s
 }
 
 /* Leaves out the piece numbered @omit, to make a capture that is like the input. */
-static int wrap(const uint8_t *data, size_t len, bool piped, int omit)
+static int wrap(const uint8_t *data, size_t len, uint32_t format, bool piped, int omit)
 {
 	/* A new compressor for each input would take most of the time. */
 	static struct kspan_block_writer writer;
@@ -99,6 +102,7 @@ static int wrap(const uint8_t *data, size_t len, bool piped, int omit)
 		data = next ? next + 2 : end;
 	}
 	fflush(writer.out);
+	memcpy(file + 8, (uint32_t[]){ htole32(format), htole32(~format) }, 8);
 	return (piped ? fuzz_as_pipe : fuzz_as_file)(file, writer.next.offset);
 }
 
@@ -118,7 +122,7 @@ static void judge(int fd, bool is_json, bool is_page)
 
 static void describe(char *line, size_t room, const uint8_t *data)
 {
-	size_t choice = data[0] % ARRAY_SIZE(commands);
+	size_t choice = (data[0] & ~IN_FORMAT_2) % ARRAY_SIZE(commands);
 	bool is_diff = *commands[choice].words == 'd';
 
 	snprintf(line, room, "kspan %s%s%s%s -o OUT", commands[choice].words,
@@ -132,9 +136,11 @@ void fuzz_capture(const uint8_t *data, size_t len)
 	char line[256], paths[MAX_WORDS][32], *words[MAX_WORDS] = {}, columns[8];
 	int fds[MAX_WORDS], nr_fds = 0, nr_words = 0, status;
 	bool is_json, is_page;
+	uint32_t format;
 
 	if (len < 2)
 		return;
+	format = data[0] & IN_FORMAT_2 ? 2 : 1;
 	describe(line, sizeof(line), data);
 	is_json = strstr(line, "--json") || strstr(line, "trace");
 	is_page = strstr(line, "--html");
@@ -142,9 +148,9 @@ void fuzz_capture(const uint8_t *data, size_t len)
 		if (!strcmp(word, "OUT"))
 			fds[nr_fds] = fuzz_as_file("", 0);
 		else if (!strcmp(word, "IN"))
-			fds[nr_fds] = wrap(data + 2, len - 2, data[1] & FROM_PIPE, -1);
+			fds[nr_fds] = wrap(data + 2, len - 2, format, data[1] & FROM_PIPE, -1);
 		else if (*word == '@')
-			fds[nr_fds] = wrap(data + 2, len - 2, false, 6 + word[1] - '0');
+			fds[nr_fds] = wrap(data + 2, len - 2, format, false, 6 + word[1] - '0');
 		else
 			continue;
 		word = paths[nr_fds];

@@ -10,7 +10,7 @@
 
 #define HEADER_BYTES 16
 
-/* Zeroed, then compared whole. */
+/* This is compared with memcmp(), so it must start out zeroed. */
 struct reading {
 	int64_t error;
 	uint64_t nr_timed;
@@ -44,14 +44,14 @@ static bool time_of(const struct kspan_event *event, uint64_t *at)
 	}
 }
 
-static struct reading read_through(struct kspan_capture *capture)
+static struct reading read_through(struct kspan_source *capture)
 {
 	const struct kspan_event *events;
 	struct reading seen = {};
 	uint64_t at;
 	int len;
 
-	while ((len = kspan_capture_read(capture, &events)) > 0) {
+	while ((len = capture->read(capture, &events)) > 0) {
 		for (int i = 0; i < len; i++) {
 			if (!time_of(&events[i], &at))
 				continue;
@@ -60,19 +60,19 @@ static struct reading read_through(struct kspan_capture *capture)
 		}
 	}
 	REQUIRE(len == 0);
-	seen.intact_bytes = kspan_capture_intact_bytes(capture);
-	seen.damage = kspan_capture_facts(capture)->damage;
+	seen.intact_bytes = capture->info.intact_bytes;
+	seen.damage = capture->info.damage;
 	return seen;
 }
 
-static void rewinds_both_ways(struct kspan_capture *capture, const struct reading *first)
+static void replays_both_ways(struct kspan_source *capture, const struct reading *first)
 {
 	struct reading again;
 
-	kspan_capture_rewind(capture, false);
+	capture->replay(capture, KSPAN_REPLAY_FORWARD);
 	again = read_through(capture);
 	REQUIRE(!memcmp(&again, first, sizeof(again)));
-	kspan_capture_rewind(capture, true);
+	capture->replay(capture, KSPAN_REPLAY_BACKWARD);
 	again = read_through(capture);
 	REQUIRE(again.nr_timed == first->nr_timed);
 	REQUIRE(again.weighted + first->weighted == first->sum * (first->nr_timed + 1));
@@ -80,16 +80,16 @@ static void rewinds_both_ways(struct kspan_capture *capture, const struct readin
 
 static struct reading read_from(int fd)
 {
-	struct kspan_capture *capture;
+	struct kspan_source *capture;
 	uint32_t format;
 	struct reading seen = { .error = kspan_capture_open(&capture, fd, &format) };
 
 	REQUIRE(!seen.error || seen.error == -ENODATA || seen.error == -EMEDIUMTYPE ||
 		seen.error == -EPROTO || seen.error == -EPIPE || seen.error == -EBADMSG);
 	if (!seen.error) {
+		capture->will_replay = true;
 		seen = read_through(capture);
-		if (kspan_capture_can_rewind(capture))
-			rewinds_both_ways(capture, &seen);
+		replays_both_ways(capture, &seen);
 	}
 	kspan_capture_close(capture);
 	close(fd);

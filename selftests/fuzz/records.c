@@ -6,13 +6,12 @@
 #include <unistd.h>
 #include <uapi/kspan_hist.h>
 
-#include "core/array.h"
-#include "core/breakdown.h"
-#include "core/record.h"
+#include "analysis/breakdown.h"
+#include "core/macros.h"
 #include "fuzz.h"
 #include "render/log.h"
-#include "render/result.h"
-#include "source/stream.h"
+#include "render/stats_table.h"
+#include "source/records.h"
 
 struct run {
 	struct kspan_summary summary;
@@ -37,7 +36,7 @@ static bool holds(const char *record, int size, const char *text)
 static void stays_inside(const struct kspan_event *event, const char *record, int size)
 {
 	const struct kspan_counted *counted = &event->counted;
-	const struct kspan_site *site = &event->site;
+	const struct kspan_site_info *site = &event->site;
 
 	if (event->type == KSPAN_EVENT_SITE) {
 		REQUIRE(holds(record, size, site->module) && holds(record, size, site->label));
@@ -48,12 +47,11 @@ static void stays_inside(const struct kspan_event *event, const char *record, in
 	} else if (event->type == KSPAN_EVENT_STACK && event->stack.nr_frames) {
 		REQUIRE(is_inside(event->stack.frames, event->stack.bytes, record, size));
 	} else if (event->type == KSPAN_EVENT_COUNTED) {
-		REQUIRE(is_inside(counted->counts, sizeof(*counted->counts), record, size));
 		for (uint32_t i = 0; i < counted->nr_buckets; i++) {
 			const struct kspan_bucket *bucket = &counted->buckets[i];
 
 			REQUIRE(is_inside(bucket, sizeof(*bucket), record, size));
-			REQUIRE(bucket->index < KSPAN_HIST_BUCKETS);
+			REQUIRE(bucket->index < KSPAN_HIST_LONG_BUCKETS);
 		}
 	}
 }
@@ -84,8 +82,9 @@ static void take(struct run *run, const struct kspan_event *event)
 static bool decode(struct run *run, const char *bytes, size_t len)
 {
 	while (len) {
+		struct kspan_counts counts;
 		struct kspan_event event;
-		int size = kspan_record_decode(bytes, len, &event);
+		int size = kspan_record_decode(bytes, len, &event, &counts);
 
 		REQUIRE(size == -EBADMSG || (size >= 0 && (size_t)size <= len));
 		if (size <= 0)
@@ -102,17 +101,17 @@ static bool decode(struct run *run, const char *bytes, size_t len)
 static void streams_alike(const struct run *run, bool sound, const uint8_t *data, size_t len)
 {
 	int got, fd = fuzz_as_file(data, len);
-	struct kspan_stream *stream = kspan_stream_open(fd);
+	struct kspan_record_reader stream = { 0 };
 	struct kspan_event events[3];
 	uint64_t span_sum = 0;
 	size_t nr_known = 0;
 
-	while ((got = kspan_stream_read(stream, events, ARRAY_SIZE(events))) > 0)
+	while ((got = kspan_records_read(&stream, fd, events, ARRAY_SIZE(events))) > 0)
 		for (nr_known += got; got--;)
 			span_sum += digest(&events[got]);
 	REQUIRE(got == (sound ? 0 : -EBADMSG));
 	REQUIRE(nr_known == run->nr_known && span_sum == run->span_sum);
-	kspan_stream_close(stream);
+	free(stream.bytes);
 	close(fd);
 }
 
@@ -129,24 +128,26 @@ static void print_total(struct run *run, enum kspan_sort sort)
 /* The last byte chooses the options, so that the records keep their alignment. */
 void fuzz_records(const uint8_t *data, size_t len)
 {
-	const struct kspan_clock clock = { KSPAN_CLOCK_SOURCE_CYCLES, 0, "tsc", 2999999999, 1, 20 };
+	static const struct kspan_run_info info = {
+		.clock = { KSPAN_CLOCK_SOURCE_CYCLES, 0, "tsc", 2999999999, 1, 20 },
+	};
 	unsigned int options = len ? data[--len] : 0;
 	struct kspan_view view = {
-		.clock = &clock,
+		.clock = &info.clock,
 		.format = options & 1 ? KSPAN_FORMAT_JSON : KSPAN_FORMAT_TEXT,
 		.histograms = options & 2,
 		.cycles = options & 4,
 		.width = options & 8 ? 40 : 0,
 	};
 	struct run run = {
-		.summary.split = (options >> 4) % (KSPAN_SPLIT_TASK + 1),
-		.breakdown.split = run.summary.split,
-		.log.view = &view,
+		.summary.by = (options >> 4) % (KSPAN_BY_TASK + 1),
+		.breakdown.by = run.summary.by,
 	};
 	char *text, *aligned = memcpy(malloc(len ? len : 1), data, len);
 	size_t bytes;
 
 	view.out = open_memstream(&text, &bytes);
+	kspan_log_init(&run.log, &view, &info, &run.summary);
 	streams_alike(&run, decode(&run, aligned, len), data, len);
 	free(aligned);
 	print_total(&run, options % (KSPAN_SORT_FILE + 1));

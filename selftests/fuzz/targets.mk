@@ -4,7 +4,7 @@
 
 FUZZ := $(ROOT)/selftests/fuzz
 FUZZ_OBJS := $(patsubst $(FUZZ)/%.c,$(OUTPUT)/fuzz/%.o,\
-	       $(filter-out %/libfuzzer.c,$(wildcard $(FUZZ)/*.c))) $(OUTPUT)/fuzz/main.o
+	       $(filter-out %/libfuzzer.c %/replay.c,$(wildcard $(FUZZ)/*.c))) $(OUTPUT)/fuzz/main.o
 FUZZ_LINKED := $(FUZZ_OBJS) $(USER_OUT)/libkspan-cli.a $(USER_OUT)/libkspan.a
 
 $(OUTPUT)/fuzz/%.o: $(FUZZ)/%.c

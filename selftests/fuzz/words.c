@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <uapi/kspan_match.h>
 
+#include "analysis/suggest.h"
 #include "cli/command.h"
 #include "cli/message.h"
-#include "core/array.h"
 #include "core/duration.h"
-#include "core/suggest.h"
+#include "core/macros.h"
 #include "fuzz.h"
 
 #define MAX_WORDS	16
@@ -170,15 +170,15 @@ static void suggestions_select(const char *selector, const char *label)
 /* Only parsed: to run them would run whatever follows "--". */
 static void arguments_are_parsed_or_refused(char **words)
 {
-	const struct cli_command command = {
-		.name = "any",
-		.takes = ~(strlen(*words) % 2 ? CLI_TAKES_CAPTURES : 0),
+	static const struct cli_command *const commands[] = {
+		&cli_stat, &cli_report, &cli_record, &cli_diff, &cli_export, &cli_log,
 	};
 	struct cli_options options;
-	int status = cli_options_parse(&options, &command, words);
+	int status = cli_options_parse(&options, commands[strlen(*words) % ARRAY_SIZE(commands)],
+				       words);
 
 	REQUIRE(status == CLI_OK || status == CLI_USAGE);
-	for (size_t i = 0; !status && !options.help && i < options.nr_rules; i++)
+	for (size_t i = 0; !status && i < options.nr_rules; i++)
 		rule_is_sound(&options.rules[i]);
 	cli_options_destroy(&options);
 }

@@ -105,7 +105,8 @@ static size_t audit_fields(const void *record)
 	case KSPAN_REC_LOST:
 		return sizeof(struct kspan_lost_rec);
 	case KSPAN_REC_MARK:
-		check(!((const struct kspan_mark_rec *)record)->reserved, "a mark's reserved bytes");
+		check(!((const struct kspan_mark_rec *)record)->reserved,
+		      "a mark's reserved bytes");
 		return sizeof(struct kspan_mark_rec);
 	default:
 		check(false, "a type of record that is known");

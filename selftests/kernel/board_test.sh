@@ -68,5 +68,5 @@ check "a missing node is made" a_missing_node_is_made
 check "a stale node is replaced" a_stale_node_is_replaced
 check "another file of that name is left alone" another_file_is_left_alone
 check "with a read-only /dev, the mknod command is given" the_command_is_given
-check "it needs no /tmp, /etc or environment" it_needs_no_tmp_etc_or_environment
+check "the tool needs no /tmp, /etc or environment" it_needs_no_tmp_etc_or_environment
 finish

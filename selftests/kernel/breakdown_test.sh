@@ -80,7 +80,7 @@ a_filter_thins_only_a_breakdown()
 	expect_match "$out" ' \(filtered\) +50 +500 ns'
 	expect_match "$out" 'only spans slower than 1.00 us'
 	run kspan stat --sample 10 --json kspan_test:empty -- "${firing[@]}" 'empty 50'
-	expect_json '.sites[0] | .count == 50 and .filtered == 0'
+	expect_status 2
 	expect_match "$err" 'change nothing'
 }
 

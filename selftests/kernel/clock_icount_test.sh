@@ -52,7 +52,7 @@ a_busy_wait_agrees_with_the_raw_clock()
 	expect_json ".sites[0].sum_ps / $(driver_count spun_ns) | . > 999 and . < 1001"
 }
 
-a_scope_spoils_no_register()
+a_scope_clobbers_no_register()
 {
 	local unordered=false
 
@@ -72,7 +72,7 @@ else
 fi
 [[ $(uname -m) != armv7l ]] || check "a span of no ticks is counted" a_span_of_no_ticks_is_counted
 for clock in "${clocks[@]}"; do
-	check "a scope on $clock spoils no register" a_scope_spoils_no_register "$clock"
+	check "a scope on $clock clobbers no register" a_scope_clobbers_no_register "$clock"
 	check "a busy wait on $clock agrees with the raw clock" \
 		a_busy_wait_agrees_with_the_raw_clock "$clock"
 done

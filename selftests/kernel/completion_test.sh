@@ -6,8 +6,8 @@
 # shellcheck disable=SC2119 # reload needs no parameters here.
 # shellcheck source=selftests/kernel/guest.sh
 . "$KSPAN_ROOT/selftests/kernel/guest.sh"
-# shellcheck source=selftests/cli/keyboard.sh
-. "$KSPAN_ROOT/selftests/cli/keyboard.sh"
+# shellcheck source=selftests/tools/keyboard.sh
+. "$KSPAN_ROOT/selftests/tools/keyboard.sh"
 
 completes_live_names()
 {
@@ -51,8 +51,8 @@ never_loads_the_module()
 	expect_eq "$(ls)" $'asked\nmodprobe' "what the tool does by itself"
 }
 
-check "it completes live names" completes_live_names
+check "Tab completes live names" completes_live_names
 check "a hostile label selects its site" a_hostile_label_selects_its_site
-check "it offers only modules without root" offers_only_modules_without_root
-check "it never loads the module" never_loads_the_module
+check "Tab offers only modules without root" offers_only_modules_without_root
+check "Tab never loads the module" never_loads_the_module
 finish

@@ -26,7 +26,7 @@ only_slower_spans_are_streamed()
 	expect_json '.[-1] | [.count, .delivered, .lost, .filtered] == [10003, 3, 0, 10000]' -s
 }
 
-a_sample_balances_the_books()
+a_sample_accounts_for_every_span()
 {
 	local delivered
 
@@ -106,7 +106,7 @@ an_edit_gives_its_sites_as_list_does()
 
 check "only slower spans are streamed, with stacks that outlive the driver" \
 	only_slower_spans_are_streamed
-check "a sample balances the books and bounds the bracket" a_sample_balances_the_books
+check "a sample accounts for every span and bounds the bracket" a_sample_accounts_for_every_span
 check "a span tells what happened to it" a_span_tells_what_happened_to_it
 check "log lines share the timeline, and are counted apart" log_lines_share_the_timeline
 check "the level is set for a run, or by enable" the_level_is_set_for_a_run_or_by_enable

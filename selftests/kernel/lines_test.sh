@@ -79,7 +79,7 @@ a_run_keeps_the_level_that_it_began_with()
 	expect_json 'any(.level == "debug") and (.[-1].lines | .count == 7 and .delivered == 7)' -s
 }
 
-so_it_does_with_kspan_compiled_out()
+an_error_is_logged_without_kspan()
 {
 	unload_ours
 	insmod "$KSPAN/selftests/modules/kspan_disabled.ko"
@@ -92,6 +92,6 @@ check_with_debugfs "a long message is cut between characters" a_long_message_is_
 check_with_debugfs "a message cannot break a line" a_message_cannot_break_a_line
 check_with_debugfs "an error always reaches the kernel log, at a limited rate" \
 	an_error_always_reaches_the_kernel_log_at_a_limited_rate
-check "so it does with kspan compiled out" so_it_does_with_kspan_compiled_out
+check "an error reaches the kernel log with kspan compiled out" an_error_is_logged_without_kspan
 check "a run keeps the level that it began with" a_run_keeps_the_level_that_it_began_with
 finish

@@ -100,6 +100,6 @@ check "probes count" probes_count
 check "why names a cause" why_names_a_cause
 check "the trace event fires" the_trace_event_fires
 check "the doctor finds no problem" the_doctor_finds_no_problem
-check_with_debugfs "debugfs is readable, but for control" debugfs_is_readable_but_for_control
+check_with_debugfs "debugfs is readable, except for control" debugfs_is_readable_but_for_control
 check "the modules unload" unload_ours
 finish

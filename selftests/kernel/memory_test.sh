@@ -65,9 +65,9 @@ only_a_site_that_has_been_on_takes_per_cpu_memory()
 	expect_range "$(percpu_kib)" 0 $(($(<"$scratch/before") + 64 * cpus))
 	expect_eq "$(used_bytes)" 0
 	kspan enable kspan_many
-	expect_range $(($(percpu_kib) - $(<"$scratch/before"))) $((7000 * cpus)) $((9000 * cpus)) \
+	expect_range $(($(percpu_kib) - $(<"$scratch/before"))) $((10000 * cpus)) $((12000 * cpus)) \
 		"KiB for 1000 sites"
-	expect_range $(($(used_bytes) / 1024)) $((7000 * cpus)) $((9000 * cpus)) "KiB in the account"
+	expect_range $(($(used_bytes) / 1024)) $((10000 * cpus)) $((12000 * cpus)) "KiB in the account"
 }
 
 # This goes on from the case before.
@@ -96,7 +96,7 @@ a_driver_over_the_limit_loads_and_the_rest_count()
 	reload memory_mb=1 enable=kspan_many
 	insmod "$many"
 	on=$(many_in on)
-	expect_range "$on" $((mib / 9000 / cpus)) $((mib / 8000 / cpus)) "sites in 1 MiB"
+	expect_range "$on" $((mib / 12000 / cpus)) $((mib / 10000 / cpus)) "sites in 1 MiB"
 	expect_eq "$(many_in refused)" $((1000 - on))
 	expect_match "$(dmesg)" "kspan: refused $((1000 - on)) sites, over the limit memory_mb=1; raise"
 
@@ -122,10 +122,10 @@ enable_fails_for_its_own_sites_until_the_limit_is_raised()
 	run kspan enable 'kspan_many:site00*' 'kspan_many:site01*'
 	expect_status 1
 	expect_match "$err" "$((200 - $(many_in on))) of the sites were refused .* raise $limit"
-	expect_range "$(used_bytes)" $((mib - 9000 * cpus)) "$mib"
+	expect_range "$(used_bytes)" $((mib - 12000 * cpus)) "$mib"
 	kspan enable kspan_test:empty
 
-	echo $((2 * cpus)) >"$limit"
+	echo $((3 * cpus)) >"$limit"
 	run kspan enable 'kspan_many:site00*'
 	expect_status 0
 	expect_eq "$err" ''

@@ -38,7 +38,7 @@ a_tool_names_both_versions_and_the_remedy()
 	expect_no_match "$(kspan list --json)" '"state": ?"on"'
 }
 
-so_does_its_doctor()
+the_doctor_names_both_versions()
 {
 	run "$other_tool" doctor --json
 	expect_status 1
@@ -47,8 +47,8 @@ so_does_its_doctor()
 }
 
 check "a driver built with another header is refused" refuses life/kspan_life
-check "so is one that only stops other drivers' timers" refuses kspan_pinned
+check "a mismatched driver that only stops timers is refused" refuses kspan_pinned
 check "a tool of another ABI names both versions, and the remedy" \
 	a_tool_names_both_versions_and_the_remedy
-check "so does its doctor" so_does_its_doctor
+check "the doctor of another ABI names both versions" the_doctor_names_both_versions
 finish

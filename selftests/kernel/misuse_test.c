@@ -41,11 +41,11 @@ static const __u32 sizes[COMMANDS] = {
 	sizeof(struct kspan_fetch_req),	sizeof(struct kspan_calibrate_req),
 };
 
-static uint64_t dice;
+static uint64_t random_state;
 
 static __u64 below(__u64 limit)
 {
-	return seeded_next(&dice) % limit;
+	return seeded_next(&random_state) % limit;
 }
 
 /* Returns an unmapped address that has ARENA_BYTES of memory before it. */
@@ -74,7 +74,7 @@ FIXTURE(misuse) {};
 
 FIXTURE_SETUP(misuse)
 {
-	dice = seeded_start();
+	random_state = seeded_start();
 	reload_kspan("ring_kb=1024");
 	pin_to(1);
 	reader.run = start_run("kspan_test:valued", KSPAN_START_STREAM);
@@ -146,8 +146,8 @@ static void make_sound(union request *req, unsigned int nr)
 		req->snapshot.kind = below(5);
 		break;
 	case KSPAN_IOC_FETCH:
-		req->fetch.offset = ONE_OF(0, below(PAGE), seeded_u64(&dice));
-		req->fetch.bytes = ONE_OF(below(16), below(ARENA_BYTES), seeded_u64(&dice));
+		req->fetch.offset = ONE_OF(0, below(PAGE), seeded_u64(&random_state));
+		req->fetch.bytes = ONE_OF(below(16), below(ARENA_BYTES), seeded_u64(&random_state));
 		break;
 	}
 }
@@ -158,7 +158,8 @@ static void spoil(union request *req)
 
 	switch (below(8)) {
 	case 0:
-		req->size = ONE_OF(below(size), size + below(PAGE), PAGE + 1, seeded_u64(&dice));
+		req->size = ONE_OF(below(size), size + below(PAGE), PAGE + 1,
+				   seeded_u64(&random_state));
 		req->bytes[size + below(64)] = below(2);
 		break;
 	case 1:

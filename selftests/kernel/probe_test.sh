@@ -214,6 +214,15 @@ a_time_namespace_changes_nothing()
 		$span.begin_ps + $span.duration_ps < $run and $span.unknown_ps == 0' -s
 }
 
+probes_take_no_id_that_the_module_could_reach()
+{
+	reload
+	run kspan stat --json kspan_test:empty --probe ksys_sync -- sync
+	expect_json '.sites | map([.label, .count, .id > 2147483647]) ==
+		[["ksys_sync", 1, true], ["empty", 0, false]]'
+}
+
+check "probes take no id that the module could reach" probes_take_no_id_that_the_module_could_reach
 check "the kernel is timed without the module" the_kernel_is_timed_without_the_module
 check "calls are counted once each" calls_are_counted_once_each
 check "calls are counted once each, by kprobes" by_kprobes calls_are_counted_once_each
@@ -227,7 +236,7 @@ check "calls are accounted for during cuts" by_kprobes calls_are_accounted_for_d
 check "refusals say why" refusals_say_why
 check_with_debugfs "nothing outlives kill -9" nothing_outlives_kill_9
 check "a function is one row, whatever the compiler made of it" a_function_is_one_row
-check "so it is by kprobes" by_kprobes a_function_is_one_row
+check "a function is one row by kprobes too" by_kprobes a_function_is_one_row
 check "kspan's own calls are left out, in any namespace" own_calls_are_left_out
 check "a time namespace changes no time" a_time_namespace_changes_nothing
 finish

@@ -67,7 +67,7 @@ a_kill_leaves_the_statistics_and_the_spans()
 	expect_json '.sites[0].count == 1000'
 }
 
-so_does_a_full_disk()
+a_full_disk_leaves_the_statistics_and_the_spans()
 {
 	reload
 	mkdir disk
@@ -133,12 +133,12 @@ it_says_how_many_spans_it_kept()
 
 check "progress waits for the first figures" progress_waits_for_the_first_figures
 check "a capture has the run" a_capture_has_the_run
-check "it goes down a pipe, past the command's output" it_goes_down_a_pipe_past_the_commands_output
-check "it replaces nothing unless told to" it_replaces_nothing_unless_told_to
+check "record goes down a pipe, past the command's output" it_goes_down_a_pipe_past_the_commands_output
+check "record replaces nothing unless told to" it_replaces_nothing_unless_told_to
 check "statistics alone leave the stream free" statistics_alone_leave_the_stream_free
 check "a kill leaves the statistics and the spans" a_kill_leaves_the_statistics_and_the_spans
-check "so does a full disk" so_does_a_full_disk
+check "a full disk leaves the statistics and the spans" a_full_disk_leaves_the_statistics_and_the_spans
 check "a run that fails leaves the old file" a_run_that_fails_leaves_the_old_file
 check "a replacement is read as it grows, and a kill loses neither" a_kill_loses_neither_file
-check "it says how many spans it kept" it_says_how_many_spans_it_kept
+check "record says how many spans it kept" it_says_how_many_spans_it_kept
 finish

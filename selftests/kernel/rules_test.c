@@ -153,7 +153,7 @@ TEST_F(rules, a_failed_init_leaves_its_span)
 	EXPECT_EQ(run_result(run, "init", 0).counts.count, 1);
 }
 
-TEST_F(rules, one_identity_is_one_row_across_files_and_reloads)
+TEST_F(rules, one_identity_is_one_site_across_files_and_reloads)
 {
 	struct result got;
 

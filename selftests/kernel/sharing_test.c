@@ -196,7 +196,7 @@ TEST(a_signal_interrupts_a_read_and_loses_nothing)
 	EXPECT_EQ(count_seen_once(), SPANS);
 }
 
-TEST(or_restarts_it_if_the_handler_asks)
+TEST(a_signal_restarts_a_read_if_its_handler_asks)
 {
 	int run = start_blocking_run();
 
@@ -236,7 +236,7 @@ TEST(a_reader_can_be_killed_while_another_waits)
 	kill_the_second_of_two_readers(start_blocking_run());
 }
 
-TEST(so_can_a_reader_of_debugfs)
+TEST(a_reader_of_debugfs_can_be_killed_while_another_waits)
 {
 	if (!has_debugfs())
 		SKIP(return, "there is no debugfs");

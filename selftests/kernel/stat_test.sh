@@ -150,7 +150,16 @@ the_sample_driver_works_as_it_says()
 		["add_up", "adding", "lock wait", "queued", "request", "write"]'
 }
 
+long_spans_have_close_percentiles()
+{
+	reload clock=raw
+	run kspan stat --json kspan_test:between -- \
+		"${firing[@]}" 'between 3600000000000 999' 'between 20000000000000'
+	expect_json '.sites[0] | (.p50_ps / 3600e12 - 1 | fabs) < 0.016 and .estimated == false'
+}
+
 check "times are exact picoseconds" times_are_exact_picoseconds
+check "spans of an hour have close percentiles" long_spans_have_close_percentiles
 check "the table and its histogram are readable" the_table_and_its_histogram_are_readable
 check "each CPU has its row" each_cpu_has_its_row
 check "intervals add up under a second reader" intervals_add_up_under_a_second_reader

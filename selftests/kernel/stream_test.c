@@ -143,7 +143,7 @@ TEST(every_context_is_counted_and_no_record_is_torn)
 	fire_in_all_contexts(_metadata, "ring_kb=32768", 0, false);
 }
 
-TEST(nor_is_one_torn_in_a_ring_that_wraps_and_overflows)
+TEST(no_record_is_torn_in_a_ring_that_wraps_and_overflows)
 {
 	fire_in_all_contexts(_metadata, "ring_kb=4", KSPAN_START_STACKS, true);
 }

@@ -126,7 +126,7 @@ TEST(a_timer_started_while_off_gives_no_span)
 	EXPECT_EQ(total_result("request").counts.abandoned, 1);
 }
 
-TEST(the_books_balance_while_the_site_is_switched_and_reset)
+TEST(starts_and_ends_add_up_while_the_site_is_switched_and_reset)
 {
 	static const unsigned long edits[] = { KSPAN_IOC_ENABLE,  KSPAN_IOC_RESET,
 					       KSPAN_IOC_DISABLE, KSPAN_IOC_ENABLE,

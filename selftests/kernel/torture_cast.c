@@ -11,7 +11,7 @@
 
 struct torture_board *torture_board;
 
-static uint64_t dice;
+static uint64_t random_state;
 
 void torture_open_board(void)
 {
@@ -39,12 +39,12 @@ void torture_fail(const char *format, ...)
 
 void torture_seed(uint64_t seed)
 {
-	dice = seed;
+	random_state = seed;
 }
 
 uint64_t torture_below(uint64_t limit)
 {
-	return seeded_next(&dice) % limit;
+	return seeded_next(&random_state) % limit;
 }
 
 uint64_t torture_now_ms(void)
@@ -64,7 +64,7 @@ void torture_pause(unsigned int most_ms)
 
 pid_t torture_spawn(void (*act)(int arg), int arg)
 {
-	uint64_t seed = seeded_next(&dice);
+	uint64_t seed = seeded_next(&random_state);
 	pid_t child = fork();
 
 	check(child >= 0, "fork");

@@ -15,17 +15,17 @@
 static_assert(__same_type(__kspan_site_tag, __kspan_driver_abi_2));
 
 #if defined(CONFIG_64BIT) && defined(CONFIG_JUMP_LABEL)
-static_assert(sizeof(struct kspan_site) == 64);
-PIN(kspan_site, bank, 0, 8);
-PIN(kspan_site, stamp, 8, 4);
-PIN(kspan_site, line, 12, 4);
-PIN(kspan_site, key, 16, 16);
-PIN(kspan_site, label, 32, 8);
-PIN(kspan_site, file, 40, 8);
-PIN(kspan_site, function, 48, 8);
-PIN(kspan_site, kind, 56, 1);
-PIN(kspan_site, log_type, 57, 1);
-PIN(kspan_site, options, 58, 1);
+static_assert(sizeof(struct kspan_desc) == 64);
+PIN(kspan_desc, bank, 0, 8);
+PIN(kspan_desc, stamp, 8, 4);
+PIN(kspan_desc, line, 12, 4);
+PIN(kspan_desc, key, 16, 16);
+PIN(kspan_desc, label, 32, 8);
+PIN(kspan_desc, file, 40, 8);
+PIN(kspan_desc, function, 48, 8);
+PIN(kspan_desc, kind, 56, 1);
+PIN(kspan_desc, log_type, 57, 1);
+PIN(kspan_desc, options, 58, 1);
 #endif
 
 static_assert(sizeof(struct kspan_timer) == 32);

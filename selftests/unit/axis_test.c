@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/axis.h"
 #include "kselftest_harness.h"
+#include "source/axis.h"
 
 #define SECOND UINT64_C(1000000000)
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
 
-#include "core/breakdown.h"
+#include "analysis/breakdown.h"
 #include "sample.h"
 #include "seeded.h"
 
@@ -16,7 +16,7 @@ FIXTURE(breakdown) {
 
 FIXTURE_SETUP(breakdown)
 {
-	self->breakdown.split = KSPAN_SPLIT_VALUE;
+	self->breakdown.by = KSPAN_BY_VALUE;
 	self->event.type = KSPAN_EVENT_SPAN;
 	self->event.span = (struct kspan_span){ .site = 1, .flags = KSPAN_SPAN_VALUE };
 	sample_site(&self->sample, 1, "nvme", "request");
@@ -38,7 +38,7 @@ static void see(fixture_t *self, uint64_t value, uint64_t cycles)
 
 static const struct kspan_entry *apply(fixture_t *self)
 {
-	if (kspan_summary_add_records(&self->summary, self->sample.bytes, self->sample.len) ||
+	if (sample_add_up(&self->summary, self->sample.bytes, self->sample.len) ||
 	    kspan_breakdown_apply(&self->breakdown, &self->summary))
 		abort();
 	return self->summary.entries[0];
@@ -124,7 +124,7 @@ TEST_F(breakdown, an_interrupt_is_not_charged_to_a_task)
 {
 	const struct kspan_entry *entry;
 
-	self->breakdown.split = KSPAN_SPLIT_TASK;
+	self->breakdown.by = KSPAN_BY_TASK;
 	self->event.span.writer = (struct kspan_writer){ .tid = 412, .comm = "fio" };
 	see(self, 0, 10);
 	self->event.span.writer.context = KSPAN_CONTEXT_HARDIRQ;
@@ -146,8 +146,8 @@ TEST_F(breakdown, an_interval_takes_only_what_each_cpu_streamed_in_it)
 
 	counts->lost = 1;
 	counts->filtered = 1;
-	self->summary.split = KSPAN_SPLIT_CPU;
-	ASSERT_EQ(kspan_summary_add_records(&self->summary, self->sample.bytes, self->sample.len),
+	self->summary.by = KSPAN_BY_CPU;
+	ASSERT_EQ(sample_add_up(&self->summary, self->sample.bytes, self->sample.len),
 		  0);
 
 	self->breakdown.of_interval = true;

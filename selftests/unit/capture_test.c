@@ -4,6 +4,9 @@
 
 #include "kselftest_harness.h"
 #include "seeded.h"
+#include "core/stats.h"
+#include "source/capture/entry.h"
+#include "source/capture/packed.h"
 #include "source/capture/reader.h"
 #include "source/capture/recorder.h"
 
@@ -24,11 +27,11 @@ struct reading {
 
 static struct kspan_span written[MOST];
 static struct reading got;
-static uint64_t dice;
+static uint64_t random_state;
 
 static uint64_t draw(void)
 {
-	return seeded_next(&dice);
+	return seeded_next(&random_state);
 }
 
 /* Of any width, so that every length of a number is met. */
@@ -42,7 +45,7 @@ static uint64_t any_size(void)
 /* One thread, which moves between CPUs and ends a span every 10 cycles. */
 static void invent(size_t count)
 {
-	dice = seeded_start();
+	random_state = seeded_start();
 	for (size_t i = 0; i < count; i++) {
 		struct kspan_span *span = &written[i];
 		bool has_value = draw() & 1;
@@ -66,13 +69,13 @@ static void invent(size_t count)
 /* As the stream gives them: in rounds, each a batch for every CPU and then a MARK. */
 static struct file record(size_t count, size_t round)
 {
-	struct kspan_facts facts = { .begin.cycles = ORIGIN, .clock.hz = 1000 };
+	struct kspan_run_info info = { .begin.cycles = ORIGIN, .clock.hz = 1000 };
 	struct kspan_recorder *recorder;
 	struct file file;
 	FILE *out = open_memstream(&file.bytes, &file.len);
 
 	invent(count);
-	kspan_recorder_open(&recorder, out, &facts);
+	kspan_recorder_open(&recorder, out, &info);
 	for (uint32_t id = 1; id <= 2; id++)
 		kspan_recorder_add(recorder, &(struct kspan_event){
 			KSPAN_EVENT_SITE, .site = { "m", "l", "f", "fn", .id = id } });
@@ -86,7 +89,8 @@ static struct file record(size_t count, size_t round)
 						KSPAN_EVENT_SPAN, .span = written[i] });
 		kspan_recorder_add(recorder,
 				   &(struct kspan_event){ KSPAN_EVENT_MARK, .mark = at.cycles });
-		kspan_recorder_cut(recorder, &facts.clock, &at);
+		kspan_recorder_add(recorder, &(struct kspan_event){
+			KSPAN_EVENT_CUT, .cut = { at, &info.clock } });
 	}
 	kspan_recorder_finish(recorder);
 	kspan_recorder_close(recorder);
@@ -94,22 +98,22 @@ static struct file record(size_t count, size_t round)
 	return file;
 }
 
-static void collect(struct kspan_capture *capture)
+static void collect(struct kspan_source *capture)
 {
 	const struct kspan_event *events;
 
 	got.nr_spans = 0;
-	while ((got.err = kspan_capture_read(capture, &events)) > 0)
+	while ((got.err = capture->read(capture, &events)) > 0)
 		for (int i = 0; i < got.err; i++)
 			if (events[i].type == KSPAN_EVENT_SPAN)
 				got.spans[got.nr_spans++] = events[i].span;
-	got.damage = kspan_capture_facts(capture)->damage;
+	got.damage = capture->info.damage;
 }
 
 static void read_back(const char *bytes, size_t len, bool backward)
 {
 	int fd = memfd_create("capture", 0);
-	struct kspan_capture *capture;
+	struct kspan_source *capture;
 	uint32_t format;
 
 	got.nr_spans = 0;
@@ -119,7 +123,7 @@ static void read_back(const char *bytes, size_t len, bool backward)
 	if (!got.err) {
 		collect(capture);
 		if (backward) {
-			kspan_capture_rewind(capture, true);
+			capture->replay(capture, KSPAN_REPLAY_BACKWARD);
 			collect(capture);
 		}
 		kspan_capture_close(capture);
@@ -189,6 +193,66 @@ TEST(a_change_to_any_byte_is_told_or_harmless)
 		ASSERT_TRUE(is_prefix());
 	}
 	free(file.bytes);
+}
+
+/* A row or a shape as a later release might write it: @numbers, behind their length. */
+static uint8_t *put_fields(uint8_t *to, const uint64_t *numbers, size_t len)
+{
+	uint8_t *end = to + KSPAN_WIRE_LENGTH_BYTES;
+
+	for (size_t i = 0; i < len; i++)
+		end = kspan_put_number(end, numbers[i]);
+	return kspan_put_length(to, end);
+}
+
+#define FIELDS(to, ...) \
+	put_fields(to, (uint64_t[]){ __VA_ARGS__ }, ARRAY_SIZE(((uint64_t[]){ __VA_ARGS__ })))
+
+TEST(rows_and_fields_of_a_later_release_are_skipped)
+{
+	enum { NEW_SHAPE = 0, LOST = 2, UNKNOWN_ROW = 15, HAS_MORE = 1 << 16 };
+	static struct kspan_packed_reader reader;
+	struct kspan_idmap sites = { 0 };
+	uint8_t bytes[256], *to = bytes;
+
+	ASSERT_EQ(kspan_idmap_put(&sites, 1, &sites), 0);
+	to = kspan_put_number(kspan_put_number(to, UNKNOWN_ROW), kspan_zigzag(100));
+	to = FIELDS(to, 1, 2, 3);
+	to = kspan_put_number(kspan_put_number(to, LOST), kspan_zigzag(10));
+	to = FIELDS(to, 3, 42, 999);
+	/* Site 1, tid 7, CPU 2, a task with no name, begun on CPU 2, and then a newer field. */
+	to = FIELDS(kspan_put_number(to, NEW_SHAPE), 1, 7, 2, 0, 0, 2, HAS_MORE | 1 << 20, 999);
+	to = kspan_put_number(kspan_put_number(kspan_put_number(to, 0), kspan_zigzag(20)), 5);
+	to = FIELDS(to, 999, 999);
+
+	ASSERT_EQ(kspan_packed_get(&reader, 2, (struct kspan_wire){ bytes, to, false }, &sites), 2);
+	EXPECT_EQ(reader.events[0].lost.at, 110);
+	EXPECT_EQ(reader.events[0].lost.count, 42);
+	EXPECT_EQ(reader.events[1].span.begin, 125);
+	EXPECT_EQ(reader.events[1].span.cycles, 5);
+	EXPECT_EQ(reader.events[1].span.writer.tid, 7);
+	kspan_idmap_clear(&sites, NULL);
+}
+
+TEST(counters_of_a_later_release_are_skipped_and_missing_ones_are_zero)
+{
+	static struct kspan_counted_room room;
+
+	for (uint64_t nr = 1; nr < KSPAN_NR_COUNTERS + 3; nr++) {
+		/* Site 1, CPU 0, and one span of 9 cycles. */
+		uint8_t bytes[256] = { 1, 0, 1, 9, 0, 9, 9, nr }, *to = bytes + 8;
+		struct kspan_counted counted;
+		struct kspan_wire fields;
+
+		for (uint64_t i = 0; i < nr; i++)
+			*to++ = 100 + i;
+		fields = (struct kspan_wire){ bytes, mempcpy(to, "\1\11\1\0", 4), false };
+		kspan_entry_get_counted(&fields, 2, &counted, &room);
+		ASSERT_FALSE(fields.bad);
+		for (uint64_t i = 0; i < KSPAN_NR_COUNTERS; i++)
+			EXPECT_EQ(kspan_counters_of(counted.counts)[i], i < nr ? 100 + i : 0);
+		EXPECT_EQ(counted.buckets[0].index, 9);
+	}
 }
 
 TEST_HARNESS_MAIN

@@ -31,7 +31,7 @@ TEST(zero_hertz_is_refused)
 	struct kspan_info info = { .clock_source = KSPAN_CLOCK_SOURCE_CYCLES };
 	struct kspan_clock clock;
 
-	EXPECT_EQ(kspan_clock_init(&clock, 0), -EINVAL);
+	EXPECT_EQ(kspan_clock_from_hz(&clock, 0), -EINVAL);
 	EXPECT_EQ(kspan_clock_from_info(&clock, &info), -EINVAL);
 }
 
@@ -76,8 +76,8 @@ TEST(results_that_do_not_fit_saturate)
 {
 	EXPECT_EQ(kspan_clock_to_ps(&tsc, UINT64_MAX), INT64_MAX);
 	EXPECT_EQ(kspan_clock_offset_ps(&tsc, INT64_MAX, 0), -INT64_MAX);
-	EXPECT_EQ(kspan_clock_mean_ps(&tsc, KSPAN_WIDE_MAX, 1), INT64_MAX);
-	EXPECT_EQ(kspan_wide_compare(kspan_clock_sum_ps(&tsc, KSPAN_WIDE_MAX), KSPAN_WIDE_MAX), 0);
+	EXPECT_EQ(kspan_clock_mean_ps(&tsc, KSPAN_U128_MAX, 1), INT64_MAX);
+	EXPECT_EQ(kspan_u128_compare(kspan_clock_sum_ps(&tsc, KSPAN_U128_MAX), KSPAN_U128_MAX), 0);
 	EXPECT_EQ(kspan_clock_to_cycles(&half_ps, INT64_MAX), UINT64_MAX - 1);
 	EXPECT_EQ(kspan_clock_to_cycles(&(struct kspan_clock){ .hz = UINT64_MAX }, INT64_MAX),
 		  UINT64_MAX);
@@ -86,10 +86,10 @@ TEST(results_that_do_not_fit_saturate)
 
 TEST(sums_beyond_64_bits_are_exact)
 {
-	struct kspan_wide sum = { .high = 1 };
-	char text[KSPAN_WIDE_TEXT_BYTES];
+	struct kspan_u128 sum = { .high = 1 };
+	char text[KSPAN_U128_TEXT_BYTES];
 
-	EXPECT_STREQ(kspan_wide_format(kspan_clock_sum_ps(&tsc, sum), text),
+	EXPECT_STREQ(kspan_u128_format(kspan_clock_sum_ps(&tsc, sum), text),
 		     "6148914691236517205333");
 	EXPECT_EQ(kspan_clock_mean_ps(&tsc, sum, UINT64_C(1) << 63), 667);
 }
@@ -97,14 +97,14 @@ TEST(sums_beyond_64_bits_are_exact)
 TEST(a_mean_is_rounded_once)
 {
 	/* 1.5 cycles, not 1 or 2. */
-	EXPECT_EQ(kspan_clock_mean_ps(&tsc, kspan_wide_from(3), 2), 500);
+	EXPECT_EQ(kspan_clock_mean_ps(&tsc, kspan_u128_from(3), 2), 500);
 	/* 333.33 ps, where the rounded sum of 667 ps would give 334. */
-	EXPECT_EQ(kspan_clock_mean_ps(&tsc, kspan_wide_from(2), 2), 333);
+	EXPECT_EQ(kspan_clock_mean_ps(&tsc, kspan_u128_from(2), 2), 333);
 }
 
 TEST(no_spans_have_no_mean)
 {
-	EXPECT_EQ(kspan_clock_mean_ps(&tsc, kspan_wide_from(0), 0), -1);
+	EXPECT_EQ(kspan_clock_mean_ps(&tsc, kspan_u128_from(0), 0), -1);
 }
 
 TEST(every_conversion_is_within_half_a_picosecond)
@@ -115,15 +115,15 @@ TEST(every_conversion_is_within_half_a_picosecond)
 		struct kspan_clock clock = { .hz = seeded_nonzero(&seed) };
 		uint64_t cycles = seeded_u64(&seed);
 		int64_t ps = kspan_clock_to_ps(&clock, cycles);
-		struct kspan_wide truth = kspan_wide_product(cycles, KSPAN_PS_PER_S);
-		struct kspan_wide found = kspan_wide_product((uint64_t)ps, clock.hz);
+		struct kspan_u128 truth = kspan_u128_product(cycles, KSPAN_PS_PER_S);
+		struct kspan_u128 found = kspan_u128_product((uint64_t)ps, clock.hz);
 
-		ASSERT_LE(kspan_wide_to_u64(kspan_wide_sub(found, truth)), clock.hz / 2);
+		ASSERT_LE(kspan_u128_to_u64(kspan_u128_sub(found, truth)), clock.hz / 2);
 		if (ps == INT64_MAX)
 			continue;
-		ASSERT_LE(kspan_wide_to_u64(kspan_wide_sub(truth, found)), (clock.hz - 1) / 2);
-		ASSERT_EQ(kspan_wide_compare(kspan_clock_sum_ps(&clock, kspan_wide_from(cycles)),
-					     kspan_wide_from((uint64_t)ps)), 0);
+		ASSERT_LE(kspan_u128_to_u64(kspan_u128_sub(truth, found)), (clock.hz - 1) / 2);
+		ASSERT_EQ(kspan_u128_compare(kspan_clock_sum_ps(&clock, kspan_u128_from(cycles)),
+					     kspan_u128_from((uint64_t)ps)), 0);
 	}
 }
 
@@ -147,7 +147,7 @@ TEST(the_mean_of_equal_spans_is_that_span)
 		struct kspan_clock clock = { .hz = seeded_nonzero(&seed) };
 		uint64_t cycles = seeded_u64(&seed), count = seeded_nonzero(&seed);
 
-		ASSERT_EQ(kspan_clock_mean_ps(&clock, kspan_wide_product(cycles, count), count),
+		ASSERT_EQ(kspan_clock_mean_ps(&clock, kspan_u128_product(cycles, count), count),
 			  kspan_clock_to_ps(&clock, cycles));
 	}
 }

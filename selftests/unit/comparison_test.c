@@ -3,8 +3,8 @@
 #include <math.h>
 #include <uapi/kspan_hist.h>
 
-#include "core/comparison.h"
-#include "core/subsample.h"
+#include "analysis/diff/comparison.h"
+#include "analysis/diff/subsample.h"
 #include "kselftest_harness.h"
 #include "seeded.h"
 
@@ -59,7 +59,7 @@ static void try_once(const struct trial *trial, struct outcomes *outcomes, uint6
 	};
 	struct kspan_summary runs[2 * RUNS] = { 0 };
 	struct kspan_clock clock;
-	int err = kspan_clock_init(&clock, 1000000000);
+	int err = kspan_clock_from_hz(&clock, 1000000000);
 
 	for (size_t i = 0; i < 2 * RUNS; i++) {
 		make_run(&runs[i], trial, kspan_comparison_side(&comparison, i), state);
@@ -127,7 +127,7 @@ TEST(unchanged_code_passes_on_its_mean)
 TEST(a_subsample_has_the_right_mean_and_variance)
 {
 	static const uint64_t sizes[][2] = { { 50, 20 }, { 1000000000000, 30 }, { 100000, 50000 } };
-	static uint64_t buckets[KSPAN_HIST_BUCKETS];
+	static uint64_t buckets[KSPAN_HIST_LONG_BUCKETS];
 	const int rounds = 4000;
 
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {

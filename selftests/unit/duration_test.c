@@ -97,7 +97,7 @@ TEST(the_longest_durations_fit_their_text)
 	char text[KSPAN_DURATION_TEXT_BYTES];
 
 	EXPECT_STREQ(shown(INT64_MIN), "-9223372 s");
-	EXPECT_STREQ(kspan_duration_format_wide(KSPAN_WIDE_MAX, text),
+	EXPECT_STREQ(kspan_duration_format_u128(KSPAN_U128_MAX, text),
 		     "340282366920938463463374607 s");
 }
 

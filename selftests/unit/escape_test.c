@@ -3,7 +3,6 @@
 
 #include "render/escape.h"
 #include "render/json.h"
-#include "render/unicode.h"
 #include "sample.h"
 #include "seeded.h"
 

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
 
-#include "core/record.h"
 #include "render/log.h"
 #include "sample.h"
+#include "source/records.h"
 
 #define ORIGIN 5000000
 
 FIXTURE(log) {
 	struct sample sample;
 	struct kspan_summary total;
-	struct kspan_clock clock;
+	struct kspan_run_info info;
 	struct kspan_view view;
 	struct kspan_log log;
 	bool late;
@@ -20,9 +20,10 @@ FIXTURE(log) {
 
 FIXTURE_SETUP(log)
 {
-	self->clock = (struct kspan_clock){ .source = KSPAN_CLOCK_SOURCE_CYCLES, .hz = 1000000000 };
-	self->view.clock = &self->clock;
-	self->log = (struct kspan_log){ .view = &self->view, .origin = ORIGIN };
+	kspan_clock_from_hz(&self->info.clock, 1000000000);
+	self->view.clock = &self->info.clock;
+	self->info.begin.cycles = ORIGIN;
+	kspan_log_init(&self->log, &self->view, &self->info, &self->total);
 	sample_site(&self->sample, 1, "nvme", "prep_rq");
 }
 
@@ -37,9 +38,10 @@ static const char *lines(fixture_t *self)
 {
 	self->view.out = sample_open();
 	for (size_t at = 0; at < self->sample.len;) {
+		struct kspan_counts counts;
 		struct kspan_event event;
 		int size = kspan_record_decode(self->sample.bytes + at, self->sample.len - at,
-					       &event);
+					       &event, &counts);
 
 		if (size <= 0 || kspan_log_add(&self->log, &event, self->late) ||
 		    kspan_summary_add(&self->total, &event))
@@ -77,7 +79,7 @@ TEST_F(log, a_loop_ends_at_its_extent_and_its_stack_follows)
 	rec->laps = 5;
 	rec->stack = 9;
 	rec->flags = KSPAN_SPAN_VALUE | KSPAN_SPAN_ONE_THREAD | KSPAN_SPAN_SLEPT;
-	self->log.thinned = true;
+	self->info.filter.sample = 2;
 
 	EXPECT_STREQ(lines(self),
 		     "0.000000900 cpu0 fio/412 drivers/pci.c:10] prep_rq time: 500 ns in 5 laps over 900 ns (cumulative: >=500 ns, max: >=500 ns, #called: >=1) [value 0x0] [slept]\n"
@@ -103,30 +105,30 @@ TEST_F(log, each_type_of_log_line_reads_as_one_safe_line)
 TEST_F(log, stacks_are_bounded_and_the_oldest_go_first)
 {
 	static const char frames[4096];
-	const uint64_t last = 3 * KSPAN_STACKS_BYTES / sizeof(frames);
+	const uint64_t last = 3 * KSPAN_STACK_CACHE_BYTES / sizeof(frames);
 	struct kspan_stack stack = { .frames = frames, .bytes = sizeof(frames) };
-	struct kspan_stacks *stacks = &self->log.stacks;
+	struct kspan_stack_cache *stacks = &self->log.stacks;
 
 	for (stack.id = 1; stack.id <= last; stack.id++) {
-		ASSERT_EQ(kspan_stacks_add(stacks, &stack), 0);
-		ASSERT_LE(stacks->bytes, KSPAN_STACKS_BYTES);
+		ASSERT_EQ(kspan_stack_cache_add(stacks, &stack), 0);
+		ASSERT_LE(stacks->bytes, KSPAN_STACK_CACHE_BYTES);
 	}
-	EXPECT_EQ(kspan_stacks_find(stacks, 1), NULL);
-	EXPECT_NE(kspan_stacks_find(stacks, last - 4000), NULL);
-	EXPECT_EQ(kspan_stacks_find(stacks, last + KSPAN_STACKS_SLOTS), NULL);
+	EXPECT_EQ(kspan_stack_cache_find(stacks, 1), NULL);
+	EXPECT_NE(kspan_stack_cache_find(stacks, last - 4000), NULL);
+	EXPECT_EQ(kspan_stack_cache_find(stacks, last + KSPAN_STACK_CACHE_SLOTS), NULL);
 }
 
 TEST_F(log, the_threshold_is_strict_at_any_frequency)
 {
 	struct kspan_filter filter = { .slower_than_ps = 1000 };
 
-	EXPECT_EQ(kspan_filter_min_cycles(&filter, &self->clock), 0);
+	EXPECT_EQ(kspan_filter_min_cycles(&filter, &self->info.clock), 0);
 	filter.has_threshold = true;
-	EXPECT_EQ(kspan_filter_min_cycles(&filter, &self->clock), 2);
-	self->clock.hz = 2600000000;
-	EXPECT_EQ(kspan_filter_min_cycles(&filter, &self->clock), 3);
-	self->clock.hz = 2400000000;
-	EXPECT_EQ(kspan_filter_min_cycles(&filter, &self->clock), 3);
+	EXPECT_EQ(kspan_filter_min_cycles(&filter, &self->info.clock), 2);
+	self->info.clock.hz = 2600000000;
+	EXPECT_EQ(kspan_filter_min_cycles(&filter, &self->info.clock), 3);
+	self->info.clock.hz = 2400000000;
+	EXPECT_EQ(kspan_filter_min_cycles(&filter, &self->info.clock), 3);
 }
 
 TEST_F(log, the_bracket_covers_the_lines_of_its_own_site)
@@ -172,11 +174,11 @@ TEST_F(log, a_span_may_begin_before_the_run_on_an_unknown_cpu)
 	lose(self, 30);
 
 	EXPECT_STREQ(lines(self),
-		     "{\"type\":\"span\",\"site\":1,\"module\":\"nvme\",\"label\":\"prep_rq\",\"file\":\"drivers/pci.c\",\"line\":10,\"function\":\"work\",\"cpu\":1,\"tid\":412,\"comm\":\"fio\",\"context\":\"task\",\"kind\":\"scope\",\"begin_cpu\":null,\"cycles\":5,\"begin_ps\":-2000,\"duration_ps\":5000,\"extent_ps\":5000,\"laps\":null,\"value\":null,\"migrated\":null,\"slept\":null,\"preempted\":null,\"crossed\":false,\"stack\":null,\"late\":false}\n"
+		     "{\"type\":\"span\",\"site\":1,\"kind\":\"scope\",\"module\":\"nvme\",\"label\":\"prep_rq\",\"file\":\"drivers/pci.c\",\"line\":10,\"function\":\"work\",\"cpu\":1,\"tid\":412,\"comm\":\"fio\",\"context\":\"task\",\"begin_ps\":-2000,\"duration_ps\":5000,\"extent_ps\":5000,\"cycles\":5,\"laps\":null,\"value\":null,\"begin_cpu\":null,\"slept\":null,\"preempted\":null,\"crossed\":false,\"level\":null,\"message\":null,\"truncated\":null,\"code\":null,\"status\":null,\"migrated\":null,\"code_name\":null,\"allocator\":null,\"purpose\":null,\"size\":null,\"stack\":null,\"late\":false}\n"
 		     "{\"type\":\"lost\",\"cpu\":2,\"count\":30,\"begin_ps\":7000}\n");
 }
 
-TEST_F(log, the_summary_balances_the_books)
+TEST_F(log, the_summary_accounts_for_every_span_and_line)
 {
 	const char *text;
 	struct kspan_counts *counts;
@@ -200,7 +202,7 @@ TEST_F(log, the_summary_balances_the_books)
 	EXPECT_TRUE(strstr(text, "\"lines\":{\"count\":3,\"delivered\":1,\"lost\":2}"));
 }
 
-TEST_F(log, muted_it_counts_and_prints_nothing)
+TEST_F(log, a_muted_log_counts_and_prints_nothing)
 {
 	self->log.muted = true;
 	sample_span(&self->sample, 1, 1, ORIGIN, 5);
@@ -208,7 +210,7 @@ TEST_F(log, muted_it_counts_and_prints_nothing)
 
 	EXPECT_STREQ(lines(self), "");
 	EXPECT_EQ(self->log.skipped, 1);
-	EXPECT_EQ(self->log.tally.lost, 30);
+	EXPECT_EQ(self->log.lost, 30);
 }
 
 TEST_F(log, a_span_of_an_unknown_site_is_refused)

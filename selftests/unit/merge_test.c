@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
 
-#include "core/merge.h"
 #include "seeded.h"
+#include "source/capture/merge.h"
 
 #define CPUS	5
 #define SPANS	20000

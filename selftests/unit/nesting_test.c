@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
 
-#include "core/slowest.h"
-#include "core/tree.h"
+#include "analysis/slowest.h"
+#include "analysis/tree.h"
 
 /* The counter wraps in every test. */
 #define ORIGIN (UINT64_MAX - 50)
 
-static const struct kspan_site scope = {
+static const struct kspan_site_info scope = {
 	.module = "drv", .label = "a", .file = "a.c", .function = "f", .kind = KSPAN_KIND_SCOPE,
 };
 
@@ -70,7 +70,7 @@ TEST(too_many_threads_at_once_are_flagged)
 
 TEST(spans_with_no_room_for_a_node_are_counted)
 {
-	static struct kspan_site sites[KSPAN_TREE_NODES + 5];
+	static struct kspan_site_info sites[KSPAN_TREE_NODES + 5];
 	struct kspan_tree tree = { 0 };
 
 	for (uint32_t i = KSPAN_TREE_NODES + 5; i--;) {
@@ -97,7 +97,7 @@ TEST(the_slowest_are_found_in_any_order)
 
 			ASSERT_EQ(kspan_slowest_offer(&slowest, &span, NULL), 0);
 		}
-		ASSERT_EQ(kspan_slowest_choose(&slowest), 0);
+		kspan_slowest_rank(&slowest);
 		ASSERT_EQ(slowest.nr_spans, 10);
 		for (int i = 0; i < 10; i++)
 			EXPECT_EQ(slowest.spans[i].span.cycles, 1008 - i);

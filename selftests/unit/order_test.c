@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
 
-#include "core/order.h"
+#include "analysis/order.h"
 #include "seeded.h"
 
 #define HOLD		100

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/overlaps.h"
+#include "analysis/overlaps.h"
 #include "kselftest_harness.h"
 #include "seeded.h"
 
@@ -15,7 +15,8 @@ static size_t sort_out(struct slice *slices, size_t len)
 	size_t taken_off = 0;
 
 	for (size_t i = len; i--;)
-		if (kspan_overlaps_add(&overlaps, 1, slices[i].begin, slices[i].end))
+		if (kspan_overlaps_add(&overlaps, 1,
+				       kspan_timespan_from_ends(slices[i].begin, slices[i].end)))
 			abort();
 	for (size_t i = 0; i < len; i++) {
 		slices[i].nests = kspan_overlaps_next_nests(&overlaps);

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "core/array.h"
-#include "core/ranks.h"
+#include "analysis/diff/ranks.h"
+#include "core/macros.h"
 #include "seeded.h"
 
 #define SAMPLE(...) \

@@ -5,15 +5,14 @@
 
 #include <uapi/kspan_hist.h>
 
-#include "core/record.h"
 #include "sample.h"
 #include "seeded.h"
-#include "source/stream.h"
+#include "source/records.h"
 
 FIXTURE(stream) {
 	struct sample sample;
 	struct kspan_event events[8];
-	struct kspan_stream *stream;
+	struct kspan_record_reader stream;
 	int pipe[2];
 };
 
@@ -22,18 +21,17 @@ FIXTURE(stream) {
 FIXTURE_SETUP(stream)
 {
 	ASSERT_EQ(pipe2(self->pipe, O_NONBLOCK), 0);
-	self->stream = kspan_stream_open(self->pipe[0]);
-	ASSERT_NE(self->stream, NULL);
 }
 
 FIXTURE_TEARDOWN(stream)
 {
-	kspan_stream_close(self->stream);
+	free(self->stream.bytes);
 }
 
 static int next(fixture_t *self)
 {
-	return kspan_stream_read(self->stream, self->events, ARRAY_SIZE(self->events));
+	return kspan_records_read(&self->stream, self->pipe[0], self->events,
+				  ARRAY_SIZE(self->events));
 }
 
 static int feed(fixture_t *self, size_t from, size_t len)
@@ -45,7 +43,8 @@ static int feed(fixture_t *self, size_t from, size_t len)
 
 static int decode(fixture_t *self)
 {
-	return kspan_record_decode(self->sample.bytes, self->sample.len, self->events);
+	return kspan_record_decode(self->sample.bytes, self->sample.len, self->events,
+				   &self->stream.counts);
 }
 
 TEST_F(stream, a_span_keeps_every_field)
@@ -81,9 +80,25 @@ TEST_F(stream, unknown_types_and_unknown_fields_are_skipped)
 	longer->at = 42;
 	sample_span(&self->sample, 7, 0, 1, 2);
 
-	ASSERT_EQ(feed(self, 0, self->sample.len), 2);
+	ASSERT_EQ(feed(self, 0, self->sample.len), 1);
 	EXPECT_EQ(self->events[0].mark, 42);
-	EXPECT_EQ(self->events[1].span.site, 7);
+	ASSERT_EQ(next(self), 1);
+	EXPECT_EQ(self->events[0].span.site, 7);
+}
+
+TEST_F(stream, a_counter_that_an_older_module_lacks_reads_as_zero)
+{
+	const size_t first_size = offsetof(struct kspan_stats_rec, counts.missed);
+	struct kspan_stats_rec *rec = sample_stats(&self->sample, 1, 0, SPANS({ 5, 1 }));
+
+	rec->counts.laps = 3;
+	memmove((char *)rec + first_size, rec + 1, sizeof(struct kspan_bucket));
+	rec->buckets_at = first_size;
+
+	ASSERT_GT(decode(self), 0);
+	EXPECT_EQ(self->events[0].counted.counts->laps, 3);
+	EXPECT_EQ(self->events[0].counted.counts->missed, 0);
+	EXPECT_EQ(self->events[0].counted.buckets[0].index, 5);
 }
 
 TEST_F(stream, a_record_may_be_split_at_any_byte)
@@ -162,7 +177,7 @@ TEST_F(stream, buckets_must_exist_and_lie_inside_their_record)
 	rec->nr_buckets = 2;
 	EXPECT_EQ(decode(self), -EBADMSG);
 	rec->nr_buckets = 1;
-	((struct kspan_bucket *)(rec + 1))->index = KSPAN_HIST_BUCKETS;
+	((struct kspan_bucket *)(rec + 1))->index = KSPAN_HIST_LONG_BUCKETS;
 	EXPECT_EQ(decode(self), -EBADMSG);
 }
 
@@ -176,7 +191,7 @@ TEST_F(stream, a_damaged_snapshot_is_read_or_refused_and_never_overrun)
 	sample_stats(&self->sample, 1, 0, SPANS({ 5, 1 }, { 500, 2 }));
 	sample_site(&self->sample, 2, "nvme", "poll");
 	for (int round = 0; round < 3000; round++) {
-		struct kspan_summary summary = { .split = KSPAN_SPLIT_CPU };
+		struct kspan_summary summary = { .by = KSPAN_BY_CPU };
 		size_t len = self->sample.len;
 		char *copy = malloc(len);
 		int err;
@@ -184,7 +199,7 @@ TEST_F(stream, a_damaged_snapshot_is_read_or_refused_and_never_overrun)
 		ASSERT_NE(copy, NULL);
 		memcpy(copy, self->sample.bytes, len);
 		copy[seeded_next(&state) % len] = (char)seeded_next(&state);
-		err = kspan_summary_add_records(&summary, copy, len);
+		err = sample_add_up(&summary, copy, len);
 		free(copy);
 		ASSERT_TRUE(!err || err == -EBADMSG);
 		refused += err != 0;

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "sample.h"
-
 #include <assert.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <uapi/kspan_hist.h>
+
+#include "sample.h"
+#include "source/records.h"
 
 static char printed[65536];
 
@@ -49,7 +51,7 @@ struct kspan_site_rec *sample_site(struct sample *sample, uint32_t id, const cha
 struct kspan_stats_rec *sample_stats(struct sample *sample, uint32_t site, uint32_t cpu,
 				     const struct sample_spans *spans)
 {
-	struct kspan_wide sum = { 0 };
+	struct kspan_u128 sum = { 0 };
 	struct kspan_bucket *buckets;
 	struct kspan_stats_rec *rec;
 	size_t len = 0;
@@ -63,14 +65,14 @@ struct kspan_stats_rec *sample_stats(struct sample *sample, uint32_t site, uint3
 	rec->buckets_at = sizeof(*rec);
 	rec->nr_buckets = len;
 	for (size_t i = 0; i < len; i++) {
-		buckets[i].index = kspan_hist_index(spans[i].cycles);
+		buckets[i].index = kspan_hist_long_index(spans[i].cycles);
 		buckets[i].count = spans[i].count;
 		if (!i || spans[i].cycles < rec->counts.min)
 			rec->counts.min = spans[i].cycles;
 		if (spans[i].cycles > rec->counts.max)
 			rec->counts.max = spans[i].cycles;
 		rec->counts.count += spans[i].count;
-		sum = kspan_wide_add(sum, kspan_wide_product(spans[i].cycles, spans[i].count));
+		sum = kspan_u128_add(sum, kspan_u128_product(spans[i].cycles, spans[i].count));
 	}
 	rec->counts.sum_low = sum.low;
 	rec->counts.sum_high = sum.high;
@@ -120,6 +122,20 @@ struct kspan_stack_rec *sample_stack(struct sample *sample, uint64_t id, const c
 	memcpy((char *)rec + rec->frames_at, inner, inner_bytes);
 	memcpy((char *)rec + rec->frames_at + inner_bytes, outer, outer_bytes);
 	return rec;
+}
+
+int sample_add_up(struct kspan_summary *summary, char *bytes, size_t len)
+{
+	struct kspan_record_reader reader = { .bytes = bytes, .end = len };
+	struct kspan_event event;
+	int result;
+
+	while ((result = kspan_records_take(&reader, &event, 1)) > 0) {
+		result = kspan_summary_add(summary, &event);
+		if (result)
+			return result;
+	}
+	return !result && reader.next < len ? -EBADMSG : result;
 }
 
 FILE *sample_open(void)

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Fixed data in the module's own format, and a place to catch what is printed. */
-#ifndef KSPAN_SELFTESTS_SAMPLE_H
-#define KSPAN_SELFTESTS_SAMPLE_H
+#ifndef KSPAN_SELFTESTS_UNIT_SAMPLE_H
+#define KSPAN_SELFTESTS_UNIT_SAMPLE_H
 
 #include <stdio.h>
 
 #include "core/summary.h"
 
-/* Zeroed, it is empty. */
+/* A zeroed structure is empty. */
 struct sample {
 	size_t len;
 	char bytes[32768] __attribute__((aligned(8)));
@@ -40,8 +40,11 @@ struct kspan_log_rec *sample_line(struct sample *sample, uint32_t site, uint64_t
 struct kspan_stack_rec *sample_stack(struct sample *sample, uint64_t id, const char *inner,
 				     const char *outer);
 
+/* Adds @len bytes of records to @summary. Returns 0 or a negative errno. */
+int sample_add_up(struct kspan_summary *summary, char *bytes, size_t len);
+
 /* Both abort on failure. The text lasts until the next sample_open(). */
 FILE *sample_open(void);
 const char *sample_close(FILE *file);
 
-#endif /* KSPAN_SELFTESTS_SAMPLE_H */
+#endif /* KSPAN_SELFTESTS_UNIT_SAMPLE_H */

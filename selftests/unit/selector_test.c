@@ -3,10 +3,10 @@
 
 #include <uapi/kspan_match.h>
 
-#include "core/suggest.h"
+#include "analysis/suggest.h"
 #include "sample.h"
 
-static const struct kspan_site site = {
+static const struct kspan_site_info site = {
 	.module = "nvme_core",
 	.label = "irq: 5*",
 	.file = "host/pci.c",
@@ -85,7 +85,7 @@ FIXTURE_SETUP(sites)
 	sample_site(&sample, 4, "nvme", "prep_rq");
 	sample_site(&sample, 5, "nvme", "prep_rq");
 	sample_site(&sample, 6, "ahci", "interrupt");
-	ASSERT_EQ(kspan_summary_add_records(&self->known, sample.bytes, sample.len), 0);
+	ASSERT_EQ(sample_add_up(&self->known, sample.bytes, sample.len), 0);
 }
 
 FIXTURE_TEARDOWN(sites)

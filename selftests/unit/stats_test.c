@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "kselftest_harness.h"
-
 #include <uapi/kspan_hist.h>
 
+#include "core/macros.h"
+#include "kselftest_harness.h"
 #include "sample.h"
 #include "seeded.h"
+#include "source/records.h"
 
 FIXTURE(summary) {
 	struct sample sample;
@@ -25,7 +26,7 @@ FIXTURE_TEARDOWN(summary)
 
 static int add_up(fixture_t *self)
 {
-	return kspan_summary_add_records(&self->summary, self->sample.bytes, self->sample.len);
+	return sample_add_up(&self->summary, self->sample.bytes, self->sample.len);
 }
 
 static const struct kspan_stats *first(fixture_t *self)
@@ -126,7 +127,8 @@ TEST_F(summary, only_a_percentile_in_the_unbounded_bucket_is_an_estimate)
 {
 	const struct kspan_stats *stats;
 
-	sample_stats(&self->sample, 1, 0, SPANS({ 100, 950 }, { 1ULL << 36, 50 }));
+	sample_stats(&self->sample, 1, 0,
+		     SPANS({ 100, 850 }, { 1ULL << 44, 100 }, { 1ULL << 46, 50 }));
 	stats = first(self);
 
 	EXPECT_FALSE(kspan_stats_is_estimate(stats, KSPAN_FIGURE_P90));
@@ -163,7 +165,7 @@ TEST_F(summary, cpus_are_kept_apart_and_in_order)
 {
 	const struct kspan_entry *entry;
 
-	self->summary.split = KSPAN_SPLIT_CPU;
+	self->summary.by = KSPAN_BY_CPU;
 	for (int round = 0; round < 2; round++)
 		for (int cpu = 19; cpu >= 0; cpu--)
 			sample_stats(&self->sample, 1, cpu, SPANS({ 100, cpu + 1 }));
@@ -199,10 +201,18 @@ TEST_F(summary, statistics_of_an_unknown_site_are_refused)
 	EXPECT_EQ(add_up(self), -EBADMSG);
 }
 
-TEST_F(summary, a_wild_id_is_refused_before_allocating)
+TEST_F(summary, a_short_histogram_makes_every_span_past_its_end_an_estimate)
 {
-	sample_site(&self->sample, UINT32_MAX, "nvme", "wild");
-	EXPECT_EQ(add_up(self), -EBADMSG);
+	struct kspan_stats_rec *rec = sample_stats(&self->sample, 1, 0, SPANS({ 1ULL << 36, 50 }));
+	struct kspan_record_reader reader = { .has_short_histograms = true };
+	struct kspan_event event;
+
+	((struct kspan_bucket *)(rec + 1))->index = KSPAN_HIST_BEYOND;
+	reader.bytes = self->sample.bytes;
+	reader.end = self->sample.len;
+	while (kspan_records_take(&reader, &event, 1) > 0)
+		ASSERT_EQ(kspan_summary_add(&self->summary, &event), 0);
+	EXPECT_TRUE(kspan_stats_is_estimate(&self->summary.entries[0]->stats, KSPAN_FIGURE_P50));
 }
 
 static int ascending(const void *a, const void *b)
@@ -239,6 +249,22 @@ TEST_F(summary, a_percentile_is_within_one_64th_of_the_true_one)
 			ASSERT_LE(given > truth ? given - truth : truth - given, truth / 64);
 		}
 	}
+}
+
+TEST(a_site_may_have_any_id)
+{
+	static const uint32_t ids[] = { 1, 265001, KSPAN_MAX_SITE_ID + 1U, UINT32_MAX };
+	struct kspan_summary summary = { 0 };
+	static struct sample sample;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		sample_site(&sample, ids[i], "drv", "work");
+		sample_stats(&sample, ids[i], 0, SPANS({ 5, i + 1 }));
+	}
+	ASSERT_EQ(sample_add_up(&summary, sample.bytes, sample.len), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
+		EXPECT_EQ(summary.entries[i]->stats.count, i + 1);
+	kspan_summary_clear(&summary);
 }
 
 TEST_HARNESS_MAIN

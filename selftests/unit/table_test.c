@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
 
-#include "core/array.h"
+#include "core/macros.h"
 #include "render/table.h"
 #include "sample.h"
 

@@ -7,9 +7,9 @@
 /* Small timespans lie within this of 0, so that a word can hold their times as a set. */
 #define REACH_PS	8
 
-static struct kspan_timespan ends(int64_t begin_ps, int64_t end_ps)
+static struct kspan_timespan ends(int64_t begin, int64_t end)
 {
-	return kspan_timespan_from_ends(begin_ps, end_ps);
+	return kspan_timespan_from_ends(begin, end);
 }
 
 static const char *shown(struct kspan_timespan span)
@@ -39,9 +39,9 @@ static int64_t any_time(uint64_t *seed)
 
 static struct kspan_timespan any_large(uint64_t *seed)
 {
-	int64_t begin_ps = any_time(seed);
+	int64_t begin = any_time(seed);
 
-	return ends(begin_ps, any_time(seed));
+	return ends(begin, any_time(seed));
 }
 
 TEST(every_constructor_gives_the_same_timespan)
@@ -173,7 +173,7 @@ TEST(laws_hold_out_to_the_limits_of_64_bits)
 		int64_t shared_ps = kspan_timespan_overlapped_duration(a, b);
 
 		ASSERT_TRUE(kspan_timespan_equal(hull, kspan_timespan_expand(b, a)));
-		ASSERT_TRUE(kspan_timespan_includes(hull, a) || hull.duration_ps == INT64_MAX);
+		ASSERT_TRUE(kspan_timespan_includes(hull, a) || hull.duration == INT64_MAX);
 		ASSERT_EQ(shared_ps, kspan_timespan_overlapped_duration(b, a));
 		ASSERT_LE(shared_ps, kspan_timespan_duration(a));
 		ASSERT_NE(kspan_timespan_includes_time(a, kspan_timespan_middle(a)),

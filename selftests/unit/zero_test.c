@@ -2,7 +2,7 @@
 /* Spans of 0 cycles, which are most of the short ones on a counter of 24 MHz. */
 #include "kselftest_harness.h"
 
-#include "render/comparison.h"
+#include "render/diff.h"
 #include "render/histogram.h"
 #include "sample.h"
 
@@ -40,7 +40,7 @@ static const struct kspan_stats *count(fixture_t *self, const struct sample_span
 	sample_site(&sample, 1, "drv", "irq");
 	sample_stats(&sample, 1, 0, spans);
 	kspan_summary_clear(&self->summary);
-	if (kspan_summary_add_records(&self->summary, sample.bytes, sample.len))
+	if (sample_add_up(&self->summary, sample.bytes, sample.len))
 		abort();
 	return &self->summary.entries[0]->stats;
 }
@@ -63,14 +63,14 @@ static const struct kspan_change *compare(fixture_t *self, const struct sample_s
 static const char *shown(fixture_t *self, enum kspan_format format)
 {
 	const struct kspan_view view = { .out = sample_open(), .format = format };
-	static struct kspan_facts facts[2 * RUNS];
+	static struct kspan_run_info info[2 * RUNS];
 	const char *names[2 * RUNS];
 
 	for (int run = 0; run < 2 * RUNS; run++) {
 		names[run] = "run";
-		facts[run].clock = crystal;
+		info[run].clock = crystal;
 	}
-	kspan_comparison_render(&view, &self->comparison, names, facts);
+	kspan_comparison_render(&view, &self->comparison, names, info);
 	return sample_close(view.out);
 }
 
@@ -87,7 +87,7 @@ TEST_F(zero, every_figure_exists_and_is_0_and_near_the_floor)
 		if (figure == KSPAN_FIGURE_LAP_MEAN)
 			continue;
 		ASSERT_TRUE(kspan_stats_has(stats, figure));
-		EXPECT_TRUE(kspan_wide_is_zero(kspan_stats_ps(stats, figure, &crystal)));
+		EXPECT_TRUE(kspan_u128_is_zero(kspan_stats_ps(stats, figure, &crystal)));
 		EXPECT_TRUE(kspan_stats_near_floor(stats, figure, &crystal));
 		EXPECT_FALSE(kspan_stats_is_estimate(stats, figure));
 	}

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "core/array.h"
+#include "core/macros.h"
 
 #define TICK_MS			20
 #define INTERRUPT_GRACE_MS	500
@@ -46,7 +46,7 @@ static bool is_waitable(idtype_t type, pid_t id)
 	return !waitid(type, id, &info, WEXITED | WNOHANG | WNOWAIT);
 }
 
-/* Adds our children to @found, but for those in @except. Without /proc it finds none. */
+/* Adds our children to @found, except for those in @except. Without /proc it finds none. */
 static bool find_children(struct cli_pids *found, const struct cli_pids *except)
 {
 	DIR *proc = is_waitable(P_ALL, 0) ? opendir("/proc") : NULL;

@@ -15,7 +15,7 @@ struct cli_pids {
 	size_t room;
 };
 
-/* Zeroed, there is none. */
+/* A zeroed structure stands for no child. */
 struct cli_child {
 	const char *name;
 	pid_t pid;			/* 0 once it has been reaped */

@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "core/array.h"
-#include "source/node.h"
+#include "core/macros.h"
+#include "source/device.h"
 
 static const char *override(void)
 {
@@ -89,8 +89,8 @@ static void explain_node(char *text, size_t room, const char *path)
 	bool stale = !access(path, F_OK);
 	dev_t number = kspan_node_number();
 
-	snprintf(text, room, "%s is %s, and kspan cannot make it; %s '%smknod -m 600 %s c %u %u'",
-		 path, stale ? "stale" : "missing", "as root, with /dev writable, run",
+	snprintf(text, room, "%s is %s, and kspan cannot make it; as root, with /dev writable, run '%smknod -m 600 %s c %u %u'",
+		 path, stale ? "stale" : "missing",
 		 stale ? "rm " KSPAN_DEVICE_PATH " && " : "", path, major(number), minor(number));
 }
 
@@ -111,14 +111,11 @@ void cli_device_explain(char *text, size_t room, const struct kspan_device *devi
 		explain_node(text, room, path);
 		break;
 	case ENOPKG:
-		snprintf(text, room, "%s; %s, or %s",
-			 "the kspan module is not loaded, and not installed for this kernel",
-			 "run 'make' and 'insmod kmod/kspan.ko' in its source",
-			 "install this kernel's headers for kspan-dkms");
+		snprintf(text, room,
+			 "the kspan module is not loaded, and not installed for this kernel; run 'make' and 'insmod kmod/kspan.ko' in its source, or install this kernel's headers for kspan-dkms");
 		break;
 	case ENOEXEC:
-		snprintf(text, room, "the kernel would not load the kspan module; %s",
-			 "run 'modprobe kspan' and 'dmesg' to see why");
+		snprintf(text, room, "the kernel would not load the kspan module; run 'modprobe kspan' and 'dmesg' to see why");
 		break;
 	case EPERM:
 	case EACCES:
@@ -130,22 +127,32 @@ void cli_device_explain(char *text, size_t room, const struct kspan_device *devi
 		snprintf(text, room, "%s is not kspan's device; %s", path, remedy);
 		break;
 	case EPROTO:
-		snprintf(text, room, "the module is %s (ABI %u) and this tool is %s (ABI %u); %s",
-			 device->info.version, device->info.abi, KSPAN_VERSION, KSPAN_ABI,
-			 "build both from one source, and reload the module");
+		snprintf(text, room, "the module is %s (ABI %u) and this tool is %s (ABI %u); build both from one source, and reload the module",
+			 device->info.version, device->info.abi, KSPAN_VERSION, KSPAN_ABI);
 		break;
 	default:
 		snprintf(text, room, "cannot open %s: %s; %s", path, strerror(-err), remedy);
 	}
 }
 
-int cli_connect(struct kspan_device *device, bool writable)
+int cli_connect(struct kspan_device *device, bool writable, struct kspan_clock *clock)
 {
 	int err = cli_device_open(device, writable);
 	char text[1024];
 
-	if (!err)
-		return CLI_OK;
-	cli_device_explain(text, sizeof(text), device, err);
-	return cli_fail("%s", text);
+	if (err) {
+		cli_device_explain(text, sizeof(text), device, err);
+		return cli_fail("%s", text);
+	}
+	if (kspan_clock_from_info(clock, &device->info))
+		return cli_fail("the module's clock has no frequency; reload it with clock=raw");
+	return CLI_OK;
+}
+
+int cli_read_sites(const struct kspan_device *device, enum kspan_snapshot_kind kind,
+		   struct kspan_summary *summary)
+{
+	int err = kspan_device_summarise(device, kind, summary);
+
+	return err ? cli_fail_errno("read the sites", err) : CLI_OK;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reaching the module, and loading it if need be. */
+/* Opens the module's device, and loads the module if need be. */
 #ifndef KSPAN_CLI_CONNECT_H
 #define KSPAN_CLI_CONNECT_H
 
@@ -13,7 +13,7 @@ const char *cli_device_path(void);
  * @device: left closed on failure
  * @writable: as for kspan_device_open()
  *
- * Return: as kspan_device_open(), but for a missing device one of
+ * Return: as kspan_device_open(), except that a missing device gives one of
  * * -ENOENT: KSPAN_DEVICE names nothing, or the module is loaded and has no node
  * * -ESTALE: the node is missing or has an old number, and cannot be made
  * * -ENOPKG: the module is not installed for this kernel, or there is no modprobe
@@ -25,7 +25,11 @@ int cli_device_open(struct kspan_device *device, bool writable);
 /* Puts the cause of an error of cli_device_open(), then "; " and its remedy, in @text. */
 void cli_device_explain(char *text, size_t room, const struct kspan_device *device, int err);
 
-/* Both of those. Returns an exit status. */
-int cli_connect(struct kspan_device *device, bool writable);
+/* Opens the device, or says why it cannot, and describes its clock. Returns an exit status. */
+int cli_connect(struct kspan_device *device, bool writable, struct kspan_clock *clock);
+
+/* Adds a snapshot of the sites, or of their totals, to @summary. Returns an exit status. */
+int cli_read_sites(const struct kspan_device *device, enum kspan_snapshot_kind kind,
+		   struct kspan_summary *summary);
 
 #endif /* KSPAN_CLI_CONNECT_H */

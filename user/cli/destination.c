@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/destination.h"
+/* Replaces the file of -o without ever destroying its old contents. output.h describes how. */
+#include "cli/output.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,7 +13,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "core/array.h"
+#include "core/macros.h"
 #include "source/capture/block.h"
 
 /* The file to remove if a signal ends this process. A child inherits both, so it is told apart. */
@@ -45,8 +46,8 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 
 static bool is_an_input(const struct cli_options *options, const struct stat *file)
 {
-	for (size_t i = 0; i < options->nr_files; i++) {
-		const char *path = options->files[i];
+	for (size_t i = 0; i < options->files.len; i++) {
+		const char *path = options->files.items[i];
 		struct stat input;
 
 		if (!(strcmp(path, "-") ? stat(path, &input) : fstat(STDIN_FILENO, &input)) &&
@@ -158,7 +159,7 @@ static int open_name(struct cli_destination *to, const struct cli_options *optio
 			to->fd = fcntl(inherited, F_DUPFD_CLOEXEC, 0);
 			return to->fd < 0 ? refuse_name(to) : CLI_OK;
 		}
-		if (options->format == KSPAN_FORMAT_CAPTURE && !options->force &&
+		if (cli_options_has(options, "output/record ") && !options->force &&
 		    S_ISREG(file.st_mode) && file.st_size)
 			return cli_fail("'%s' exists; name another file, or replace it with --force",
 					to->name);

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Messages are one line on stderr: what failed, then what to do. Their arguments may be hostile. */
+/*
+ * Messages are one line on stderr: what failed, then what to do. Their arguments are escaped, so
+ * they may hold any bytes.
+ */
 #ifndef KSPAN_CLI_MESSAGE_H
 #define KSPAN_CLI_MESSAGE_H
 
-#include "render/printf.h"
+#include "core/macros.h"
 
 /* A function of the command line that returns one of these has already said why. */
 enum cli_status {

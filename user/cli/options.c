@@ -1,346 +1,362 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The table of options, and the values that they take. */
 #include "cli/options.h"
 
-#include <errno.h>
+#include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <uapi/kspan_match.h>
-
+#include "analysis/outliers.h"
 #include "cli/command.h"
 #include "cli/message.h"
-#include "cli/parse.h"
-#include "cli/specs.h"
 #include "core/duration.h"
-#include "core/suggest.h"
 
-struct parser {
-	struct cli_options *options;
-	const struct cli_command *command;
-	char **next;
-	bool seen[NR_OPTIONS];
-	char time[64];			/* a number and its unit, joined */
+#define FIELD(name)	offsetof(struct cli_options, name)
+#define NAME(option)	cli_option_name_len(option), (option)->key
+#define HELP_COLUMN	29
+
+int cli_option_name_len(const struct cli_option *option)
+{
+	return (int)strcspn(option->key, "/");
+}
+
+int cli_find_word(const char *list, const char *word)
+{
+	size_t len = strlen(word);
+
+	for (int place = 0; list && *list; list = strchr(list, ' ') + 1, place++)
+		if (strcspn(list, " ") == len && !strncasecmp(list, word, len))
+			return place;
+	return -1;
+}
+
+static void *field_of(struct cli_options *options, const struct cli_option *option)
+{
+	return (char *)options + option->field;
+}
+
+static int flag(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	(void)text;
+	*(bool *)field_of(options, option) = true;
+	return CLI_OK;
+}
+
+static int string(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	*(const char **)field_of(options, option) = text;
+	return CLI_OK;
+}
+
+static int append(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	struct cli_words *words = field_of(options, option);
+
+	words->items[words->len++] = text;
+	return CLI_OK;
+}
+
+static bool read_number(const char *text, int64_t least, int64_t most, uint32_t *number)
+{
+	char *end;
+	long long value = strtoll(text, &end, 10);
+
+	*number = (uint32_t)value;
+	return isdigit((unsigned char)*text) && !*end && value >= least && value <= most;
+}
+
+static int read_bounded(const struct cli_option *option, const char *text, uint32_t *number)
+{
+	if (read_number(text, option->least, option->most, number))
+		return CLI_OK;
+	return cli_usage("bad --%.*s '%.300s'; give a number from %" PRId64 " to %" PRId64,
+			 NAME(option), text, option->least, option->most);
+}
+
+static int number(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	return read_bounded(option, text, field_of(options, option));
+}
+
+static int read_choice(const struct cli_option *option, const char *text, unsigned int *choice)
+{
+	int place = cli_find_word(option->choices, text), len = 0;
+	char list[256];
+
+	*choice = option->least + place;
+	if (place >= 0)
+		return CLI_OK;
+	for (const char *word = option->choices, *next; *word; word = next) {
+		next = strchr(word, ' ') + 1;
+		len += snprintf(list + len, sizeof(list) - len, "%s%.*s",
+				!len ? "" : *next ? ", " : " or ", (int)(next - word - 1), word);
+	}
+	return cli_usage("bad --%.*s '%.300s'; use %s", NAME(option), text, list);
+}
+
+static int choice(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	return read_choice(option, text, field_of(options, option));
+}
+
+static int duration(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	int64_t *ps = field_of(options, option);
+	enum kspan_duration_error error = kspan_duration_parse(text, ps);
+	char least[KSPAN_DURATION_TEXT_BYTES];
+
+	if (error)
+		return cli_usage("bad --%.*s '%.300s': %s", NAME(option), text,
+				 kspan_duration_strerror(error));
+	if (*ps < option->least)
+		return cli_usage("--%.*s '%.300s' is too short; give at least %s", NAME(option),
+				 text, kspan_duration_format(option->least, least));
+	return CLI_OK;
+}
+
+static int copy_glob(char *to, const struct cli_option *option, const char *text, size_t len)
+{
+	if (!len)
+		return cli_usage("--%s has no name before its line; write GLOB:LINE", option->key);
+	if (len >= KSPAN_NAME_BYTES)
+		return cli_usage("--%s is longer than %d bytes; shorten it with *", option->key,
+				 KSPAN_NAME_BYTES - 1);
+	for (size_t i = 0; i < len; i++)
+		if (text[i] == '\\' && ++i == len)
+			return cli_usage("--%s '%s' ends in a lone \\; write \\\\ to match one",
+					 option->key, text);
+	memcpy(to, text, len);
+	to[len] = '\0';
+	return CLI_OK;
+}
+
+static int glob(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	return copy_glob(field_of(options, option), option, text, strlen(text));
+}
+
+static int place(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	const char *colon;
+
+	/* A shell completes a name with "./" before it, and sites' files have none. */
+	while (!strncmp(text, "./", 2) && text[2])
+		text += 2;
+	colon = strrchr(text, ':');
+	if (!colon || (colon > text && colon[-1] == '\\'))
+		return glob(options, option, text);
+	if (!read_number(colon + 1, 1, UINT32_MAX, &options->narrowing.line))
+		return cli_usage("bad line in --file '%.300s'; give a number, as in pci.c:961",
+				 text);
+	return copy_glob(options->narrowing.file, option, text, colon - text);
+}
+
+static int detail(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	uint32_t value;
+	int status = read_bounded(option, text, &value);
+
+	options->narrowing.max_detail = value;
+	return status;
+}
+
+static int level(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	unsigned int value;
+	int status = read_choice(option, text, &value);
+
+	options->narrowing.log_level = value;
+	return status;
+}
+
+static int figure(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	unsigned int measure;
+
+	if (read_choice(option, text, &measure))
+		return CLI_USAGE;
+	options->figures |= 1U << measure;
+	return CLI_OK;
+}
+
+static int by_cpu(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	if (cli_find_word("value context task ", text) >= 0)
+		return cli_usage("--by %s needs a run, since totals are kept only by CPU; use 'kspan stat --by %s'",
+				 text, text);
+	return choice(options, option, text);
+}
+
+static int percent(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	size_t len = strspn(text, "0123456789.");
+	char *end;
+
+	*(double *)field_of(options, option) = strtod(text, &end);
+	if (!len || len > 16 || end != text + len ||
+	    (*end && strcmp(end + (*end == ' '), "%") != 0))
+		return cli_usage("bad percentage '%.300s'; give a number such as 5 or 2.5", text);
+	return CLI_OK;
+}
+
+static int format(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	(void)text;
+	if (options->format != KSPAN_FORMAT_TEXT && options->format != option->least)
+		return cli_usage("--json and --csv cannot go together; choose one");
+	options->format = option->least;
+	return CLI_OK;
+}
+
+static int versus(struct cli_options *options, const struct cli_option *option, const char *text)
+{
+	(void)option;
+	(void)text;
+	if (cli_options_has(options, "vs "))
+		return cli_usage("--vs is given twice; keep one");
+	options->nr_old = options->files.len;
+	return CLI_OK;
+}
+
+const struct cli_option cli_option_table[] = {
+	{ "file", "GLOB[:LINE]", "only sites in these files, or on that line",
+	  .parse = place, .field = FIELD(narrowing.file) },
+	{ "func", "GLOB", "only sites in these functions",
+	  .parse = glob, .field = FIELD(narrowing.function) },
+	{ "detail", "N", "only sites of detail N or lower", detail, .most = KSPAN_DETAIL_ALL },
+	{ "probe", "[MODULE:]FUNC", "time kernel functions with BPF; a glob, and\nmay be repeated",
+	  append, FIELD(probes), .repeats = true },
+	{ "duration", "TIME", "end the run after this long, such as 10s",
+	  duration, FIELD(duration_ps), .least = KSPAN_PS_PER_NS, .letter = 'd' },
+	{ "interval", "TIME", "print each interval too, such as 500ms",
+	  duration, FIELD(interval_ps), .least = KSPAN_PS_PER_MS, .letter = 'i' },
+	{ "interval/top", "TIME", "refresh this often, and not every second",
+	  duration, FIELD(interval_ps), .least = KSPAN_PS_PER_MS, .letter = 'i' },
+	{ "slower-than", "TIME", "stream only spans longer than this",
+	  .parse = duration, .field = FIELD(filter.slower_than_ps) },
+	{ "slower-than/why", "TIME", "explain every span longer than this",
+	  .parse = duration, .field = FIELD(filter.slower_than_ps) },
+	{ "sample", "N", "stream one span in N, at random",
+	  number, FIELD(filter.sample), .least = 1, .most = UINT32_MAX },
+	{ "stack", NULL, "show who called each span of a scope",
+	  .parse = flag, .field = FIELD(stacks) },
+	{ "log-level", "NAME",
+	  "log lines from debug, info (the default),\nwarn or error up; or off",
+	  level, .choices = "debug info warn error off ", .least = KSPAN_LEVEL_DEBUG },
+	{ "strict", NULL, "exit with 3 if the stream lost anything",
+	  .parse = flag, .field = FIELD(strict) },
+	{ "strict/capture", NULL, "exit with 3 if the capture has losses, or is cut short",
+	  .parse = flag, .field = FIELD(strict) },
+	{ "stats-only", NULL, "leave the spans and log lines out",
+	  .parse = flag, .field = FIELD(stats_only) },
+	{ "why", NULL, "keep scheduler and interrupt events too",
+	  .parse = flag, .field = FIELD(why) },
+	{ "sync", NULL, "keep the capture safe from a crash of the machine",
+	  .parse = flag, .field = FIELD(sync) },
+	{ "from", "TIME", "only spans that ended this far into the run, or later",
+	  .parse = duration, .field = FIELD(from_ps) },
+	{ "to", "TIME", "only those that ended by then", .parse = duration, .field = FIELD(to_ps) },
+	{ "tree", .help = "show how spans nest, with total and self time" },
+	{ "slowest", "N", "show the N slowest spans in detail",
+	  number, FIELD(slowest), .least = 1, .most = KSPAN_MAX_SLOWEST },
+	{ "slowest/why", "N", "explain the N slowest spans of each site",
+	  number, FIELD(slowest), .least = 1, .most = KSPAN_MAX_SLOWEST },
+	{ "log", .help = "replay the run, as 'kspan log' prints it" },
+	{ "html", .help = "write one web page, with pictures" },
+	{ "format", "NAME", "trace, folded, csv or jsonl",
+	  choice, FIELD(export), .choices = "trace folded csv jsonl " },
+	{ "vs", NULL, "the old captures come before this, and the new after", .parse = versus },
+	{ "select", "SELECTOR", "only these sites; may be repeated",
+	  append, FIELD(selectors), .repeats = true },
+	{ "figure", "NAME", "compare only mean, p50 or p99; may be repeated",
+	  figure, .choices = "mean p50 p99 ", .repeats = true },
+	{ "fail-above", "PERCENT",
+	  "exit with 3 on a regression of more than this, or\nwith 5 if one cannot be ruled out",
+	  .parse = percent, .field = FIELD(fail_above) },
+	{ "sort", "KEY",
+	  "total (the default), count, mean, min, p50, p90,\np99, p999, max, name or file",
+	  choice, FIELD(sort), .choices = "total count mean min p50 p90 p99 p999 max name file " },
+	{ "by", "KEY", "add a row for each cpu; or, from spans, for each\nvalue, context or task",
+	  choice, FIELD(by), .choices = "cpu value context task ", .least = KSPAN_BY_CPU },
+	{ "by/show", "KEY", "add a row for each cpu",
+	  by_cpu, FIELD(by), .choices = "cpu ", .least = KSPAN_BY_CPU },
+	{ "all", NULL, "on a terminal too, show sites that never fired",
+	  .parse = flag, .field = FIELD(all) },
+	{ "hist", NULL, "show how each site's times are spread",
+	  .parse = flag, .field = FIELD(histograms) },
+	{ "cycles", NULL, "give times in cycles of the clock",
+	  .parse = flag, .field = FIELD(cycles) },
+	{ "json", NULL, "write JSON", format, .least = KSPAN_FORMAT_JSON },
+	{ "csv", NULL, "write CSV", format, .least = KSPAN_FORMAT_CSV },
+	{ "output", "FILE", "write the results to FILE", string, FIELD(output), .letter = 'o' },
+	{ "output/record", "FILE", "write the capture to FILE",
+	  string, FIELD(output), .letter = 'o' },
+	{ "force", NULL, "replace FILE even if it is a capture",
+	  flag, FIELD(force), .letter = 'f' },
+	{ "force/record", NULL, "replace FILE if it exists", flag, FIELD(force), .letter = 'f' },
+	{ "help", NULL, "show this help", .letter = 'h' },
+	{ 0 }
 };
 
-static int set_format(struct cli_options *options, enum kspan_format format)
+_Static_assert(ARRAY_SIZE(cli_option_table) <= 64, "each row has a bit in the options' given");
+
+bool cli_options_has(const struct cli_options *options, const char *keys)
 {
-	if (options->format != KSPAN_FORMAT_TEXT && options->format != format)
-		return cli_usage("--json and --csv cannot go together; choose one");
-	options->format = format;
-	return CLI_OK;
+	for (size_t i = 0; cli_option_table[i].key; i++)
+		if (options->given >> i & 1 && cli_find_word(keys, cli_option_table[i].key) >= 0)
+			return true;
+	return false;
 }
 
-static int set_view(struct cli_options *options, enum cli_view view)
+static bool view_takes(const struct cli_view *view, const char *key)
 {
-	if (options->view != CLI_VIEW_TABLE && options->view != view)
-		return cli_usage("give only one of --tree, --slowest, --log and --html");
-	options->view = view;
-	return CLI_OK;
+	return cli_find_word(view->options, key) >= 0;
 }
 
-static int apply(struct cli_options *options, enum cli_option id, const char *value)
+bool cli_command_takes(const struct cli_command *command, const struct cli_option *option)
 {
-	options->narrowed |= cli_specs[id].group == CLI_TAKES_SELECTORS;
+	for (size_t i = 0; i < command->nr_views; i++)
+		if (view_takes(&command->views[i], option->key) ||
+		    !strcmp(command->views[i].option ?: "", option->key))
+			return true;
+	return cli_find_word(command->options, option->key) >= 0 || option->letter == 'h';
+}
 
-	switch (id) {
-	case OPTION_FILE:
-		return cli_parse_file(&options->narrowing, value);
-	case OPTION_FUNC:
-		return cli_parse_glob(options->narrowing.function, "func", value, strlen(value));
-	case OPTION_DETAIL:
-		return cli_parse_detail(&options->narrowing, value);
-	case OPTION_DURATION:
-		return cli_parse_time(&options->duration_ps, "duration", value, KSPAN_PS_PER_NS);
-	case OPTION_INTERVAL:
-		return cli_parse_time(&options->interval_ps, "interval", value, KSPAN_PS_PER_MS);
-	case OPTION_SLOWER_THAN:
-		options->filter.has_threshold = true;
-		return cli_parse_time(&options->filter.slower_than_ps, "threshold", value, 0);
-	case OPTION_SAMPLE:
-		return cli_parse_sample(&options->filter.sample, value);
-	case OPTION_LOG_LEVEL:
-		return cli_parse_level(&options->narrowing, value);
-	case OPTION_SORT:
-		return cli_parse_sort(&options->sort, value);
-	case OPTION_BY:
-		return cli_parse_split(&options->split, value);
-	case OPTION_JSON:
-		return set_format(options, KSPAN_FORMAT_JSON);
-	case OPTION_CSV:
-		return set_format(options, KSPAN_FORMAT_CSV);
-	case OPTION_FROM:
-		return cli_parse_time(&options->from_ps, "start", value, 0);
-	case OPTION_TO:
-		return cli_parse_time(&options->to_ps, "end", value, 0);
-	case OPTION_TREE:
-		return set_view(options, CLI_VIEW_TREE);
-	case OPTION_SLOWEST:
-		if (cli_parse_slowest(&options->slowest, value))
-			return CLI_USAGE;
-		return set_view(options, CLI_VIEW_SLOWEST);
-	case OPTION_LOG:
-		return set_view(options, CLI_VIEW_LOG);
-	case OPTION_HTML:
-		return set_view(options, CLI_VIEW_HTML);
-	case OPTION_FORMAT:
-		return cli_parse_export(&options->export, value);
-	case OPTION_FIGURE:
-		return cli_parse_figure(&options->figures, value);
-	case OPTION_FAIL_ABOVE:
-		return cli_parse_percent(&options->fail_above, value);
-	case OPTION_VS:
-		if (options->versus)
-			return cli_usage("--vs is given twice; keep one");
-		options->versus = true;
-		options->nr_old = options->nr_files;
-		break;
-	case OPTION_SELECT:
-		options->selectors[options->nr_rules++] = value;
-		break;
-	case OPTION_STATS_ONLY:
-		options->stats_only = true;
-		break;
-	case OPTION_PROBE:
-		options->probes[options->nr_probes++] = value;
-		break;
-	case OPTION_WHY:
-		options->why = true;
-		break;
-	case OPTION_SYNC:
-		options->sync = true;
-		break;
-	case OPTION_FORCE:
-		options->force = true;
-		break;
-	case OPTION_OUTPUT:
-		options->output = value;
-		break;
-	case OPTION_STRICT:
-		options->strict = true;
-		break;
-	case OPTION_STACK:
-		options->stacks = true;
-		break;
-	case OPTION_ALL:
-		options->all = true;
-		break;
-	case OPTION_HIST:
-		options->histograms = true;
-		break;
-	case OPTION_CYCLES:
-		options->cycles = true;
-		break;
-	case OPTION_HELP:
-		options->help = true;
-		break;
+/* If the default view takes the option, this names the views that do not. */
+static void describe_exceptions(FILE *out, const struct cli_command *command, const char *key)
+{
+	bool is_first = true;
+
+	for (size_t i = 1; i < command->nr_views && view_takes(command->views, key); i++) {
+		const struct cli_view *view = &command->views[i];
+
+		if (view_takes(view, key))
+			continue;
+		fprintf(out, "%*s%s--%s", is_first * HELP_COLUMN, "",
+			is_first ? "(not with " : ", ", view->option);
+		is_first = false;
 	}
-	return CLI_OK;
+	if (!is_first)
+		fputs(")\n", out);
 }
 
-/* Also finds a value that is joined on, as in --name=VALUE and -nVALUE. */
-static const struct cli_spec *find_option(const char *arg, const char **value)
+void cli_options_describe(FILE *out, const struct cli_command *command)
 {
-	for (size_t i = 0; i < NR_OPTIONS; i++) {
-		const struct cli_spec *spec = &cli_specs[i];
-		size_t len = strlen(spec->name);
+	for (const struct cli_option *option = cli_option_table; option->key; option++) {
+		int used;
 
-		if (arg[1] == '-' && !strncmp(arg + 2, spec->name, len) &&
-		    (!arg[2 + len] || arg[2 + len] == '=')) {
-			*value = arg[2 + len] ? arg + 3 + len : NULL;
-			return spec;
+		if (!cli_command_takes(command, option))
+			continue;
+		used = option->letter ? fprintf(out, "  -%c, ", option->letter) :
+					fprintf(out, "      ");
+		used += fprintf(out, "--%.*s %s", NAME(option), option->value ?: "");
+		for (const char *line = option->help; *line; used = 0) {
+			int len = (int)strcspn(line, "\n");
+
+			fprintf(out, "%*s%.*s\n", HELP_COLUMN - used, "", len, line);
+			line += len + (line[len] == '\n');
 		}
-		if (spec->letter && arg[1] == spec->letter && (spec->value || !arg[2])) {
-			*value = arg[2] ? arg + 2 : NULL;
-			return spec;
-		}
+		describe_exceptions(out, command, option->key);
 	}
-	return NULL;
-}
-
-static int refuse_option(const struct cli_command *command, const char *arg)
-{
-	const char *name = arg + strspn(arg, "-"), *nearest = NULL;
-	unsigned int least = KSPAN_SUGGEST_FAR;
-	char typed[64];
-
-	snprintf(typed, sizeof(typed), "%.*s", (int)strcspn(name, "="), name);
-	for (size_t i = 0; i < NR_OPTIONS; i++) {
-		unsigned int distance = kspan_suggest_distance(typed, cli_specs[i].name);
-
-		if (cli_spec_is_taken(&cli_specs[i], command->takes) && distance < least) {
-			least = distance;
-			nearest = cli_specs[i].name;
-		}
-	}
-	if (nearest)
-		return cli_usage("unknown option '%.300s'; did you mean --%s?", arg, nearest);
-	return cli_usage("unknown option '%.300s'; see 'kspan %s --help'", arg, command->name);
-}
-
-/* Unquoted, "1.5 ms" is two arguments. A time needs a unit, so the second can mean nothing else. */
-static const char *join_unit(struct parser *parser, const char *number)
-{
-	int64_t ps;
-
-	if (!*parser->next || !**parser->next ||
-	    kspan_duration_parse(number, &ps) != KSPAN_DURATION_NO_UNIT ||
-	    snprintf(parser->time, sizeof(parser->time), "%s %s", number, *parser->next) >=
-		    (int)sizeof(parser->time) ||
-	    kspan_duration_parse(parser->time, &ps) == KSPAN_DURATION_BAD_UNIT)
-		return number;
-	parser->next++;
-	return parser->time;
-}
-
-static int parse_option(struct parser *parser, const char *arg)
-{
-	const struct cli_command *command = parser->command;
-	const char *value = NULL;
-	const struct cli_spec *spec = find_option(arg, &value);
-
-	if (!spec)
-		return refuse_option(command, arg);
-	if (!cli_spec_is_taken(spec, command->takes))
-		return cli_usage("%s does not take --%s; see 'kspan %s --help'", command->name,
-				 spec->name, command->name);
-	if (!spec->value) {
-		if (value)
-			return cli_usage("--%s takes no value; give it alone", spec->name);
-		return apply(parser->options, spec - cli_specs, "");
-	}
-
-	/* "-o --json" is a slip, and not a wish for a file of that name. */
-	if (!value && *parser->next && strncmp(*parser->next, "--", 2) != 0)
-		value = *parser->next++;
-	if (!value || !*value)
-		return cli_usage("--%s needs a value; write --%s %s", spec->name, spec->name,
-				 spec->value);
-	if (parser->seen[spec - cli_specs] && spec != &cli_specs[OPTION_SELECT] &&
-	    spec != &cli_specs[OPTION_PROBE] && spec != &cli_specs[OPTION_FIGURE])
-		return cli_usage("--%s is given twice; keep one", spec->name);
-	parser->seen[spec - cli_specs] = true;
-	if (!strcmp(spec->value, "TIME"))
-		value = join_unit(parser, value);
-	return apply(parser->options, spec - cli_specs, value);
-}
-
-static int parse_command(struct parser *parser)
-{
-	if (!(parser->command->takes & CLI_TAKES_RUN))
-		return cli_usage("%s does not run a command; use 'kspan stat -- COMMAND'",
-				 parser->command->name);
-	if (!*parser->next)
-		return cli_usage("there is no command after '--'; add one, or leave it out");
-	parser->options->command = parser->next;
-	return CLI_OK;
-}
-
-/* No module's name has such an ending. */
-static bool looks_like_a_capture(const char *selector)
-{
-	const char *dot = selector ? strrchr(selector, '.') : NULL;
-
-	return dot && !strcmp(dot, ".kspan") && !strchr(selector, ':');
-}
-
-static int make_rules(struct cli_options *options)
-{
-	if (!options->nr_rules)
-		options->nr_rules = 1;
-	if (options->nr_rules > KSPAN_MAX_RULES)
-		return cli_usage("there are more than %d selectors; join some with *",
-				 KSPAN_MAX_RULES);
-	options->rules = calloc(options->nr_rules, sizeof(*options->rules));
-	if (!options->rules)
-		return cli_fail_errno("read the selectors", -ENOMEM);
-
-	for (size_t i = 0; i < options->nr_rules; i++) {
-		const char *selector = options->selectors[i];
-		int err;
-
-		if (looks_like_a_capture(selector))
-			return cli_usage("'%.300s' is a capture, where a selector belongs; %s",
-					 selector,
-					 "use 'kspan report FILE' or 'kspan diff OLD NEW'");
-		options->rules[i] = options->narrowing;
-		err = selector ? kspan_rule_select(&options->rules[i], selector) : 0;
-		if (err == -ENAMETOOLONG)
-			return cli_usage("the selector '%.40s...' is too long; shorten it with *",
-					 selector);
-		if (err)
-			return cli_usage("bad selector '%.300s'; write MODULE or MODULE:LABEL, %s",
-					 selector, "with * for any and \\\\ for a backslash");
-	}
-	return CLI_OK;
-}
-
-static bool wants_file(const struct cli_options *options, const struct cli_command *command)
-{
-	return command->takes & CLI_TAKES_CAPTURES ||
-	       (command->takes & CLI_TAKES_CAPTURE && !options->nr_files);
-}
-
-static int check_together(const struct cli_options *options, const struct cli_command *command)
-{
-	if (command->takes & CLI_TAKES_CAPTURE && !options->nr_files)
-		return cli_usage("%s needs a capture; make one with 'kspan record -o FILE'",
-				 command->name);
-	if (options->to_ps >= 0 && options->to_ps < options->from_ps)
-		return cli_usage("--to is before --from; swap them");
-	if (options->histograms && options->format == KSPAN_FORMAT_CSV)
-		return cli_usage("a histogram does not fit in CSV; use --hist with --json");
-	if (kspan_split_needs_spans(options->split) &&
-	    !(command->takes & (CLI_TAKES_RUN | CLI_TAKES_CAPTURE)))
-		return cli_usage("--by %s needs a run, since totals are kept only by CPU; %s %s'",
-				 kspan_split_name(options->split), "use 'kspan stat --by",
-				 kspan_split_name(options->split));
-	return CLI_OK;
-}
-
-int cli_options_parse(struct cli_options *options, const struct cli_command *command, char **args)
-{
-	struct parser parser = { .options = options, .command = command, .next = args };
-	int status = CLI_OK;
-	size_t nr_args = 0;
-
-	while (args[nr_args])
-		nr_args++;
-	*options = (struct cli_options){
-		.selectors = calloc(nr_args + 1, sizeof(char *)),
-		.files = calloc(nr_args + 1, sizeof(char *)),
-		.probes = calloc(nr_args + 1, sizeof(char *)),
-		.from_ps = -1,
-		.to_ps = -1,
-		.fail_above = -1,
-	};
-	if (!options->selectors || !options->files || !options->probes)
-		return cli_fail_errno("read the arguments", -ENOMEM);
-	kspan_rule_init(&options->narrowing);
-
-	while (*parser.next && !status && !options->command && !options->help) {
-		const char *arg = *parser.next++;
-
-		if (!strcmp(arg, "--"))
-			status = parse_command(&parser);
-		else if (wants_file(options, command) && (arg[0] != '-' || !arg[1]))
-			options->files[options->nr_files++] = arg;
-		else if (arg[0] == '-')
-			status = parse_option(&parser, arg);
-		else if (command->takes & CLI_TAKES_SELECTORS)
-			options->selectors[options->nr_rules++] = arg;
-		else
-			status = cli_usage("%s does not take '%.300s'; see 'kspan %s --help'",
-					   command->name, arg, command->name);
-	}
-	if (status || options->help)
-		return status;
-	return check_together(options, command) ? CLI_USAGE : make_rules(options);
-}
-
-void cli_options_destroy(struct cli_options *options)
-{
-	free(options->selectors);
-	free(options->files);
-	free(options->probes);
-	free(options->rules);
 }

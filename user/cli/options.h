@@ -1,101 +1,111 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The options of all commands. */
+/*
+ * The options of all commands. options.c has the one table of them, and arguments.c reads a command
+ * line by it. Functions that return int give an exit status.
+ */
 #ifndef KSPAN_CLI_OPTIONS_H
 #define KSPAN_CLI_OPTIONS_H
 
-#include "core/filter.h"
-#include "core/summary.h"
+#include <stdio.h>
+
+#include "analysis/input.h"
 #include "render/view.h"
 
-/* The groups of arguments that a command can take. */
-enum {
-	CLI_TAKES_SELECTORS = 1 << 0,	/* with --file, --func and --detail */
-	CLI_TAKES_RUN = 1 << 1,		/* -d and -- COMMAND */
-	CLI_TAKES_OUTPUT = 1 << 2,	/* -o, --force and --json */
-	CLI_TAKES_CSV = 1 << 3,
-	CLI_TAKES_TABLE = 1 << 4,	/* --sort, --by, --all, --hist and --cycles */
-	CLI_TAKES_INTERVAL = 1 << 5,
-	CLI_TAKES_STREAM = 1 << 6,	/* --slower-than and --sample */
-	CLI_TAKES_STACK = 1 << 7,
-	CLI_TAKES_LEVEL = 1 << 8,
-	CLI_TAKES_STRICT = 1 << 9,
-	CLI_TAKES_PATH = 1 << 10,	/* -o and --force, with no --json */
-	CLI_TAKES_RECORD = 1 << 11,	/* --stats-only, --why and --sync */
-	CLI_TAKES_CAPTURE = 1 << 12,	/* a FILE before any selector, --from and --to */
-	CLI_TAKES_VIEW = 1 << 13,	/* --tree, --slowest, --log and --html */
-	CLI_TAKES_EXPORT = 1 << 14,
-	CLI_TAKES_CAPTURES = 1 << 15,	/* FILEs, with --vs, --select, --figure and so on */
-	CLI_TAKES_SORT = 1 << 16,	/* --sort and --all, and no more of the table's */
-	CLI_TAKES_PROBES = 1 << 17,
-	CLI_TAKES_WHY = 1 << 18,	/* --slower-than and --slowest, and no more of theirs */
+struct cli_words {
+	const char **items;
+	size_t len;
 };
 
-#define CLI_MAX_SLOWEST 1000
-
-enum cli_view {
-	CLI_VIEW_TABLE,
-	CLI_VIEW_TREE,
-	CLI_VIEW_SLOWEST,
-	CLI_VIEW_LOG,
-	CLI_VIEW_HTML,
-};
-
-enum cli_export {
-	CLI_EXPORT_NONE,
-	CLI_EXPORT_TRACE,
-	CLI_EXPORT_FOLDED,
-	CLI_EXPORT_CSV,
-	CLI_EXPORT_JSONL,
-};
-
+/* What a command line says. An option that was not given leaves its field zero, except as noted. */
 struct cli_options {
-	/* A rule for each selector; with none given, one rule whose selector is NULL. */
-	const char **selectors;
+	uint64_t given;			/* a bit for each row of the table */
+	const struct cli_view *view;	/* or NULL, if the command has no views */
+
+	/*
+	 * There is a rule for each selector. With none given there is one, whose selector is NULL.
+	 */
+	struct cli_words selectors;
 	struct kspan_rule *rules;
 	size_t nr_rules;
-	struct kspan_rule narrowing;	/* what each rule has from the options */
-	bool narrowed;			/* by --file, --func or --detail */
+	struct kspan_rule narrowing;	/* what each rule takes from the options */
+	struct cli_words probes;	/* each [MODULE:]FUNCTION, as it was typed */
 
-	const char **probes;		/* each [MODULE:]FUNCTION, as it was typed */
-	size_t nr_probes;
-
-	char **command;			/* ends in NULL; or NULL */
-	int64_t duration_ps;		/* or 0 */
-	int64_t interval_ps;		/* or 0 */
-	const char *output;		/* or NULL */
-	enum kspan_format format;
-	enum kspan_sort sort;
-	enum kspan_split split;
+	char **command;			/* ends in NULL */
+	int64_t duration_ps;
+	int64_t interval_ps;
 	struct kspan_filter filter;
 	bool stacks;
-	bool all;
-	bool histograms;
-	bool cycles;
 	bool strict;
 	bool stats_only;
 	bool why;
 	bool sync;
-	bool force;
-	bool versus;			/* --vs was given */
 
-	const char **files;		/* captures; with CLI_TAKES_CAPTURE, exactly one */
-	size_t nr_files;
+	struct cli_words files;		/* captures */
 	size_t nr_old;			/* those before --vs */
-	int64_t from_ps;		/* into the run; or -1, as is the next */
-	int64_t to_ps;
-	enum cli_view view;
+	int64_t from_ps;		/* or -1 */
+	int64_t to_ps;			/* or -1 */
 	uint32_t slowest;
-	enum cli_export export;
-	unsigned int figures;		/* a bit for each enum kspan_measure, or 0 for all */
-	double fail_above;		/* percent, or -1 */
+	unsigned int export;		/* a place among the choices of --format */
+	unsigned int figures;		/* a bit for each enum kspan_measure */
+	double fail_above;		/* a percentage, or -1 */
 
-	bool help;			/* nothing after it was read */
+	const char *output;
+	bool force;
+	enum kspan_format format;
+	unsigned int sort;		/* enum kspan_sort */
+	unsigned int by;		/* enum kspan_group_by */
+	bool all;
+	bool histograms;
+	bool cycles;
 };
+
+struct cli_option {
+	/* Where an option's meaning differs between commands, it has several rows: NAME/VARIANT. */
+	const char *key;
+	const char *value;		/* its name in the help, or NULL if it takes none */
+	const char *help;
+	/* If this is NULL, the option only counts as given. */
+	int (*parse)(struct cli_options *options, const struct cli_option *option,
+		     const char *text);
+	size_t field;			/* the offset of what it sets, in struct cli_options */
+	const char *choices;		/* the words that it takes, with a space after each */
+	int64_t least;			/* the least value, or that of the first choice */
+	int64_t most;
+	bool repeats;
+	char letter;
+};
+
+extern const struct cli_option cli_option_table[];	/* ends in a row with no key */
+
+/* The length of the option's name, which is the start of its key. */
+int cli_option_name_len(const struct cli_option *option);
+
+/* Returns the place of @word in a list of words with a space after each, or -1. */
+int cli_find_word(const char *list, const char *word);
 
 struct cli_command;
 
-/* Reads the arguments that follow @command's name. Returns an exit status. Always destroy. */
+/* Whether the command, or any of its views, takes the option. */
+bool cli_command_takes(const struct cli_command *command, const struct cli_option *option);
+
+/* Prints a line of help for each of those options. */
+void cli_options_describe(FILE *out, const struct cli_command *command);
+
+/*
+ * Returns the row that @arg names, preferring one that @command takes; or NULL. @value receives
+ * a value that is joined on, as in --name=VALUE and -nVALUE, or NULL.
+ */
+const struct cli_option *cli_option_find(const struct cli_command *command, const char *arg,
+					 const char **value);
+
+/* Reads the arguments that follow the command's name, as far as any --help. Always destroy. */
 int cli_options_parse(struct cli_options *options, const struct cli_command *command, char **args);
 void cli_options_destroy(struct cli_options *options);
+
+/* Whether any of the options in the list @keys was given. */
+bool cli_options_has(const struct cli_options *options, const char *keys);
+
+/* The part of the options that says what to analyse. */
+struct kspan_selection cli_options_selection(const struct cli_options *options);
 
 #endif /* KSPAN_CLI_OPTIONS_H */

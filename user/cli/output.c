@@ -139,7 +139,9 @@ static enum cli_outcome outcome_of(const struct cli_output *output, int status)
 {
 	if (status != CLI_FAILED && status != CLI_USAGE)
 		return CLI_OUTCOME_WHOLE;
-	/* Half a report can be made again, but a run cannot. */
+	/*
+	 * A partial report can be made again, but the partial results of a run are worth keeping.
+	 */
 	if (!output->has_bytes || output->is_worthless || (output->err && !output->is_of_a_run))
 		return CLI_OUTCOME_NOTHING;
 	return CLI_OUTCOME_PARTIAL;

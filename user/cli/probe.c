@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/probe.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/feeds.h"
 #include "cli/message.h"
 #include "source/bpf.h"
 
@@ -17,21 +16,20 @@ static bool is_glob(const char *pattern)
 
 static int refuse_many(void)
 {
-	return cli_fail("--probe matches more than %d functions, which is the limit; %s",
-			KSPAN_MAX_PROBES, "narrow it, as in MODULE:PREFIX*");
+	return cli_fail("--probe matches more than %d functions, which is the limit; narrow it, as in MODULE:PREFIX*",
+			KSPAN_MAX_PROBES);
 }
 
 static int refuse_absent(const char *pattern, const struct kspan_matches *matches)
 {
 	if (!matches->has_module)
-		return cli_fail("cannot probe '%.300s': its module is missing; %s", pattern,
-				"load it, or write " KSPAN_CORE_KERNEL ": for what is built in");
+		return cli_fail("cannot probe '%.300s': its module is missing; load it, or write %s: for what is built in",
+				pattern, KSPAN_CORE_KERNEL);
 	if (matches->has_data && !is_glob(pattern))
 		return cli_fail("cannot probe '%.300s': it is a variable; name a function",
 				pattern);
-	return cli_fail("cannot probe '%.300s': it is missing from /proc/kallsyms; %s, and %s",
-			pattern, "if the name is right and its module loaded, it was inlined",
-			use_a_scope);
+	return cli_fail("cannot probe '%.300s': it is missing from /proc/kallsyms; if the name is right and its module loaded, it was inlined, and %s",
+			pattern, use_a_scope);
 }
 
 static size_t count_functions(const struct kspan_matches *matches)
@@ -43,7 +41,7 @@ static size_t count_functions(const struct kspan_matches *matches)
 	return count;
 }
 
-/* People paste a frame of a stack, or write a function as prose does. */
+/* People paste a frame of a stack, or put brackets after a function's name. */
 static int check_syntax(const char *pattern)
 {
 	const char *colon = strchr(pattern, ':'), *name = colon ? colon + 1 : pattern;
@@ -92,7 +90,7 @@ static const char *why_refused(const struct kspan_symbol *symbol, int err, bool 
 	if (err == -ENODEV)
 		return "it needs a kprobe, and /sys/kernel/tracing is not mounted or has none";
 	if (err == -KSPAN_BPF_ENOJIT)
-		return kspan_bpf_cause(KSPAN_BPF_LACKS_JIT);
+		return kspan_bpf_advice(KSPAN_BPF_LACKS_JIT).cause;
 	if (err != -EINVAL)
 		return strerror(-err);
 	if (kspan_symbol_is_blacklisted(symbol))
@@ -103,7 +101,7 @@ static const char *why_refused(const struct kspan_symbol *symbol, int err, bool 
 }
 
 /* A glob does without what cannot be probed, so long as something can. */
-static int attach(struct kspan_probes *probes, const struct kspan_matches *matches)
+static int attach(struct kspan_feed *probes, const struct kspan_matches *matches)
 {
 	bool is_alone = count_functions(matches) == 1;
 	size_t attached = 0;
@@ -125,21 +123,22 @@ static int attach(struct kspan_probes *probes, const struct kspan_matches *match
 	return attached ? CLI_OK : CLI_FAILED;
 }
 
-static int open_probes(struct kspan_probes **probes, const struct cli_context *context,
-		       const struct kspan_filter *filter, size_t nr_functions)
+static int open_probes(struct kspan_feed **probes, const struct cli_feeds *feeds,
+		       size_t nr_functions)
 {
+	const struct kspan_run_info *info = &feeds->live.source.info;
 	const struct kspan_probe_setup setup = {
-		.clock = &context->clock,
-		.filter = filter,
-		.first_id = context->device.fd < 0 ? 1 : CLI_FIRST_PROBE_ID,
+		.clock = &info->clock,
+		.filter = feeds->live.streams ? &info->filter : NULL,
+		.first_id = feeds->has_module ? KSPAN_MAX_SITE_ID + 1U : 1,
 		.room = nr_functions < KSPAN_MAX_PROBES ? nr_functions : KSPAN_MAX_PROBES,
 		.only_kprobes = getenv("KSPAN_KPROBES"),
 	};
 	int err = kspan_probes_open(probes, &setup);
 
 	if (err == -KSPAN_BPF_ENOJIT)
-		return cli_fail("cannot probe: %s; %s", kspan_bpf_cause(KSPAN_BPF_LACKS_JIT),
-				kspan_bpf_remedy(KSPAN_BPF_LACKS_JIT));
+		return cli_fail("cannot probe: %s; %s", kspan_bpf_advice(KSPAN_BPF_LACKS_JIT).cause,
+				kspan_bpf_advice(KSPAN_BPF_LACKS_JIT).remedy);
 	if (err == -EOPNOTSUPP)
 		return cli_fail("cannot tell an interrupt from a task in this kernel's BPF; use a scope");
 	if (err)
@@ -148,32 +147,29 @@ static int open_probes(struct kspan_probes **probes, const struct cli_context *c
 	return CLI_OK;
 }
 
-int cli_probe_attach(struct kspan_probes **probes, const struct cli_context *context,
-		     const struct kspan_filter *filter)
+int cli_probes_attach(struct kspan_feed **feed, const struct cli_options *options,
+		      const struct cli_feeds *feeds)
 {
-	const struct cli_options *options = context->options;
 	enum kspan_bpf_lack lack = kspan_bpf_survey();
 	struct kspan_matches *matches;
 	size_t nr_functions = 0;
 	int status = CLI_OK;
 
 	if (lack)
-		return cli_fail("cannot probe: %s; %s", kspan_bpf_cause(lack),
-				kspan_bpf_remedy(lack));
-	matches = calloc(options->nr_probes, sizeof(*matches));
+		return cli_fail("cannot probe: %s; %s", kspan_bpf_advice(lack).cause,
+				kspan_bpf_advice(lack).remedy);
+	matches = calloc(options->probes.len, sizeof(*matches));
 	if (!matches)
 		return cli_fail_errno("find the functions", -ENOMEM);
 
-	for (size_t i = 0; i < options->nr_probes && !status; i++) {
-		status = find(options->probes[i], &matches[i]);
+	for (size_t i = 0; i < options->probes.len && !status; i++) {
+		status = find(options->probes.items[i], &matches[i]);
 		nr_functions += count_functions(&matches[i]);
 	}
 	if (!status)
-		status = open_probes(probes, context, filter, nr_functions);
-	for (size_t i = 0; i < options->nr_probes && !status; i++)
-		status = attach(*probes, &matches[i]);
-	if (!status && options->stacks)
-		cli_note("--stack gives the stacks of scopes, and none for probes");
+		status = open_probes(feed, feeds, nr_functions);
+	for (size_t i = 0; i < options->probes.len && !status; i++)
+		status = attach(*feed, &matches[i]);
 	free(matches);
 	return status;
 }

@@ -5,8 +5,9 @@
 
 #include <uapi/kspan_match.h>
 
+#include "analysis/suggest.h"
+#include "cli/command.h"
 #include "cli/message.h"
-#include "core/suggest.h"
 
 #define MIB		(1 << 20)
 #define SUBJECT_BYTES	(KSPAN_SELECTOR_BYTES + 3 * KSPAN_NAME_BYTES)
@@ -16,7 +17,7 @@ static const char load_a_driver[] = "load a driver that was built with kspan";
 
 bool cli_selection_is_given(const struct cli_options *options)
 {
-	return options->selectors[0] || options->narrowed;
+	return options->selectors.len || cli_options_has(options, CLI_SELECTING);
 }
 
 /* The selector and what narrows it, as they would be typed. */
@@ -24,7 +25,7 @@ static const char *subject(const struct cli_options *options, size_t i, char tex
 {
 	const struct kspan_rule *rule = &options->rules[i];
 	int len = snprintf(text, SUBJECT_BYTES, " %.*s", KSPAN_SELECTOR_BYTES,
-			   options->selectors[i] ? options->selectors[i] : "*");
+			   options->selectors.items[i] ? options->selectors.items[i] : "*");
 
 	if (*rule->file)
 		len += snprintf(text + len, SUBJECT_BYTES - len, " --file %s", rule->file);

@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <uapi/kspan.h>
 
-#include "core/wide.h"
+#include "core/u128.h"
 
 #define KSPAN_CLOCK_NAME_BYTES	16
 
@@ -28,7 +28,7 @@
 /* Two clocks' rates may differ by this much before either is doubted. */
 #define KSPAN_RATE_LIMIT_PPM	1000
 
-/* Make one with kspan_clock_init() or kspan_clock_from_info(); then hz is not 0. */
+/* Make one with kspan_clock_from_hz() or kspan_clock_from_info(); then hz is not 0. */
 struct kspan_clock {
 	uint32_t source;			/* enum kspan_clock_source */
 	uint32_t flags;				/* KSPAN_CLOCK_* */
@@ -39,7 +39,7 @@ struct kspan_clock {
 };
 
 /* A nameless cycle counter. Both return -EINVAL for 0 Hz. */
-int kspan_clock_init(struct kspan_clock *clock, uint64_t hz);
+int kspan_clock_from_hz(struct kspan_clock *clock, uint64_t hz);
 int kspan_clock_from_info(struct kspan_clock *clock, const struct kspan_info *info);
 void kspan_clock_init_monotonic(struct kspan_clock *clock);
 
@@ -55,11 +55,11 @@ int64_t kspan_clock_to_ps(const struct kspan_clock *clock, uint64_t cycles);
  */
 int64_t kspan_clock_offset_ps(const struct kspan_clock *clock, uint64_t origin, uint64_t cycles);
 
-/* A total. Saturates at KSPAN_WIDE_MAX. */
-struct kspan_wide kspan_clock_sum_ps(const struct kspan_clock *clock, struct kspan_wide cycles);
+/* A total. Saturates at KSPAN_U128_MAX. */
+struct kspan_u128 kspan_clock_sum_ps(const struct kspan_clock *clock, struct kspan_u128 cycles);
 
 /* The mean of @count spans. It does not exist for none: the result is then -1. */
-int64_t kspan_clock_mean_ps(const struct kspan_clock *clock, struct kspan_wide sum_cycles,
+int64_t kspan_clock_mean_ps(const struct kspan_clock *clock, struct kspan_u128 sum_cycles,
 			    uint64_t count);
 
 /* The nearest number of cycles; 0 for a negative @ps. Saturates at UINT64_MAX. */

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/array.h"
+#include "core/macros.h"
 
 #define DIGITS	"0123456789"
 #define BLANKS	" \t"
@@ -48,31 +48,31 @@ static uint64_t find_unit(const char *text)
 	return 0;
 }
 
-static struct kspan_wide whole_ps(const char *digits, size_t count, uint64_t unit_ps)
+static struct kspan_u128 whole_ps(const char *digits, size_t count, uint64_t unit_ps)
 {
-	struct kspan_wide value = { 0 };
+	struct kspan_u128 value = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		value = kspan_wide_add(kspan_wide_mul(value, 10),
-				       kspan_wide_from((uint64_t)(digits[i] - '0')));
-	return kspan_wide_mul(value, unit_ps);
+		value = kspan_u128_add(kspan_u128_mul(value, 10),
+				       kspan_u128_from((uint64_t)(digits[i] - '0')));
+	return kspan_u128_mul(value, unit_ps);
 }
 
 /* From the last digit back, in half picoseconds: exact for any number of digits. */
-static struct kspan_wide fraction_ps(const char *digits, size_t count, uint64_t unit_ps)
+static struct kspan_u128 fraction_ps(const char *digits, size_t count, uint64_t unit_ps)
 {
 	uint64_t halves = 0;
 
 	while (count--)
 		halves = ((uint64_t)(digits[count] - '0') * 2 * unit_ps + halves) / 10;
-	return kspan_wide_from((halves + 1) / 2);
+	return kspan_u128_from((halves + 1) / 2);
 }
 
 enum kspan_duration_error kspan_duration_parse(const char *text, int64_t *ps)
 {
 	const char *whole, *fraction, *unit;
 	size_t nr_whole, nr_fraction;
-	struct kspan_wide total;
+	struct kspan_u128 total;
 	uint64_t unit_ps;
 
 	text += strspn(text, BLANKS);
@@ -96,9 +96,9 @@ enum kspan_duration_error kspan_duration_parse(const char *text, int64_t *ps)
 	if (!unit_ps)
 		return KSPAN_DURATION_BAD_UNIT;
 
-	total = kspan_wide_add(whole_ps(whole, nr_whole, unit_ps),
+	total = kspan_u128_add(whole_ps(whole, nr_whole, unit_ps),
 			       fraction_ps(fraction, nr_fraction, unit_ps));
-	if (kspan_wide_to_u64(total) > INT64_MAX)
+	if (kspan_u128_to_u64(total) > INT64_MAX)
 		return KSPAN_DURATION_TOO_LONG;
 	*ps = (int64_t)total.low;
 	return KSPAN_DURATION_OK;
@@ -126,18 +126,18 @@ const char *kspan_duration_strerror(enum kspan_duration_error error)
 }
 
 /* Writes three significant figures of @ps, which is at least 1 ns and rounds to under 1000 s. */
-static void format_figures(const char *sign, struct kspan_wide ps, char *text)
+static void format_figures(const char *sign, struct kspan_u128 ps, char *text)
 {
 	static const char *const names[] = { "ns", "us", "ms", "s" };
 	unsigned int figures, steps = 0;
 	uint64_t last_figure_ps = 10;
 
 	/* Round before choosing the unit, so that 999.5 ns is 1.00 us and not 1000 ns. */
-	while (kspan_wide_div_nearest(ps, last_figure_ps).low >= 1000) {
+	while (kspan_u128_div_nearest(ps, last_figure_ps).low >= 1000) {
 		last_figure_ps *= 10;
 		steps++;
 	}
-	figures = (unsigned int)kspan_wide_div_nearest(ps, last_figure_ps).low;
+	figures = (unsigned int)kspan_u128_div_nearest(ps, last_figure_ps).low;
 
 	if (steps % 3 == 0)
 		snprintf(text, KSPAN_DURATION_TEXT_BYTES, "%s%u.%02u %s",
@@ -150,15 +150,15 @@ static void format_figures(const char *sign, struct kspan_wide ps, char *text)
 			 sign, figures, names[steps / 3]);
 }
 
-static char *format(const char *sign, struct kspan_wide ps, char *text)
+static char *format(const char *sign, struct kspan_u128 ps, char *text)
 {
-	struct kspan_wide seconds = kspan_wide_div_nearest(ps, KSPAN_PS_PER_S);
-	char digits[KSPAN_WIDE_TEXT_BYTES];
+	struct kspan_u128 seconds = kspan_u128_div_nearest(ps, KSPAN_PS_PER_S);
+	char digits[KSPAN_U128_TEXT_BYTES];
 
 	/* 2^128 ps is 27 digits of seconds. */
-	if (kspan_wide_to_u64(seconds) >= 1000)
+	if (kspan_u128_to_u64(seconds) >= 1000)
 		snprintf(text, KSPAN_DURATION_TEXT_BYTES, "%s%.27s s",
-			 sign, kspan_wide_format(seconds, digits));
+			 sign, kspan_u128_format(seconds, digits));
 	else if (ps.low < KSPAN_PS_PER_NS)
 		snprintf(text, KSPAN_DURATION_TEXT_BYTES, "%s%u ps", sign, (unsigned int)ps.low);
 	else
@@ -169,11 +169,11 @@ static char *format(const char *sign, struct kspan_wide ps, char *text)
 char *kspan_duration_format(int64_t ps, char text[KSPAN_DURATION_TEXT_BYTES])
 {
 	if (ps < 0)
-		return format("-", kspan_wide_from(-(uint64_t)ps), text);
-	return format("", kspan_wide_from((uint64_t)ps), text);
+		return format("-", kspan_u128_from(-(uint64_t)ps), text);
+	return format("", kspan_u128_from((uint64_t)ps), text);
 }
 
-char *kspan_duration_format_wide(struct kspan_wide ps, char text[KSPAN_DURATION_TEXT_BYTES])
+char *kspan_duration_format_u128(struct kspan_u128 ps, char text[KSPAN_DURATION_TEXT_BYTES])
 {
 	return format("", ps, text);
 }

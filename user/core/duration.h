@@ -5,12 +5,13 @@
 
 #include <stdint.h>
 
-#include "core/wide.h"
+#include "core/u128.h"
 
 #define KSPAN_PS_PER_NS		INT64_C(1000)
 #define KSPAN_PS_PER_US		INT64_C(1000000)
 #define KSPAN_PS_PER_MS		INT64_C(1000000000)
 #define KSPAN_PS_PER_S		INT64_C(1000000000000)
+#define KSPAN_NS_PER_MS		INT64_C(1000000)
 #define KSPAN_NS_PER_S		INT64_C(1000000000)
 
 #define KSPAN_DURATION_TEXT_BYTES	32
@@ -43,6 +44,6 @@ const char *kspan_duration_strerror(enum kspan_duration_error error);
  * second is given.
  */
 char *kspan_duration_format(int64_t ps, char text[KSPAN_DURATION_TEXT_BYTES]);
-char *kspan_duration_format_wide(struct kspan_wide ps, char text[KSPAN_DURATION_TEXT_BYTES]);
+char *kspan_duration_format_u128(struct kspan_u128 ps, char text[KSPAN_DURATION_TEXT_BYTES]);
 
 #endif /* KSPAN_CORE_DURATION_H */

@@ -7,30 +7,50 @@
 #include <stdint.h>
 
 #include <uapi/kspan.h>
+#include <uapi/kspan_hist.h>
 
+#include "core/clock.h"
 #include "core/site.h"
+#include "core/timespan.h"
 
-/* An analysis ignores the types that it has no use for. */
+/*
+ * An analysis ignores the types that it has no use for. Code that must handle every type switches
+ * on it with no default, so that the compiler points out where a new one belongs.
+ */
 enum kspan_event_type {
-	KSPAN_EVENT_UNKNOWN,		/* newer than this program */
-	KSPAN_EVENT_SITE,		/* comes before any event that names it */
+	KSPAN_EVENT_UNKNOWN,		/* a record that is newer than this program */
+	KSPAN_EVENT_SITE,		/* comes before any event that names the site */
 	KSPAN_EVENT_COUNTED,
+	KSPAN_EVENT_CUT,		/* follows the COUNTED events of one cut */
 	KSPAN_EVENT_SPAN,
 	KSPAN_EVENT_LOST,
 	KSPAN_EVENT_MARK,
-	KSPAN_EVENT_STACK,		/* comes before any span that names it */
+	KSPAN_EVENT_STACK,		/* comes before any span that names the stack */
 	KSPAN_EVENT_LOG,
 	KSPAN_EVENT_SCHED,
-	KSPAN_EVENT_SLEEP_STACK,	/* a STACK that a SCHED names, with ids of its own */
+	KSPAN_EVENT_SLEEP_STACK,	/* a stack that a SCHED names, with ids of its own */
 };
 
-/* What one CPU counted for one site, to be added to what came before. */
+/* What one CPU counted for one site since the cut before. */
 struct kspan_counted {
 	const struct kspan_counts *counts;
-	const struct kspan_bucket *buckets;	/* each index is below KSPAN_HIST_BUCKETS */
+	const struct kspan_bucket *buckets;	/* each index is below KSPAN_HIST_LONG_BUCKETS */
 	uint32_t nr_buckets;
 	uint32_t site;
 	uint32_t cpu;
+	bool is_short;		/* it is of the short histogram, and uses its unbounded bucket */
+};
+
+/* Whether the buckets, taken as those of the short histogram, include its unbounded one. */
+static inline bool kspan_counted_reaches_beyond(const struct kspan_counted *counted)
+{
+	return counted->nr_buckets &&
+	       counted->buckets[counted->nr_buckets - 1].index >= KSPAN_HIST_BEYOND;
+}
+
+struct kspan_cut_info {
+	struct kspan_anchor at;		/* the statistics now run up to this time */
+	const struct kspan_clock *clock;	/* as it is known at that time */
 };
 
 /* Among a span's flags: it came from BPF, and so not through the module's ring. */
@@ -103,8 +123,9 @@ struct kspan_sched {
 struct kspan_event {
 	enum kspan_event_type type;
 	union {
-		struct kspan_site site;
+		struct kspan_site_info site;
 		struct kspan_counted counted;
+		struct kspan_cut_info cut;
 		struct kspan_span span;
 		struct kspan_stack stack;
 		struct kspan_line line;
@@ -122,7 +143,7 @@ int kspan_line_keep(struct kspan_line *line);
 /* Frees those strings, if @event is a LOG. */
 void kspan_event_release(const struct kspan_event *event);
 
-/* A copy with its own frames, all in one block for free(); or NULL. */
+/* Returns a copy with its own frames, all in one block for free(), or NULL if memory runs out. */
 struct kspan_stack *kspan_stack_copy(const struct kspan_stack *stack);
 
 static inline uint64_t kspan_span_end(const struct kspan_span *span)
@@ -135,6 +156,61 @@ static inline const char *kspan_context_name(uint64_t context)
 	static const char *const names[] = { "task", "softirq", "hardirq", "nmi" };
 
 	return context <= KSPAN_CONTEXT_NMI ? names[context] : "unknown";
+}
+
+/* The next functions say which spans can lie inside which. */
+
+/* Only a span that begins and ends on one call stack can nest. */
+static inline bool kspan_site_nests(const struct kspan_site_info *site)
+{
+	return site->kind == KSPAN_KIND_SCOPE || site->kind == KSPAN_KIND_PROBE;
+}
+
+/* False for a request that crossed contexts, and for a span whose begin nobody saw. */
+static inline bool kspan_span_has_track(const struct kspan_span *span)
+{
+	return (span->flags & (KSPAN_SPAN_ONE_THREAD | KSPAN_SPAN_BEGIN_CPU)) &&
+	       !(span->flags & KSPAN_SPAN_CROSSED);
+}
+
+/*
+ * The idle tasks all have tid 0. A softirq goes by its thread: under PREEMPT_RT
+ * it can be preempted by another, and otherwise its thread cannot change.
+ */
+static inline bool kspan_track_is_cpu(const struct kspan_writer *writer)
+{
+	return !writer->tid || writer->context > KSPAN_CONTEXT_SOFTIRQ;
+}
+
+/* A track is one call stack: a context of a thread or of a CPU. It is never 0. */
+static inline uint64_t kspan_track_of(const struct kspan_writer *writer)
+{
+	bool is_cpu = kspan_track_is_cpu(writer);
+
+	return (uint64_t)(is_cpu ? writer->cpu : writer->tid) << 16 | writer->context << 2 |
+	       (is_cpu ? 1 : 2);
+}
+
+/* From a span's beginning to its end, in cycles from the reading @origin. */
+static inline struct kspan_timespan kspan_span_when(const struct kspan_span *span, uint64_t origin)
+{
+	return kspan_timespan_from_cycles(origin, span->begin, span->extent);
+}
+
+/* The same for a SPAN, or for the instant of a LOG. */
+static inline struct kspan_timespan kspan_event_when(const struct kspan_event *event,
+						     uint64_t origin)
+{
+	if (event->type == KSPAN_EVENT_LOG)
+		return kspan_timespan_instant((int64_t)(event->line.at - origin));
+	return kspan_span_when(&event->span, origin);
+}
+
+/* Whether the two are copies of one span. */
+static inline bool kspan_span_is_same(const struct kspan_span *a, const struct kspan_span *b)
+{
+	return a->begin == b->begin && a->extent == b->extent && a->site == b->site &&
+	       a->writer.cpu == b->writer.cpu && a->writer.tid == b->writer.tid;
 }
 
 #endif /* KSPAN_CORE_EVENT_H */

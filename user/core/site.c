@@ -7,7 +7,7 @@
 
 #include <uapi/kspan_match.h>
 
-#include "core/array.h"
+#include "core/macros.h"
 
 static const char *append(char **at, const char *text)
 {
@@ -18,11 +18,11 @@ static const char *append(char **at, const char *text)
 	return copy;
 }
 
-struct kspan_site *kspan_site_copy(const struct kspan_site *site)
+struct kspan_site_info *kspan_site_copy(const struct kspan_site_info *site)
 {
 	size_t bytes = strlen(site->module) + strlen(site->label) + strlen(site->file) +
 		       strlen(site->function) + 4;
-	struct kspan_site *copy = malloc(sizeof(*copy) + bytes);
+	struct kspan_site_info *copy = malloc(sizeof(*copy) + bytes);
 	char *at;
 
 	if (!copy)
@@ -36,7 +36,7 @@ struct kspan_site *kspan_site_copy(const struct kspan_site *site)
 	return copy;
 }
 
-bool kspan_site_matches(const struct kspan_site *site, const struct kspan_rule *rule)
+bool kspan_site_matches(const struct kspan_site_info *site, const struct kspan_rule *rule)
 {
 	const struct kspan_names names = {
 		.module = site->module,
@@ -51,7 +51,7 @@ bool kspan_site_matches(const struct kspan_site *site, const struct kspan_rule *
 	return kspan_rule_match(rule, &names);
 }
 
-const char *kspan_site_place(const struct kspan_site *site, char *text, size_t bytes)
+const char *kspan_site_place(const struct kspan_site_info *site, char *text, size_t bytes)
 {
 	if (kspan_site_is_probe(site))
 		snprintf(text, bytes, "-");
@@ -60,7 +60,7 @@ const char *kspan_site_place(const struct kspan_site *site, char *text, size_t b
 	return text;
 }
 
-const char *kspan_site_level_name(const struct kspan_site *site)
+const char *kspan_site_level_name(const struct kspan_site_info *site)
 {
 	static const char *const names[] = {
 		[KSPAN_LOG_NONE] = "unknown", [KSPAN_LOG_DEBUG] = "debug",
@@ -75,7 +75,7 @@ const char *kspan_site_level_name(const struct kspan_site *site)
 	return names[site->log_type < ARRAY_SIZE(names) ? site->log_type : KSPAN_LOG_NONE];
 }
 
-const char *kspan_site_kind_name(const struct kspan_site *site)
+const char *kspan_site_kind_name(const struct kspan_site_info *site)
 {
 	switch (site->kind) {
 	case KSPAN_KIND_SCOPE:
@@ -95,7 +95,7 @@ const char *kspan_site_kind_name(const struct kspan_site *site)
 	}
 }
 
-const char *kspan_site_state_name(const struct kspan_site *site)
+const char *kspan_site_state_name(const struct kspan_site_info *site)
 {
 	if (!(site->flags & KSPAN_SITE_LOADED))
 		return "unloaded";
@@ -104,7 +104,7 @@ const char *kspan_site_state_name(const struct kspan_site *site)
 	return site->flags & KSPAN_SITE_ON ? "on" : "off";
 }
 
-int kspan_site_compare_place(const struct kspan_site *a, const struct kspan_site *b)
+int kspan_site_compare_place(const struct kspan_site_info *a, const struct kspan_site_info *b)
 {
 	int order = strcmp(a->module, b->module);
 
@@ -115,7 +115,7 @@ int kspan_site_compare_place(const struct kspan_site *a, const struct kspan_site
 	return order ? order : (a->id > b->id) - (a->id < b->id);
 }
 
-int kspan_site_compare_name(const struct kspan_site *a, const struct kspan_site *b)
+int kspan_site_compare_name(const struct kspan_site_info *a, const struct kspan_site_info *b)
 {
 	int order = strcmp(a->module, b->module);
 

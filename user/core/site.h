@@ -8,8 +8,8 @@
 
 #include <uapi/kspan.h>
 
-/* Its strings are never NULL, and are hostile. */
-struct kspan_site {
+/* Its strings are never NULL. They are untrusted, and must be escaped before they are shown. */
+struct kspan_site_info {
 	const char *module;
 	const char *label;
 	const char *file;
@@ -23,18 +23,18 @@ struct kspan_site {
 	uint8_t log_type;		/* enum kspan_log_type */
 };
 
-/* A copy with its own strings, all in one block for free(); or NULL. */
-struct kspan_site *kspan_site_copy(const struct kspan_site *site);
+/* Returns a copy with its own strings, all in one block for free(), or NULL if memory runs out. */
+struct kspan_site_info *kspan_site_copy(const struct kspan_site_info *site);
 
-bool kspan_site_matches(const struct kspan_site *site, const struct kspan_rule *rule);
+bool kspan_site_matches(const struct kspan_site_info *site, const struct kspan_rule *rule);
 
-static inline bool kspan_site_is_log(const struct kspan_site *site)
+static inline bool kspan_site_is_log(const struct kspan_site_info *site)
 {
 	return site->kind == KSPAN_KIND_LOG;
 }
 
-/* A probe has no file, line or detail. Its "abandoned" count is of the calls that it missed. */
-static inline bool kspan_site_is_probe(const struct kspan_site *site)
+/* A probe has no file, line or detail. */
+static inline bool kspan_site_is_probe(const struct kspan_site_info *site)
 {
 	return site->kind == KSPAN_KIND_PROBE;
 }
@@ -42,19 +42,19 @@ static inline bool kspan_site_is_probe(const struct kspan_site *site)
 #define KSPAN_PLACE_BYTES (KSPAN_NAME_BYTES + 16)
 
 /* Writes "FILE:LINE", or "-" for a probe, and returns @text. */
-const char *kspan_site_place(const struct kspan_site *site, char *text, size_t bytes);
+const char *kspan_site_place(const struct kspan_site_info *site, char *text, size_t bytes);
 
 /* "debug", "info", "warn", "error", "event", "op" or "unknown"; NULL unless it is a log site. */
-const char *kspan_site_level_name(const struct kspan_site *site);
+const char *kspan_site_level_name(const struct kspan_site_info *site);
 
 /* "scope", "timer", "between", "accum", "log", "probe", or "unknown" for a newer kind. */
-const char *kspan_site_kind_name(const struct kspan_site *site);
+const char *kspan_site_kind_name(const struct kspan_site_info *site);
 
 /* "on", "off", "unloaded" or "refused". */
-const char *kspan_site_state_name(const struct kspan_site *site);
+const char *kspan_site_state_name(const struct kspan_site_info *site);
 
 /* Total orders, with results as for qsort(): by module and label, or by module, file and line. */
-int kspan_site_compare_name(const struct kspan_site *a, const struct kspan_site *b);
-int kspan_site_compare_place(const struct kspan_site *a, const struct kspan_site *b);
+int kspan_site_compare_name(const struct kspan_site_info *a, const struct kspan_site_info *b);
+int kspan_site_compare_place(const struct kspan_site_info *a, const struct kspan_site_info *b);
 
 #endif /* KSPAN_CORE_SITE_H */

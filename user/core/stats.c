@@ -9,11 +9,11 @@
 static bool provide_buckets(struct kspan_stats *stats)
 {
 	if (!stats->buckets)
-		stats->buckets = calloc(KSPAN_HIST_BUCKETS, sizeof(*stats->buckets));
+		stats->buckets = calloc(KSPAN_HIST_LONG_BUCKETS, sizeof(*stats->buckets));
 	return stats->buckets;
 }
 
-static void add_spans(struct kspan_stats *stats, uint64_t count, struct kspan_wide sum,
+static void add_spans(struct kspan_stats *stats, uint64_t count, struct kspan_u128 sum,
 		      uint64_t min, uint64_t max)
 {
 	if (count && (!stats->count || min < stats->min))
@@ -21,13 +21,28 @@ static void add_spans(struct kspan_stats *stats, uint64_t count, struct kspan_wi
 	if (count && (!stats->count || max > stats->max))
 		stats->max = max;
 	stats->count += count;
-	stats->sum = kspan_wide_add(stats->sum, sum);
+	stats->sum = kspan_u128_add(stats->sum, sum);
+}
+
+/* Call it once the buckets have been added. A short histogram makes the whole sum short. */
+static void add_counters(struct kspan_stats *stats, const __u64 *counters, bool is_short)
+{
+	for (size_t i = 0; i < KSPAN_NR_COUNTERS; i++)
+		stats->counters[i] += counters[i];
+
+	stats->is_short |= is_short;
+	if (!stats->is_short || !stats->buckets)
+		return;
+	for (uint32_t i = KSPAN_HIST_BUCKETS; i < KSPAN_HIST_LONG_BUCKETS; i++) {
+		stats->buckets[KSPAN_HIST_BEYOND] += stats->buckets[i];
+		stats->buckets[i] = 0;
+	}
 }
 
 int kspan_stats_add(struct kspan_stats *stats, const struct kspan_counted *counted)
 {
 	const struct kspan_counts *more = counted->counts;
-	const struct kspan_wide sum = { .low = more->sum_low, .high = more->sum_high };
+	const struct kspan_u128 sum = { .low = more->sum_low, .high = more->sum_high };
 
 	if (counted->nr_buckets && !provide_buckets(stats))
 		return -ENOMEM;
@@ -37,13 +52,7 @@ int kspan_stats_add(struct kspan_stats *stats, const struct kspan_counted *count
 	}
 
 	add_spans(stats, more->count, sum, more->min, more->max);
-	stats->invalid += more->invalid;
-	stats->started += more->started;
-	stats->cancelled += more->cancelled;
-	stats->abandoned += more->abandoned;
-	stats->lost += more->lost;
-	stats->filtered += more->filtered;
-	stats->laps += more->laps;
+	add_counters(stats, kspan_counters_of(more), counted->is_short);
 	return 0;
 }
 
@@ -51,9 +60,10 @@ int kspan_stats_add_span(struct kspan_stats *stats, const struct kspan_span *spa
 {
 	if (!provide_buckets(stats))
 		return -ENOMEM;
-	stats->buckets[kspan_hist_index(span->cycles)]++;
+	stats->buckets[stats->is_short ? kspan_hist_index(span->cycles) :
+					 kspan_hist_long_index(span->cycles)]++;
 	stats->in_buckets++;
-	add_spans(stats, 1, kspan_wide_from(span->cycles), span->cycles, span->cycles);
+	add_spans(stats, 1, kspan_u128_from(span->cycles), span->cycles, span->cycles);
 	stats->laps += span->laps;
 	return 0;
 }
@@ -62,18 +72,12 @@ int kspan_stats_merge(struct kspan_stats *stats, const struct kspan_stats *more)
 {
 	if (more->buckets && !provide_buckets(stats))
 		return -ENOMEM;
-	for (uint32_t i = 0; more->buckets && i < KSPAN_HIST_BUCKETS; i++)
+	for (uint32_t i = 0; more->buckets && i < KSPAN_HIST_LONG_BUCKETS; i++)
 		stats->buckets[i] += more->buckets[i];
 	stats->in_buckets += more->in_buckets;
 
 	add_spans(stats, more->count, more->sum, more->min, more->max);
-	stats->invalid += more->invalid;
-	stats->started += more->started;
-	stats->cancelled += more->cancelled;
-	stats->abandoned += more->abandoned;
-	stats->lost += more->lost;
-	stats->filtered += more->filtered;
-	stats->laps += more->laps;
+	add_counters(stats, more->counters, more->is_short);
 	stats->sum_only |= more->sum_only;
 	return 0;
 }
@@ -84,7 +88,8 @@ int kspan_stats_move(struct kspan_stats *stats, struct kspan_stats *from)
 		return 0;
 	if (!provide_buckets(stats))
 		return -ENOMEM;
-	for (uint32_t i = kspan_hist_index(from->min); i <= kspan_hist_index(from->max); i++) {
+	for (uint32_t i = kspan_hist_long_index(from->min); i <= kspan_hist_long_index(from->max);
+	     i++) {
 		stats->buckets[i] += from->buckets[i];
 		from->buckets[i] = 0;
 	}
@@ -104,27 +109,27 @@ void kspan_stats_clear(struct kspan_stats *stats)
 static uint64_t nearest_rank(uint64_t count, unsigned int permille)
 {
 	uint64_t remainder;
-	uint64_t rank = kspan_wide_div(kspan_wide_product(count, permille), 1000, &remainder).low;
+	uint64_t rank = kspan_u128_div(kspan_u128_product(count, permille), 1000, &remainder).low;
 
 	return rank + (remainder || !rank);
 }
 
 static uint64_t mean(const struct kspan_stats *stats)
 {
-	return kspan_wide_to_u64(kspan_wide_div_nearest(stats->sum, stats->count));
+	return kspan_u128_to_u64(kspan_u128_div_nearest(stats->sum, stats->count));
 }
 
 static uint64_t from_buckets(const struct kspan_stats *stats, unsigned int permille)
 {
-	uint64_t rank = nearest_rank(stats->in_buckets, permille), seen = 0, least;
+	uint64_t rank = nearest_rank(stats->in_buckets, permille), seen = 0;
+	uint64_t top = kspan_hist_low(kspan_stats_beyond(stats));
 
-	for (uint32_t i = 0; i < KSPAN_HIST_BEYOND; i++) {
+	for (uint32_t i = 0; i < kspan_stats_beyond(stats); i++) {
 		seen += stats->buckets[i];
 		if (seen >= rank)
 			return kspan_hist_middle(i);
 	}
-	least = stats->min > KSPAN_HIST_TOP_CYCLES ? stats->min : KSPAN_HIST_TOP_CYCLES;
-	return least / 2 + stats->max / 2;
+	return (stats->min > top ? stats->min : top) / 2 + stats->max / 2;
 }
 
 uint64_t kspan_stats_percentile(const struct kspan_stats *stats, unsigned int permille)
@@ -150,7 +155,7 @@ bool kspan_stats_has(const struct kspan_stats *stats, enum kspan_figure figure)
 	return stats->count && (figure == KSPAN_FIGURE_MEAN || !stats->sum_only);
 }
 
-struct kspan_wide kspan_stats_cycles(const struct kspan_stats *stats, enum kspan_figure figure)
+struct kspan_u128 kspan_stats_cycles(const struct kspan_stats *stats, enum kspan_figure figure)
 {
 	static const unsigned int permille[] = {
 		[KSPAN_FIGURE_P50] = 500,
@@ -163,19 +168,19 @@ struct kspan_wide kspan_stats_cycles(const struct kspan_stats *stats, enum kspan
 	case KSPAN_FIGURE_SUM:
 		return stats->sum;
 	case KSPAN_FIGURE_MIN:
-		return kspan_wide_from(stats->min);
+		return kspan_u128_from(stats->min);
 	case KSPAN_FIGURE_MAX:
-		return kspan_wide_from(stats->max);
+		return kspan_u128_from(stats->max);
 	case KSPAN_FIGURE_MEAN:
-		return kspan_wide_from(mean(stats));
+		return kspan_u128_from(mean(stats));
 	case KSPAN_FIGURE_LAP_MEAN:
-		return kspan_wide_div_nearest(stats->sum, stats->laps);
+		return kspan_u128_div_nearest(stats->sum, stats->laps);
 	default:
-		return kspan_wide_from(kspan_stats_percentile(stats, permille[figure]));
+		return kspan_u128_from(kspan_stats_percentile(stats, permille[figure]));
 	}
 }
 
-struct kspan_wide kspan_stats_ps(const struct kspan_stats *stats, enum kspan_figure figure,
+struct kspan_u128 kspan_stats_ps(const struct kspan_stats *stats, enum kspan_figure figure,
 				 const struct kspan_clock *clock)
 {
 	/* A mean is finer than a cycle, so it is not rounded to one first. */
@@ -184,7 +189,7 @@ struct kspan_wide kspan_stats_ps(const struct kspan_stats *stats, enum kspan_fig
 		int64_t ps = kspan_clock_mean_ps(clock, stats->sum, count);
 
 		if (ps < INT64_MAX)
-			return kspan_wide_from(ps);
+			return kspan_u128_from(ps);
 	}
 	return kspan_clock_sum_ps(clock, kspan_stats_cycles(stats, figure));
 }
@@ -194,7 +199,7 @@ bool kspan_stats_is_estimate(const struct kspan_stats *stats, enum kspan_figure 
 	if (!kspan_stats_has(stats, figure) || figure < KSPAN_FIGURE_P50)
 		return false;
 	return stats->in_buckets != stats->count ||
-	       kspan_stats_cycles(stats, figure).low >= KSPAN_HIST_TOP_CYCLES;
+	       kspan_stats_cycles(stats, figure).low >= kspan_hist_low(kspan_stats_beyond(stats));
 }
 
 bool kspan_stats_near_floor(const struct kspan_stats *stats, enum kspan_figure figure,
@@ -207,6 +212,6 @@ bool kspan_stats_near_floor(const struct kspan_stats *stats, enum kspan_figure f
 		figure = KSPAN_FIGURE_MEAN;
 	if (!kspan_stats_has(stats, figure))
 		return false;
-	return kspan_wide_compare(kspan_stats_cycles(stats, figure),
-				  kspan_wide_product(grain, KSPAN_NEAR_FLOOR_TIMES)) <= 0;
+	return kspan_u128_compare(kspan_stats_cycles(stats, figure),
+				  kspan_u128_product(grain, KSPAN_NEAR_FLOOR_TIMES)) <= 0;
 }

@@ -3,30 +3,33 @@
 #ifndef KSPAN_CORE_STATS_H
 #define KSPAN_CORE_STATS_H
 
+#include <uapi/kspan_counters.h>
+
 #include "core/clock.h"
 #include "core/event.h"
-#include "core/wide.h"
+#include "core/u128.h"
 
 /* A figure of up to this many times the clock's floor, or its step, is near the floor. */
 #define KSPAN_NEAR_FLOOR_TIMES 3
 
-/* Zeroed, it is empty. */
+/* A zeroed structure is empty. */
 struct kspan_stats {
 	uint64_t count;
-	struct kspan_wide sum;
+	struct kspan_u128 sum;
 	uint64_t min;			/* meaningless while count is 0, as is max */
 	uint64_t max;
-	uint64_t invalid;
-	uint64_t started;
-	uint64_t cancelled;
-	uint64_t abandoned;
-	uint64_t lost;
-	uint64_t filtered;
-	uint64_t laps;
+	KSPAN_COUNTER_FIELDS;
 	uint64_t in_buckets;		/* equal to count, unless the module was short of memory */
-	uint64_t *buckets;		/* KSPAN_HIST_BUCKETS of them, or NULL if all are empty */
+	uint64_t *buckets;	/* KSPAN_HIST_LONG_BUCKETS of them, or NULL if all are empty */
 	bool sum_only;			/* of its times, only the sum and mean are known */
+	bool is_short;			/* some spans came in the short histogram's last bucket */
 };
+
+/* The index of the bucket that has no upper bound. None above it is in use. */
+static inline uint32_t kspan_stats_beyond(const struct kspan_stats *stats)
+{
+	return stats->is_short ? KSPAN_HIST_BEYOND : KSPAN_HIST_LONG_BEYOND;
+}
 
 enum kspan_figure {
 	KSPAN_FIGURE_SUM,
@@ -51,18 +54,20 @@ int kspan_stats_move(struct kspan_stats *stats, struct kspan_stats *from);
 void kspan_stats_clear(struct kspan_stats *stats);
 
 /*
- * By nearest rank, in thousandths, of at least one span. It lies in [min, max],
- * is exact at the first and last rank, and within 1/64 unless it is an estimate.
+ * Returns the nearest-rank percentile of at least one span. It lies in [min, max], is exact at the
+ * first and last rank, and within 1/64 unless it is an estimate.
  */
 uint64_t kspan_stats_percentile(const struct kspan_stats *stats, unsigned int permille);
 
-/* Of no spans there is only the sum. The next two are for figures that exist. */
+/* An empty set has a sum and no other figure. The next two functions need a figure that exists. */
 bool kspan_stats_has(const struct kspan_stats *stats, enum kspan_figure figure);
-struct kspan_wide kspan_stats_cycles(const struct kspan_stats *stats, enum kspan_figure figure);
-struct kspan_wide kspan_stats_ps(const struct kspan_stats *stats, enum kspan_figure figure,
+struct kspan_u128 kspan_stats_cycles(const struct kspan_stats *stats, enum kspan_figure figure);
+struct kspan_u128 kspan_stats_ps(const struct kspan_stats *stats, enum kspan_figure figure,
 				 const struct kspan_clock *clock);
 
-/* So for a percentile in the bucket that has no upper bound, or if buckets are missing. */
+/*
+ * This is true for a percentile in the bucket that has no upper bound, or if buckets are missing.
+ */
 bool kspan_stats_is_estimate(const struct kspan_stats *stats, enum kspan_figure figure);
 
 /* Whether much of the figure is the clock itself. A sum is judged by its mean. */

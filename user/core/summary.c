@@ -5,19 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/array.h"
-#include "core/record.h"
+#include "core/macros.h"
 
-const char *kspan_split_name(enum kspan_split split)
+const char *kspan_group_by_name(enum kspan_group_by by)
 {
 	static const char *const names[] = {
-		[KSPAN_SPLIT_CPU] = "cpu",
-		[KSPAN_SPLIT_VALUE] = "value",
-		[KSPAN_SPLIT_CONTEXT] = "context",
-		[KSPAN_SPLIT_TASK] = "task",
+		[KSPAN_BY_CPU] = "cpu",
+		[KSPAN_BY_VALUE] = "value",
+		[KSPAN_BY_CONTEXT] = "context",
+		[KSPAN_BY_TASK] = "task",
 	};
 
-	return names[split];
+	return names[by];
 }
 
 void kspan_entry_clear_parts(struct kspan_entry *entry)
@@ -40,14 +39,21 @@ static void destroy_entry(void *item)
 	free(entry);
 }
 
-static int add_site(struct kspan_summary *summary, const struct kspan_site *site)
+static int add_site(struct kspan_summary *summary, const struct kspan_site_info *site)
 {
 	struct kspan_entry *entry = kspan_idmap_get(&summary->by_id, site->id);
 	struct kspan_entry **entries;
 	int err;
 
+	/* Every cut gives every site again. Of the names, only the function can have changed. */
+	if (entry && !strcmp(entry->site->function, site->function)) {
+		entry->site->in_flight = site->in_flight;
+		entry->site->flags = site->flags;
+		entry->site->detail = site->detail;
+		return 0;
+	}
 	if (entry) {
-		struct kspan_site *newer = kspan_site_copy(site);
+		struct kspan_site_info *newer = kspan_site_copy(site);
 
 		if (!newer)
 			return -ENOMEM;
@@ -124,7 +130,7 @@ static int stats_on_cpu(struct kspan_summary *summary, struct kspan_entry *entry
 	struct kspan_part *part;
 
 	*stats = NULL;
-	if (!entry || summary->split != KSPAN_SPLIT_CPU)
+	if (!entry || summary->by != KSPAN_BY_CPU)
 		return entry ? 0 : -EBADMSG;
 	part = find_or_add_part(entry, cpu);
 	if (!part)
@@ -164,37 +170,6 @@ int kspan_summary_count(struct kspan_summary *summary, const struct kspan_event 
 	return err ? err : kspan_stats_add_span(&entry->stats, span);
 }
 
-int kspan_summary_merge(struct kspan_summary *summary, const struct kspan_summary *more)
-{
-	int err = 0;
-
-	for (size_t i = 0; i < more->nr_entries && !err; i++) {
-		const struct kspan_entry *from = more->entries[i];
-		struct kspan_entry *entry = kspan_idmap_get(&summary->by_id, from->site->id);
-
-		err = entry ? kspan_stats_merge(&entry->stats, &from->stats) : -EBADMSG;
-		for (size_t part = 0; part < from->nr_parts && !err; part++) {
-			struct kspan_stats *on_cpu;
-
-			err = stats_on_cpu(summary, entry, from->parts[part].key, &on_cpu);
-			if (!err && on_cpu)
-				err = kspan_stats_merge(on_cpu, &from->parts[part].stats);
-		}
-	}
-	return err;
-}
-
-void kspan_summary_forget(struct kspan_summary *summary, uint32_t site)
-{
-	struct kspan_entry *entry = kspan_idmap_get(&summary->by_id, site);
-
-	if (!entry)
-		return;
-	summary->nr_parts -= entry->nr_parts;
-	kspan_entry_clear_parts(entry);
-	kspan_stats_clear(&entry->stats);
-}
-
 int kspan_summary_add(struct kspan_summary *summary, const struct kspan_event *event)
 {
 	if (event->type == KSPAN_EVENT_SITE)
@@ -204,17 +179,7 @@ int kspan_summary_add(struct kspan_summary *summary, const struct kspan_event *e
 	return 0;
 }
 
-static int add_any(void *summary, const struct kspan_event *event)
-{
-	return kspan_summary_add(summary, event);
-}
-
-int kspan_summary_add_records(struct kspan_summary *summary, const void *records, size_t bytes)
-{
-	return kspan_records_each(records, bytes, add_any, summary);
-}
-
-static struct kspan_wide rank_of(const struct kspan_stats *stats, enum kspan_sort sort)
+static struct kspan_u128 rank_of(const struct kspan_stats *stats, enum kspan_sort sort)
 {
 	static const enum kspan_figure figures[] = {
 		[KSPAN_SORT_TOTAL] = KSPAN_FIGURE_SUM, [KSPAN_SORT_MEAN] = KSPAN_FIGURE_MEAN,
@@ -224,11 +189,11 @@ static struct kspan_wide rank_of(const struct kspan_stats *stats, enum kspan_sor
 	};
 
 	if (!stats->count || sort == KSPAN_SORT_NAME || sort == KSPAN_SORT_FILE)
-		return kspan_wide_from(0);
+		return kspan_u128_from(0);
 	if (sort == KSPAN_SORT_COUNT)
-		return kspan_wide_from(stats->count);
+		return kspan_u128_from(stats->count);
 	/* One more, so that a figure of 0 comes before none. */
-	return kspan_wide_add(kspan_stats_cycles(stats, figures[sort]), kspan_wide_from(1));
+	return kspan_u128_add(kspan_stats_cycles(stats, figures[sort]), kspan_u128_from(1));
 }
 
 static const struct kspan_entry *entry_at(const void *element)
@@ -238,7 +203,7 @@ static const struct kspan_entry *entry_at(const void *element)
 
 static int compare_rank(const void *a, const void *b)
 {
-	int order = kspan_wide_compare(entry_at(b)->rank, entry_at(a)->rank);
+	int order = kspan_u128_compare(entry_at(b)->rank, entry_at(a)->rank);
 
 	return order ? order : kspan_site_compare_name(entry_at(a)->site, entry_at(b)->site);
 }
@@ -256,6 +221,33 @@ void kspan_summary_sort(struct kspan_summary *summary, enum kspan_sort sort)
 		summary->entries[i]->rank = rank_of(&summary->entries[i]->stats, sort);
 	qsort(summary->entries, summary->nr_entries, sizeof(void *),
 	      sort == KSPAN_SORT_FILE ? compare_place : compare_rank);
+}
+
+static int compare_parts(const void *left, const void *right, void *sort)
+{
+	const enum kspan_sort key = *(enum kspan_sort *)sort;
+	const struct kspan_part *a = left, *b = right;
+	int order = kspan_u128_compare(rank_of(&b->stats, key), rank_of(&a->stats, key));
+
+	if (!order && key >= KSPAN_SORT_NAME)
+		order = strcmp(a->comm, b->comm);
+	return order ? order : (a->key > b->key) - (a->key < b->key);
+}
+
+void kspan_parts_sort(struct kspan_part *parts, size_t len, enum kspan_sort sort)
+{
+	while (len && parts[len - 1].kind >= KSPAN_PART_NO_VALUE)
+		len--;
+	if (len)
+		qsort_r(parts, len, sizeof(*parts), compare_parts, &sort);
+}
+
+void kspan_summary_order(struct kspan_summary *summary, struct kspan_ordering ordering)
+{
+	kspan_summary_sort(summary, ordering.sort);
+	for (size_t i = 0; ordering.of_parts && i < summary->nr_entries; i++)
+		kspan_parts_sort(summary->entries[i]->parts, summary->entries[i]->nr_parts,
+				 ordering.sort);
 }
 
 void kspan_summary_keep(struct kspan_summary *summary, const struct kspan_rule *rules,
@@ -285,7 +277,7 @@ size_t kspan_summary_count_sites(const struct kspan_summary *summary,
 	size_t count = 0;
 
 	for (size_t i = 0; i < summary->nr_entries; i++) {
-		const struct kspan_site *site = summary->entries[i]->site;
+		const struct kspan_site_info *site = summary->entries[i]->site;
 
 		if ((site->flags & flags) == flags && (!rule || kspan_site_matches(site, rule)))
 			count++;
@@ -293,28 +285,28 @@ size_t kspan_summary_count_sites(const struct kspan_summary *summary,
 	return count;
 }
 
-static struct kspan_books add_up(const struct kspan_summary *summary, bool log_sites)
+static struct kspan_stream_counts add_up(const struct kspan_summary *summary, bool log_sites)
 {
-	struct kspan_books books = { 0 };
+	struct kspan_stream_counts sum = { 0 };
 
 	for (size_t i = 0; i < summary->nr_entries; i++) {
 		const struct kspan_entry *entry = summary->entries[i];
 
 		if (kspan_site_is_log(entry->site) != log_sites)
 			continue;
-		books.count += entry->stats.count;
-		books.lost += entry->stats.lost;
-		books.filtered += entry->stats.filtered;
+		sum.count += entry->stats.count;
+		sum.lost += entry->stats.lost;
+		sum.filtered += entry->stats.filtered;
 	}
-	return books;
+	return sum;
 }
 
-struct kspan_books kspan_summary_spans(const struct kspan_summary *summary)
+struct kspan_stream_counts kspan_summary_spans(const struct kspan_summary *summary)
 {
 	return add_up(summary, false);
 }
 
-struct kspan_books kspan_summary_lines(const struct kspan_summary *summary)
+struct kspan_stream_counts kspan_summary_lines(const struct kspan_summary *summary)
 {
 	return add_up(summary, true);
 }
@@ -324,7 +316,7 @@ void kspan_summary_clear(struct kspan_summary *summary)
 	kspan_idmap_clear(&summary->by_id, destroy_entry);
 	free(summary->entries);
 	*summary = (struct kspan_summary){
-		.split = summary->split,
+		.by = summary->by,
 		.max_parts = summary->max_parts,
 	};
 }

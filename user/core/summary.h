@@ -8,22 +8,22 @@
 #include "core/stats.h"
 
 /* What to break each site's statistics down by. */
-enum kspan_split {
-	KSPAN_SPLIT_NONE,
-	KSPAN_SPLIT_CPU,
-	KSPAN_SPLIT_VALUE,
-	KSPAN_SPLIT_CONTEXT,
-	KSPAN_SPLIT_TASK,
+enum kspan_group_by {
+	KSPAN_BY_NONE,
+	KSPAN_BY_CPU,
+	KSPAN_BY_VALUE,
+	KSPAN_BY_CONTEXT,
+	KSPAN_BY_TASK,
 };
 
-/* The kernel counts by CPU. The others need the spans themselves: see core/breakdown.h. */
-static inline bool kspan_split_needs_spans(enum kspan_split split)
+/* The kernel counts by CPU. The others need the spans themselves: see breakdown.h. */
+static inline bool kspan_group_by_needs_spans(enum kspan_group_by by)
 {
-	return split > KSPAN_SPLIT_CPU;
+	return by > KSPAN_BY_CPU;
 }
 
 /* "cpu", "value", "context" or "task"; NULL for none. */
-const char *kspan_split_name(enum kspan_split split);
+const char *kspan_group_by_name(enum kspan_group_by by);
 
 /* Figures go from the largest down, and sites with none come last. */
 enum kspan_sort {
@@ -55,21 +55,22 @@ struct kspan_part {
 	uint64_t key;
 	char comm[KSPAN_COMM_BYTES];	/* of a task, as last seen */
 	struct kspan_stats stats;
-	struct kspan_wide may_lack;	/* cycles of this key that the remainder may have */
+	struct kspan_u128 may_lack;	/* cycles of this key that the remainder may have */
 };
 
 struct kspan_entry {
-	struct kspan_site *site;	/* as last seen */
+	struct kspan_site_info *site;	/* as last seen */
 	struct kspan_stats stats;
 	struct kspan_part *parts;	/* CPUs are in order of key */
 	size_t nr_parts;
 	size_t parts_room;
-	struct kspan_wide rank;		/* scratch for sorting */
+	struct kspan_u128 rank;		/* scratch for sorting */
+	uint64_t last_cut;		/* for an input: the last cut that counted it, from 1 */
 };
 
-/* Zeroed but for the first two, it is empty. */
+/* The caller sets @by and @max_parts, and zeroes the rest. */
 struct kspan_summary {
-	enum kspan_split split;
+	enum kspan_group_by by;
 	size_t max_parts;		/* for CPUs, past which adding gives -E2BIG; or 0 */
 	size_t nr_parts;
 	struct kspan_entry **entries;	/* in order of arrival, until sorted */
@@ -78,20 +79,24 @@ struct kspan_summary {
 	struct kspan_idmap by_id;
 };
 
-/* Both return 0, -ENOMEM, or -EBADMSG for what is malformed or names an unknown site. */
+/* Takes a SITE or COUNTED, and ignores the rest. -EBADMSG means that the site is unknown. */
 int kspan_summary_add(struct kspan_summary *summary, const struct kspan_event *event);
-int kspan_summary_add_records(struct kspan_summary *summary, const void *records, size_t bytes);
 
 /* Counts a SPAN or LOG of a known site, for a summary that is worked out from events. */
 int kspan_summary_count(struct kspan_summary *summary, const struct kspan_event *event);
 
-/* Adds the statistics of @more, which has the same split and no other sites. */
-int kspan_summary_merge(struct kspan_summary *summary, const struct kspan_summary *more);
-
-/* Clears one site's statistics. */
-void kspan_summary_forget(struct kspan_summary *summary, uint32_t site);
-
 void kspan_summary_sort(struct kspan_summary *summary, enum kspan_sort sort);
+
+/* Sorts the parts that have a key. Those that have none stay at the end. */
+void kspan_parts_sort(struct kspan_part *parts, size_t len, enum kspan_sort sort);
+
+struct kspan_ordering {
+	enum kspan_sort sort;
+	bool of_parts;			/* or CPUs and contexts keep their natural order */
+};
+
+/* Puts a summary in order for showing. After its parts are sorted, nothing may be added to it. */
+void kspan_summary_order(struct kspan_summary *summary, struct kspan_ordering ordering);
 
 /* Drops the sites that match none of @rules. */
 void kspan_summary_keep(struct kspan_summary *summary, const struct kspan_rule *rules,
@@ -101,17 +106,17 @@ void kspan_summary_keep(struct kspan_summary *summary, const struct kspan_rule *
 size_t kspan_summary_count_sites(const struct kspan_summary *summary,
 				 const struct kspan_rule *rule, unsigned int flags);
 
-struct kspan_books {
+struct kspan_stream_counts {
 	uint64_t count;
 	uint64_t lost;
 	uint64_t filtered;
 };
 
-/* Over all sites of spans, and over all log sites. */
-struct kspan_books kspan_summary_spans(const struct kspan_summary *summary);
-struct kspan_books kspan_summary_lines(const struct kspan_summary *summary);
+/* The first adds up the sites that time spans, and the second the log sites. */
+struct kspan_stream_counts kspan_summary_spans(const struct kspan_summary *summary);
+struct kspan_stream_counts kspan_summary_lines(const struct kspan_summary *summary);
 
-/* In a summary that is split by CPU; NULL if nothing was counted there. */
+/* This needs a summary that is split by CPU. It returns NULL if nothing was counted there. */
 const struct kspan_stats *kspan_summary_on_cpu(const struct kspan_summary *summary, uint32_t site,
 					       uint32_t cpu);
 
@@ -121,8 +126,8 @@ void kspan_entry_clear_parts(struct kspan_entry *entry);
 void kspan_summary_clear(struct kspan_summary *summary);
 
 /* The site @id must be in @summary. */
-static inline const struct kspan_site *kspan_summary_site(const struct kspan_summary *summary,
-							  uint32_t id)
+static inline const struct kspan_site_info *kspan_summary_site(const struct kspan_summary *summary,
+							       uint32_t id)
 {
 	return ((const struct kspan_entry *)kspan_idmap_get(&summary->by_id, id))->site;
 }

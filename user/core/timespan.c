@@ -30,24 +30,15 @@ static int64_t ms_to_ps(int64_t ms)
 	return ms * KSPAN_PS_PER_MS;
 }
 
-struct kspan_timespan kspan_timespan_make(int64_t begin_ps, int64_t duration_ps)
+struct kspan_timespan kspan_timespan_from_ends(int64_t begin, int64_t end)
 {
-	if (duration_ps < 0)
-		return KSPAN_TIMESPAN_EMPTY;
-	if (begin_ps > INT64_MAX - duration_ps)
-		duration_ps = INT64_MAX - begin_ps;
-	return (struct kspan_timespan){ .begin_ps = begin_ps, .duration_ps = duration_ps };
-}
+	int64_t duration;
 
-struct kspan_timespan kspan_timespan_from_ends(int64_t begin_ps, int64_t end_ps)
-{
-	int64_t duration_ps;
-
-	if (end_ps < begin_ps)
+	if (end < begin)
 		return KSPAN_TIMESPAN_EMPTY;
-	if (__builtin_sub_overflow(end_ps, begin_ps, &duration_ps))
-		duration_ps = INT64_MAX;
-	return kspan_timespan_make(begin_ps, duration_ps);
+	if (__builtin_sub_overflow(end, begin, &duration))
+		duration = INT64_MAX;
+	return kspan_timespan_make(begin, duration);
 }
 
 struct kspan_timespan kspan_timespan_from_ms(int64_t begin_ms, int64_t end_ms)
@@ -62,23 +53,8 @@ static struct kspan_timespan intersect(struct kspan_timespan a, struct kspan_tim
 {
 	if (kspan_timespan_is_empty(a) || kspan_timespan_is_empty(b))
 		return KSPAN_TIMESPAN_EMPTY;
-	return kspan_timespan_from_ends(later(a.begin_ps, b.begin_ps),
+	return kspan_timespan_from_ends(later(a.begin, b.begin),
 					earlier(kspan_timespan_end(a), kspan_timespan_end(b)));
-}
-
-bool kspan_timespan_overlaps(struct kspan_timespan a, struct kspan_timespan b)
-{
-	return !kspan_timespan_is_empty(intersect(a, b));
-}
-
-bool kspan_timespan_includes_time(struct kspan_timespan span, int64_t at_ps)
-{
-	return kspan_timespan_includes(span, kspan_timespan_instant(at_ps));
-}
-
-bool kspan_timespan_includes(struct kspan_timespan outer, struct kspan_timespan inner)
-{
-	return kspan_timespan_equal(intersect(outer, inner), inner);
 }
 
 int64_t kspan_timespan_overlapped_duration(struct kspan_timespan a, struct kspan_timespan b)
@@ -92,24 +68,24 @@ struct kspan_timespan kspan_timespan_expand(struct kspan_timespan a, struct kspa
 		return b;
 	if (kspan_timespan_is_empty(b))
 		return a;
-	return kspan_timespan_from_ends(earlier(a.begin_ps, b.begin_ps),
+	return kspan_timespan_from_ends(earlier(a.begin, b.begin),
 					later(kspan_timespan_end(a), kspan_timespan_end(b)));
 }
 
 int kspan_timespan_compare_begin(struct kspan_timespan a, struct kspan_timespan b)
 {
 	if (kspan_timespan_is_empty(a) || kspan_timespan_is_empty(b))
-		return compare(a.duration_ps, b.duration_ps);
-	if (a.begin_ps != b.begin_ps)
-		return compare(a.begin_ps, b.begin_ps);
-	return compare(b.duration_ps, a.duration_ps);
+		return compare(a.duration, b.duration);
+	if (a.begin != b.begin)
+		return compare(a.begin, b.begin);
+	return compare(b.duration, a.duration);
 }
 
 int kspan_timespan_compare_duration(struct kspan_timespan a, struct kspan_timespan b)
 {
-	if (a.duration_ps != b.duration_ps)
-		return compare(a.duration_ps, b.duration_ps);
-	return compare(a.begin_ps, b.begin_ps);
+	if (a.duration != b.duration)
+		return compare(a.duration, b.duration);
+	return compare(a.begin, b.begin);
 }
 
 char *kspan_timespan_format(struct kspan_timespan span, char text[KSPAN_TIMESPAN_TEXT_BYTES])
@@ -118,6 +94,6 @@ char *kspan_timespan_format(struct kspan_timespan span, char text[KSPAN_TIMESPAN
 		snprintf(text, KSPAN_TIMESPAN_TEXT_BYTES, "[]");
 	else
 		snprintf(text, KSPAN_TIMESPAN_TEXT_BYTES, "[%" PRId64 ", %" PRId64 "]",
-			 span.begin_ps, kspan_timespan_end(span));
+			 span.begin, kspan_timespan_end(span));
 	return text;
 }

@@ -2,7 +2,7 @@
 #include "render/doctor.h"
 
 #include "render/json.h"
-#include "render/prose.h"
+#include "render/wrap.h"
 
 static void print_row(const struct kspan_view *view, const char *grade, const char *name,
 		      const char *text)
@@ -10,7 +10,7 @@ static void print_row(const struct kspan_view *view, const char *grade, const ch
 	char lead[32];
 
 	snprintf(lead, sizeof(lead), "%-7s  %-9s  ", grade, name);
-	kspan_prose_beside(view, lead, text);
+	kspan_wrap_beside(view, lead, text);
 }
 
 static void print_totals(const struct kspan_view *view, const struct kspan_diagnosis *diagnosis)
@@ -24,8 +24,8 @@ static void print_totals(const struct kspan_view *view, const struct kspan_diagn
 		if (diagnosis->findings[check].grade == KSPAN_GRADE_UNCHECKED)
 			len += snprintf(unchecked + len, sizeof(unchecked) - len, "%s%s",
 					len ? ", " : "; not checked: ", kspan_check_name(check));
-	kspan_prose(view, "%u problem%s, %u warning%s%s", problems, kspan_plural(problems),
-		    warnings, kspan_plural(warnings), unchecked);
+	kspan_wrap(view, "%u problem%s, %u warning%s%s", problems, kspan_plural(problems),
+		   warnings, kspan_plural(warnings), unchecked);
 }
 
 void kspan_doctor_text(FILE *out, unsigned int width, const struct kspan_diagnosis *diagnosis)
@@ -59,21 +59,21 @@ static void write_ps(struct kspan_json *json, const char *key, int64_t ps)
 		kspan_json_s64(json, key, ps);
 }
 
-static void write_setup(struct kspan_json *json, const struct kspan_survey *facts)
+static void write_setup(struct kspan_json *json, const struct kspan_survey *info)
 {
 	kspan_json_begin_object(json, "system");
-	write_text(json, "architecture", facts->architecture);
-	kspan_json_u64(json, "word_bits", facts->word_bits);
-	write_text(json, "kernel", facts->kernel);
-	write_text(json, "clocksource", facts->clocksource);
+	write_text(json, "architecture", info->architecture);
+	kspan_json_u64(json, "word_bits", info->word_bits);
+	write_text(json, "kernel", info->kernel);
+	write_text(json, "clocksource", info->clocksource);
 	kspan_json_end_object(json);
 
 	kspan_json_begin_object(json, "module");
-	kspan_json_bool(json, "loaded", facts->module_loaded);
-	write_text(json, "version", facts->module_version);
+	kspan_json_bool(json, "loaded", info->module_loaded);
+	write_text(json, "version", info->module_version);
 	kspan_json_string(json, "tool_version", KSPAN_VERSION);
-	kspan_json_string(json, "device", facts->device);
-	kspan_json_bool(json, "usable", !facts->open_err);
+	kspan_json_string(json, "device", info->device);
+	kspan_json_bool(json, "usable", !info->open_err);
 	kspan_json_end_object(json);
 }
 
@@ -136,7 +136,7 @@ static void write_findings(struct kspan_json *json, const struct kspan_diagnosis
 }
 
 void kspan_doctor_json(FILE *out, const struct kspan_diagnosis *diagnosis,
-		       const struct kspan_survey *facts)
+		       const struct kspan_survey *info)
 {
 	struct kspan_json json = { .out = out };
 
@@ -144,9 +144,9 @@ void kspan_doctor_json(FILE *out, const struct kspan_diagnosis *diagnosis,
 	kspan_json_u64(&json, "format", KSPAN_JSON_FORMAT);
 	kspan_json_u64(&json, "problems", kspan_diagnosis_count(diagnosis, KSPAN_GRADE_PROBLEM));
 	kspan_json_u64(&json, "warnings", kspan_diagnosis_count(diagnosis, KSPAN_GRADE_WARNING));
-	write_setup(&json, facts);
+	write_setup(&json, info);
 	write_clock(&json, diagnosis);
-	write_calibration(&json, diagnosis, &facts->calibration);
+	write_calibration(&json, diagnosis, &info->calibration);
 	write_findings(&json, diagnosis);
 	kspan_json_end_object(&json);
 }

@@ -5,13 +5,15 @@
 
 #include <stdio.h>
 
-#include "core/diagnosis.h"
+#include "analysis/doctor.h"
 
-/* Each finding with any remedy under it, and then a tally; folded to @width unless that is 0. */
+/*
+ * Each finding with any remedy under it, and then their count; folded to @width unless that is 0.
+ */
 void kspan_doctor_text(FILE *out, unsigned int width, const struct kspan_diagnosis *diagnosis);
 
 /* One object, in which whatever could not be found out is null. */
 void kspan_doctor_json(FILE *out, const struct kspan_diagnosis *diagnosis,
-		       const struct kspan_survey *facts);
+		       const struct kspan_survey *info);
 
 #endif /* KSPAN_RENDER_DOCTOR_H */

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "render/unicode.h"
-
 #define PIECE_BYTES 12
 
 /* The length of the run at @text that every format takes as it is, which is nearly always all. */

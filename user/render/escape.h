@@ -3,6 +3,9 @@
 #ifndef KSPAN_RENDER_ESCAPE_H
 #define KSPAN_RENDER_ESCAPE_H
 
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* Room for the escaped form of a string of @bytes, both with their NUL. */
@@ -23,5 +26,29 @@ void kspan_escape_csv(FILE *out, const char *text);
 
 /* Writes a JSON string with its quotes. An invalid byte becomes U+FFFD. */
 void kspan_escape_json(FILE *out, const char *text);
+
+/* UTF-8 without a locale, which a static binary on a board does not have. */
+
+#define KSPAN_CHAR_INVALID UINT32_MAX
+
+struct kspan_char {
+	uint32_t code;			/* or KSPAN_CHAR_INVALID, for one byte that is not UTF-8 */
+	unsigned int bytes;
+};
+
+/* The first character of @text. Overlong forms and surrogates are invalid. */
+struct kspan_char kspan_char_at(const char *text);
+
+/* False for what could steer a terminal, break a line or reorder it. */
+bool kspan_char_is_safe(uint32_t code);
+
+/* The columns that @text takes on a terminal. */
+size_t kspan_text_width(const char *text);
+
+/* The length in bytes of the longest start of @text that fits in @width columns. */
+size_t kspan_text_head(const char *text, size_t width);
+
+/* The longest end of @text that does. */
+const char *kspan_text_tail(const char *text, size_t width);
 
 #endif /* KSPAN_RENDER_ESCAPE_H */

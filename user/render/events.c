@@ -2,17 +2,18 @@
 #include "render/events.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "core/array.h"
+#include "core/macros.h"
 
 enum field {
 	TYPE, SITE, KIND, MODULE, LABEL, PATH, LINE, FUNCTION, CPU, TID, COMM, CONTEXT, BEGIN,
 	DURATION, EXTENT, CYCLES, LAPS, VALUE, BEGIN_CPU, SLEPT, PREEMPTED, CROSSED,
-	LEVEL, MESSAGE, TRUNCATED, CODE, STATUS,
+	LEVEL, MESSAGE, TRUNCATED, CODE, STATUS, MIGRATED, CODE_NAME, ALLOCATOR, PURPOSE, SIZE,
 };
 
-/* They are those of a log's JSON. */
+/* A new field goes at the end, so that the columns of CSV keep their places. */
 static const char *const keys[] = {
 	[TYPE] = "type",
 	[SITE] = "site",
@@ -41,18 +42,28 @@ static const char *const keys[] = {
 	[TRUNCATED] = "truncated",
 	[CODE] = "code",
 	[STATUS] = "status",
+	[MIGRATED] = "migrated",
+	[CODE_NAME] = "code_name",
+	[ALLOCATOR] = "allocator",
+	[PURPOSE] = "purpose",
+	[SIZE] = "size",
 };
+
+static bool has_migrated(const struct kspan_span *span)
+{
+	return (span->flags & KSPAN_SPAN_BEGIN_CPU) && span->begin_cpu != span->writer.cpu;
+}
 
 static void fill_span(const struct kspan_event_row *row, int field, struct kspan_cell *cell)
 {
 	const struct kspan_span *span = &row->event->span;
-	const struct kspan_clock *clock = &row->facts->clock;
+	const struct kspan_clock *clock = &row->info->clock;
 	bool one_thread = span->flags & KSPAN_SPAN_ONE_THREAD;
 
 	if (field == DURATION) {
-		kspan_cell_wide(cell, kspan_clock_sum_ps(clock, kspan_wide_from(span->cycles)));
+		kspan_cell_u128(cell, kspan_clock_sum_ps(clock, kspan_u128_from(span->cycles)));
 	} else if (field == EXTENT) {
-		kspan_cell_wide(cell, kspan_clock_sum_ps(clock, kspan_wide_from(span->extent)));
+		kspan_cell_u128(cell, kspan_clock_sum_ps(clock, kspan_u128_from(span->extent)));
 	} else if (field == CYCLES) {
 		kspan_cell_u64(cell, span->cycles);
 	} else if (field == LAPS && span->laps) {
@@ -62,6 +73,8 @@ static void fill_span(const struct kspan_event_row *row, int field, struct kspan
 		kspan_cell_text(cell, cell->buffer);
 	} else if (field == BEGIN_CPU && (span->flags & KSPAN_SPAN_BEGIN_CPU)) {
 		kspan_cell_u64(cell, span->begin_cpu);
+	} else if (field == MIGRATED && (span->flags & KSPAN_SPAN_BEGIN_CPU)) {
+		kspan_cell_bool(cell, has_migrated(span));
 	} else if (field == SLEPT && one_thread) {
 		kspan_cell_bool(cell, span->flags & KSPAN_SPAN_SLEPT);
 	} else if (field == PREEMPTED && one_thread) {
@@ -85,13 +98,19 @@ static void fill_line(const struct kspan_event_row *row, int field, struct kspan
 		kspan_cell_s64(cell, (int64_t)line->number);
 	else if (field == STATUS && row->site->log_type == KSPAN_LOG_STATE)
 		kspan_cell_text(cell, line->name);
+	else if (field == CODE_NAME && row->site->log_type == KSPAN_LOG_ERROR && *line->name)
+		kspan_cell_text(cell, line->name);
+	else if ((field == ALLOCATOR || field == PURPOSE) && row->site->log_type == KSPAN_LOG_ALLOC)
+		kspan_cell_text(cell, field == ALLOCATOR ? line->name : line->text);
+	else if (field == SIZE && row->site->log_type == KSPAN_LOG_ALLOC)
+		kspan_cell_u64(cell, line->number);
 }
 
 static void fill(const void *cursor, int field, struct kspan_cell *cell)
 {
 	const struct kspan_event_row *row = cursor;
 	const struct kspan_event *event = row->event;
-	const struct kspan_site *site = row->site;
+	const struct kspan_site_info *site = row->site;
 	bool is_span = event->type == KSPAN_EVENT_SPAN;
 	const struct kspan_writer *writer = is_span ? &event->span.writer : &event->line.writer;
 	uint64_t begin = is_span ? event->span.begin : event->line.at;
@@ -126,8 +145,8 @@ static void fill(const void *cursor, int field, struct kspan_cell *cell)
 	case CONTEXT:
 		return kspan_cell_text(cell, kspan_context_name(writer->context));
 	case BEGIN:
-		return kspan_cell_s64(cell, kspan_clock_offset_ps(&row->facts->clock,
-								  row->facts->begin.cycles, begin));
+		return kspan_cell_s64(cell, kspan_clock_offset_ps(&row->info->clock,
+								  row->info->begin.cycles, begin));
 	default:
 		return (is_span ? fill_span : fill_line)(row, field, cell);
 	}
@@ -138,24 +157,32 @@ static bool step(void *cursor, bool first)
 	return first && ((const struct kspan_event_row *)cursor)->event;
 }
 
-void kspan_event_row_init(struct kspan_event_row *row, const struct kspan_facts *facts)
+void kspan_event_row_init(struct kspan_event_row *row, const struct kspan_run_info *info)
 {
 	*row = (struct kspan_event_row){
 		.table = { .cursor = row, .step = step, .fill = fill },
-		.facts = facts,
+		.info = info,
 	};
 	for (int i = 0; i < (int)ARRAY_SIZE(keys); i++)
 		kspan_table_add(&row->table, &(struct kspan_column){ .name = keys[i], .field = i },
 				1);
 }
 
-void kspan_event_row_set(struct kspan_event_row *row, const struct kspan_site *site,
+void kspan_event_row_set(struct kspan_event_row *row, const struct kspan_site_info *site,
 			 const struct kspan_event *event)
 {
 	row->site = site;
 	row->event = event;
 	if (event->type == KSPAN_EVENT_LOG)
 		row->message = kspan_log_message(site, &event->line, row->text);
+}
+
+void kspan_event_row_json(const struct kspan_event_row *row, struct kspan_json *json,
+			  const struct kspan_stack *stack, bool late)
+{
+	kspan_table_json_row(&row->table, json);
+	kspan_stack_json(json, stack);
+	kspan_json_bool(json, "late", late);
 }
 
 void kspan_event_row_json_brief(const struct kspan_event_row *row, struct kspan_json *json)
@@ -185,4 +212,45 @@ void kspan_stack_json(struct kspan_json *json, const struct kspan_stack *stack)
 	} else {
 		kspan_json_null(json, "stack");
 	}
+}
+
+void kspan_log_span_tags(FILE *out, const struct kspan_span *span)
+{
+	bool one_thread = span->flags & KSPAN_SPAN_ONE_THREAD;
+
+	if (span->flags & KSPAN_SPAN_VALUE)
+		fprintf(out, " [value 0x%" PRIx64 "]", span->value);
+	if (has_migrated(span))
+		fprintf(out, " [from cpu%u]", span->begin_cpu);
+	if (one_thread && (span->flags & KSPAN_SPAN_SLEPT))
+		fputs(" [slept]", out);
+	if (one_thread && (span->flags & KSPAN_SPAN_PREEMPTED))
+		fputs(" [preempted]", out);
+	if (span->flags & KSPAN_SPAN_CROSSED)
+		fputs(" [crossed]", out);
+}
+
+const char *kspan_log_message(const struct kspan_site_info *site, const struct kspan_line *line,
+			      char text[KSPAN_MESSAGE_BYTES])
+{
+	if (site->log_type != KSPAN_LOG_ALLOC)
+		return line->text;
+	snprintf(text, KSPAN_MESSAGE_BYTES, "%" PRIu64 " bytes from %s for %s", line->number,
+		 line->name, line->text);
+	return text;
+}
+
+const char *kspan_log_line_tags(const struct kspan_site_info *site, const struct kspan_line *line,
+				char text[KSPAN_MESSAGE_BYTES])
+{
+	const char *cut = line->truncated ? " [truncated]" : "";
+
+	if (site->log_type == KSPAN_LOG_ERROR)
+		snprintf(text, KSPAN_MESSAGE_BYTES, "%s [code %" PRId64 "%s%s]", cut,
+			 (int64_t)line->number, *line->name ? ", " : "", line->name);
+	else if (site->log_type == KSPAN_LOG_STATE)
+		snprintf(text, KSPAN_MESSAGE_BYTES, "%s [status %s]", cut, line->name);
+	else
+		return cut;
+	return text;
 }

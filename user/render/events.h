@@ -1,27 +1,47 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A span or a log line as the one row of a table, for CSV and JSON. */
+/* The one writer of spans and log lines. For CSV and JSON, each is the only row of a table. */
 #ifndef KSPAN_RENDER_EVENTS_H
 #define KSPAN_RENDER_EVENTS_H
 
-#include "core/facts.h"
-#include "render/log.h"
+#include "core/event.h"
+#include "core/run_info.h"
 #include "render/table.h"
 
-/* Must not move. */
+#define KSPAN_MESSAGE_BYTES (2 * KSPAN_LOG_TEXT_BYTES)
+
+/* What a log line says, which may be in @text. The result must be escaped. */
+const char *kspan_log_message(const struct kspan_site_info *site, const struct kspan_line *line,
+			      char text[KSPAN_MESSAGE_BYTES]);
+
+/* What follows that, as in " [code -5, -EIO]". The result must be escaped. */
+const char *kspan_log_line_tags(const struct kspan_site_info *site, const struct kspan_line *line,
+				char text[KSPAN_MESSAGE_BYTES]);
+
+/* A span's value and flags, as in " [value 0x2] [slept]". */
+void kspan_log_span_tags(FILE *out, const struct kspan_span *span);
+
+/* The structure points into itself, so it must not be moved. */
 struct kspan_event_row {
 	struct kspan_table table;	/* it has no row until one is set */
-	const struct kspan_facts *facts;
-	const struct kspan_site *site;
+	const struct kspan_run_info *info;
+	const struct kspan_site_info *site;
 	const struct kspan_event *event;
 	const char *message;
 	char text[KSPAN_MESSAGE_BYTES];
 };
 
-void kspan_event_row_init(struct kspan_event_row *row, const struct kspan_facts *facts);
+void kspan_event_row_init(struct kspan_event_row *row, const struct kspan_run_info *info);
 
 /* @event is a SPAN or a LOG, and is not copied. */
-void kspan_event_row_set(struct kspan_event_row *row, const struct kspan_site *site,
+void kspan_event_row_set(struct kspan_event_row *row, const struct kspan_site_info *site,
 			 const struct kspan_event *event);
+
+/*
+ * Writes every field of the event, as members of an open object. @stack may be NULL, and @late says
+ * that a log printed it out of order.
+ */
+void kspan_event_row_json(const struct kspan_event_row *row, struct kspan_json *json,
+			  const struct kspan_stack *stack, bool late);
 
 /* What a timeline does not show of it, as members of an open object. */
 void kspan_event_row_json_brief(const struct kspan_event_row *row, struct kspan_json *json);

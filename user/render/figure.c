@@ -4,25 +4,25 @@
 #include <inttypes.h>
 
 #include "core/duration.h"
-#include "render/prose.h"
+#include "render/wrap.h"
 
-const char *kspan_figure_brief(const struct kspan_view *view, struct kspan_wide cycles,
+const char *kspan_figure_brief(const struct kspan_view *view, struct kspan_u128 cycles,
 			       char text[KSPAN_FIGURE_BYTES])
 {
 	if (view->cycles)
-		return kspan_wide_format(cycles, text);
-	return kspan_duration_format_wide(kspan_clock_sum_ps(view->clock, cycles), text);
+		return kspan_u128_format(cycles, text);
+	return kspan_duration_format_u128(kspan_clock_sum_ps(view->clock, cycles), text);
 }
 
-const char *kspan_figure_text(const struct kspan_view *view, struct kspan_wide cycles,
+const char *kspan_figure_text(const struct kspan_view *view, struct kspan_u128 cycles,
 			      char text[KSPAN_FIGURE_BYTES])
 {
-	char digits[KSPAN_WIDE_TEXT_BYTES];
+	char digits[KSPAN_U128_TEXT_BYTES];
 
 	if (!view->cycles)
 		return kspan_figure_brief(view, cycles, text);
-	snprintf(text, KSPAN_FIGURE_BYTES, "%s cycle%s", kspan_wide_format(cycles, digits),
-		 kspan_plural(kspan_wide_to_u64(cycles)));
+	snprintf(text, KSPAN_FIGURE_BYTES, "%s cycle%s", kspan_u128_format(cycles, digits),
+		 kspan_plural(kspan_u128_to_u64(cycles)));
 	return text;
 }
 
@@ -38,11 +38,11 @@ const char *kspan_figure_moment(const struct kspan_clock *clock, uint64_t origin
 }
 
 void kspan_figure_json(struct kspan_json *json, const char *key, const struct kspan_clock *clock,
-		       struct kspan_wide cycles)
+		       struct kspan_u128 cycles)
 {
-	char digits[KSPAN_WIDE_TEXT_BYTES];
+	char digits[KSPAN_U128_TEXT_BYTES];
 
-	kspan_json_number(json, key, kspan_wide_format(kspan_clock_sum_ps(clock, cycles), digits));
+	kspan_json_number(json, key, kspan_u128_format(kspan_clock_sum_ps(clock, cycles), digits));
 }
 
 char kspan_figure_mark(const struct kspan_stats *stats, enum kspan_figure figure,

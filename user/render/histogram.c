@@ -12,7 +12,7 @@
 #include "render/figure.h"
 
 #define IDEAL_ROWS	20
-#define LEAST_PER_OCTAVE 4		/* or one outlier would merge near peaks */
+#define LEAST_PER_OCTAVE 4	/* with fewer, one outlier would merge peaks that are close */
 #define LEAST_GAP_ROWS	3
 #define MAX_BAR		50
 
@@ -34,7 +34,7 @@ struct row {
 struct picture {
 	const struct kspan_view *view;
 	const struct kspan_stats *stats;
-	struct row rows[KSPAN_HIST_BUCKETS];
+	struct row rows[KSPAN_HIST_LONG_BUCKETS];
 	size_t nr_rows;
 	double densest;
 	int bound_width, count_width, bar_width;
@@ -43,13 +43,13 @@ struct picture {
 /* The unbounded bucket ends at the longest span. */
 static uint64_t high_bound(const struct kspan_stats *stats, uint32_t index)
 {
-	return index < KSPAN_HIST_BEYOND ? kspan_hist_high(index) : stats->max;
+	return index < kspan_stats_beyond(stats) ? kspan_hist_low(index + 1) - 1 : stats->max;
 }
 
 static const char *format_bound(const struct kspan_view *view, uint64_t cycles,
 				char text[KSPAN_FIGURE_BYTES])
 {
-	return kspan_figure_brief(view, kspan_wide_from(cycles), text);
+	return kspan_figure_brief(view, kspan_u128_from(cycles), text);
 }
 
 /* Where a bucket begins on the axis, in octaves. A span of 0 cycles is put one below that of 1. */
@@ -59,9 +59,9 @@ static double position(uint32_t bucket)
 }
 
 /* The even share of an octave in which a bucket's middle lies. */
-static long share_of(uint32_t bucket, unsigned int per_octave)
+static long share_of(const struct kspan_stats *stats, uint32_t bucket, unsigned int per_octave)
 {
-	if (bucket == KSPAN_HIST_BEYOND)
+	if (bucket == kspan_stats_beyond(stats))
 		return LONG_MAX;
 	return lround(floor((position(bucket) + position(bucket + 1)) / 2 * per_octave));
 }
@@ -69,7 +69,7 @@ static long share_of(uint32_t bucket, unsigned int per_octave)
 /* A row's width has no bearing on its count if the row holds a whole peak, or one whole cycle. */
 static bool is_spread_over(const struct kspan_stats *stats, const struct row *row)
 {
-	if (row->last == KSPAN_HIST_BEYOND ||
+	if (row->last == kspan_stats_beyond(stats) ||
 	    (row->first == row->last && row->last < KSPAN_HIST_STEPS))
 		return false;
 	for (uint32_t i = row->first; i <= row->last; i++)
@@ -81,12 +81,13 @@ static bool is_spread_over(const struct kspan_stats *stats, const struct row *ro
 static struct row row_around(const struct kspan_stats *stats, uint32_t bucket,
 			     unsigned int per_octave)
 {
-	long share = share_of(bucket, per_octave);
+	long share = share_of(stats, bucket, per_octave);
 	struct row row = { .first = bucket, .last = bucket };
 
-	while (row.first && share_of(row.first - 1, per_octave) == share)
+	while (row.first && share_of(stats, row.first - 1, per_octave) == share)
 		row.first--;
-	while (row.last < KSPAN_HIST_BEYOND && share_of(row.last + 1, per_octave) == share)
+	while (row.last < kspan_stats_beyond(stats) &&
+	       share_of(stats, row.last + 1, per_octave) == share)
 		row.last++;
 	for (uint32_t i = row.first; i <= row.last; i++)
 		row.count += stats->buckets[i];
@@ -99,7 +100,7 @@ static struct row row_around(const struct kspan_stats *stats, uint32_t bucket,
 
 static void choose_rows(struct picture *picture)
 {
-	uint32_t first = 0, last = KSPAN_HIST_BEYOND;
+	uint32_t first = 0, last = kspan_stats_beyond(picture->stats);
 	unsigned int per_octave = KSPAN_HIST_STEPS;
 
 	while (first < last && !picture->stats->buckets[first])
@@ -181,14 +182,14 @@ void kspan_histogram_json(struct kspan_json *json, const struct kspan_clock *clo
 			  const struct kspan_stats *stats)
 {
 	kspan_json_begin_array(json, "histogram");
-	for (uint32_t i = 0; stats->buckets && i < KSPAN_HIST_BUCKETS; i++) {
+	for (uint32_t i = 0; stats->buckets && i < KSPAN_HIST_LONG_BUCKETS; i++) {
 		if (!stats->buckets[i])
 			continue;
 		kspan_json_begin_object(json, NULL);
 		kspan_json_u64(json, "low_cycles", kspan_hist_low(i));
 		kspan_json_u64(json, "high_cycles", high_bound(stats, i));
-		kspan_figure_json(json, "low_ps", clock, kspan_wide_from(kspan_hist_low(i)));
-		kspan_figure_json(json, "high_ps", clock, kspan_wide_from(high_bound(stats, i)));
+		kspan_figure_json(json, "low_ps", clock, kspan_u128_from(kspan_hist_low(i)));
+		kspan_figure_json(json, "high_ps", clock, kspan_u128_from(high_bound(stats, i)));
 		kspan_json_u64(json, "count", stats->buckets[i]);
 		kspan_json_end_object(json);
 	}

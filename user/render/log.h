@@ -3,41 +3,38 @@
 #ifndef KSPAN_RENDER_LOG_H
 #define KSPAN_RENDER_LOG_H
 
-#include "core/stacks.h"
-#include "core/tally.h"
-#include "render/result.h"
+#include "core/stack_cache.h"
+#include "render/events.h"
+#include "render/stats_table.h"
 
-/* Zeroed but for @view, @origin and @thinned, it is ready. */
+/* The structure must not be moved. */
 struct kspan_log {
 	const struct kspan_view *view;
-	uint64_t origin;		/* the clock at the start of the run */
-	bool thinned;			/* a filter leaves spans out */
-	struct kspan_tally tally;
-	struct kspan_stacks stacks;
+	const struct kspan_summary *sites;
+	struct kspan_event_row row;
+	struct kspan_stack_cache stacks;
+	struct kspan_idmap so_far;	/* each site's running figures, from the spans printed */
+	bool has_log_sites;
+	bool muted;			/* count, and print no lines */
+
+	uint64_t delivered;		/* spans */
+	uint64_t lines;
+	uint64_t lost;			/* a gap does not say which sites it took from */
 	uint64_t late;			/* spans and lines that were printed out of order */
 	uint64_t skipped;		/* those that came while it was muted */
-	bool muted;			/* count, and print no lines */
 };
 
-/* Learns a SITE or STACK, or prints a SPAN, LOG or LOST. Returns as kspan_tally_add(). */
+void kspan_log_init(struct kspan_log *log, const struct kspan_view *view,
+		    const struct kspan_run_info *info, const struct kspan_summary *sites);
+void kspan_log_destroy(struct kspan_log *log);
+
+/*
+ * Learns of a SITE or STACK, or prints a SPAN, LOG or LOST. Returns 0, -ENOMEM, or -EBADMSG for
+ * a site that is unknown or of the wrong kind.
+ */
 int kspan_log_add(struct kspan_log *log, const struct kspan_event *event, bool late);
 
 /* Prints the closing summary, from statistics that no loss has touched. */
 void kspan_log_close(const struct kspan_log *log, const struct kspan_result *total);
-
-void kspan_log_destroy(struct kspan_log *log);
-
-#define KSPAN_MESSAGE_BYTES (2 * KSPAN_LOG_TEXT_BYTES)
-
-/* What a log line says, which may be in @text. Hostile. */
-const char *kspan_log_message(const struct kspan_site *site, const struct kspan_line *line,
-			      char text[KSPAN_MESSAGE_BYTES]);
-
-/* What follows that, as in " [code -5, -EIO]". Likewise. */
-const char *kspan_log_line_tags(const struct kspan_site *site, const struct kspan_line *line,
-				char text[KSPAN_MESSAGE_BYTES]);
-
-/* A span's value and flags, as in " [value 0x2] [slept]". */
-void kspan_log_span_tags(FILE *out, const struct kspan_span *span);
 
 #endif /* KSPAN_RENDER_LOG_H */

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Text takes two walks over the rows: one to measure the columns, and one to print them. In
+ * between, the columns are fitted to the width. CSV and JSON take one walk.
+ */
 #include "render/table.h"
 
 #include <assert.h>
@@ -6,7 +10,6 @@
 #include <string.h>
 
 #include "render/escape.h"
-#include "render/unicode.h"
 
 #define SHOWN_BYTES	KSPAN_ESCAPED_BYTES(KSPAN_CELL_BYTES)
 #define CUT_MARK	".."
@@ -35,15 +38,15 @@ void kspan_cell_text(struct kspan_cell *cell, const char *text)
 	cell->text = text;
 }
 
-void kspan_cell_wide(struct kspan_cell *cell, struct kspan_wide number)
+void kspan_cell_u128(struct kspan_cell *cell, struct kspan_u128 number)
 {
 	cell->type = KSPAN_CELL_LITERAL;
-	cell->text = kspan_wide_format(number, cell->buffer);
+	cell->text = kspan_u128_format(number, cell->buffer);
 }
 
 void kspan_cell_u64(struct kspan_cell *cell, uint64_t number)
 {
-	kspan_cell_wide(cell, kspan_wide_from(number));
+	kspan_cell_u128(cell, kspan_u128_from(number));
 }
 
 void kspan_cell_s64(struct kspan_cell *cell, int64_t number)

@@ -8,7 +8,7 @@
 
 #include <uapi/kspan.h>
 
-#include "core/wide.h"
+#include "core/u128.h"
 #include "render/json.h"
 
 #define KSPAN_TABLE_COLUMNS	64
@@ -17,7 +17,7 @@
 
 enum kspan_cell_type {
 	KSPAN_CELL_NONE,		/* a dash, an empty field or null */
-	KSPAN_CELL_TEXT,		/* hostile */
+	KSPAN_CELL_TEXT,		/* untrusted, so it is escaped */
 	KSPAN_CELL_LITERAL,		/* a number, true or false */
 };
 
@@ -53,7 +53,7 @@ struct kspan_table {
 };
 
 void kspan_cell_text(struct kspan_cell *cell, const char *text);
-void kspan_cell_wide(struct kspan_cell *cell, struct kspan_wide number);
+void kspan_cell_u128(struct kspan_cell *cell, struct kspan_u128 number);
 void kspan_cell_u64(struct kspan_cell *cell, uint64_t number);
 void kspan_cell_s64(struct kspan_cell *cell, int64_t number);
 void kspan_cell_bool(struct kspan_cell *cell, bool value);

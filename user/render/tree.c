@@ -3,12 +3,12 @@
 
 #include <inttypes.h>
 
-#include "core/array.h"
-#include "render/facts.h"
+#include "core/macros.h"
+#include "render/escape.h"
 #include "render/figure.h"
-#include "render/prose.h"
+#include "render/run_info.h"
 #include "render/table.h"
-#include "render/trust.h"
+#include "render/wrap.h"
 
 /* Below this depth, text has a number in place of more indentation. */
 #define MAX_INDENT 8
@@ -71,9 +71,9 @@ static bool step(void *self, bool first)
 static void fill_readable(const struct cursor *cursor, int field, struct kspan_cell *cell)
 {
 	const struct kspan_node *node = cursor->node;
-	const struct kspan_site *site = node->site;
-	struct kspan_wide cycles = field == SELF ? node->self_cycles : node->total_cycles;
-	double whole = node->parent ? kspan_wide_to_double(node->parent->total_cycles) : 0;
+	const struct kspan_site_info *site = node->site;
+	struct kspan_u128 cycles = field == SELF ? node->self_cycles : node->total_cycles;
+	double whole = node->parent ? kspan_u128_to_double(node->parent->total_cycles) : 0;
 	size_t room = sizeof(cell->buffer);
 	char *text = cell->buffer;
 
@@ -86,7 +86,7 @@ static void fill_readable(const struct cursor *cursor, int field, struct kspan_c
 	else if (field == SHARE && whole == 0)
 		return;
 	else if (field == SHARE)
-		snprintf(text, room, "%.1f%%", 100 * kspan_wide_to_double(cycles) / whole);
+		snprintf(text, room, "%.1f%%", 100 * kspan_u128_to_double(cycles) / whole);
 	else
 		kspan_figure_brief(cursor->view, cycles, text);
 	kspan_cell_text(cell, text);
@@ -130,15 +130,15 @@ static void fill(const void *self, int field, struct kspan_cell *cell)
 	case COUNT:
 		return kspan_cell_u64(cell, node->count);
 	case TOTAL_PS:
-		return kspan_cell_wide(cell, kspan_clock_sum_ps(clock, node->total_cycles));
+		return kspan_cell_u128(cell, kspan_clock_sum_ps(clock, node->total_cycles));
 	case SELF_PS:
-		return kspan_cell_wide(cell, kspan_clock_sum_ps(clock, node->self_cycles));
+		return kspan_cell_u128(cell, kspan_clock_sum_ps(clock, node->self_cycles));
 	case ESTIMATED:
 		return kspan_cell_bool(cell, kspan_tree_is_estimate(cursor->tree));
 	case TOTAL_CYCLES:
-		return kspan_cell_wide(cell, node->total_cycles);
+		return kspan_cell_u128(cell, node->total_cycles);
 	case SELF_CYCLES:
-		return kspan_cell_wide(cell, node->self_cycles);
+		return kspan_cell_u128(cell, node->self_cycles);
 	default:
 		return fill_readable(cursor, field, cell);
 	}
@@ -150,21 +150,21 @@ static void put_notes(const struct kspan_view *view, const struct kspan_tree *tr
 	size_t flat = 0;
 
 	if (tree->first && kspan_tree_is_estimate(tree))
-		kspan_prose(view, "%c Spans are missing: self times may be high, and counts low.",
-			    KSPAN_MARK_ESTIMATE);
+		kspan_wrap(view, "%c Spans are missing: self times may be high, and counts low.",
+			   KSPAN_MARK_ESTIMATE);
 	if (tree->lost)
-		kspan_prose(view, "The stream lost %" PRIu64 "; record fewer sites.", tree->lost);
+		kspan_wrap(view, "The stream lost %" PRIu64 "; record fewer sites.", tree->lost);
 	if (tree->thinned)
-		kspan_prose(view, "The capture was recorded with --slower-than or --sample.");
+		kspan_wrap(view, "The capture was recorded with --slower-than or --sample.");
 	if (tree->too_deep)
-		kspan_prose(view, "Left out %" PRIu64 " span%s nested more than %d deep.",
-			    tree->too_deep, kspan_plural(tree->too_deep), KSPAN_TREE_DEPTH);
+		kspan_wrap(view, "Left out %" PRIu64 " span%s nested more than %d deep.",
+			   tree->too_deep, kspan_plural(tree->too_deep), KSPAN_TREE_DEPTH);
 	if (tree->too_many)
-		kspan_prose(view, "Left out %" PRIu64 " span%s beyond %d rows; select fewer sites.",
-			    tree->too_many, kspan_plural(tree->too_many), KSPAN_TREE_NODES);
+		kspan_wrap(view, "Left out %" PRIu64 " span%s beyond %d rows; select fewer sites.",
+			   tree->too_many, kspan_plural(tree->too_many), KSPAN_TREE_NODES);
 	if (tree->crowded)
-		kspan_prose(view, "Over %d threads were in a span at once; select fewer sites.",
-			    KSPAN_TREE_TRACKS);
+		kspan_wrap(view, "Over %d threads were in a span at once; select fewer sites.",
+			   KSPAN_TREE_TRACKS);
 
 	for (size_t i = 0; i < result->summary->nr_entries; i++) {
 		const struct kspan_entry *entry = result->summary->entries[i];
@@ -173,10 +173,10 @@ static void put_notes(const struct kspan_view *view, const struct kspan_tree *tr
 			!kspan_site_is_log(entry->site);
 	}
 	if (flat)
-		kspan_prose(view, "Only scopes nest: for %zu other site%s, leave out --tree.", flat,
-			    kspan_plural(flat));
-	kspan_facts_text(view, result->facts);
-	kspan_trust_text(view);
+		kspan_wrap(view, "Only scopes nest: for %zu other site%s, leave out --tree.", flat,
+			   kspan_plural(flat));
+	kspan_run_info_text(view, result->info);
+	kspan_clock_text(view);
 }
 
 static void put_json(const struct kspan_table *table, const struct kspan_result *result)
@@ -213,7 +213,7 @@ void kspan_tree_render(const struct kspan_view *view, const struct kspan_tree *t
 		if (tree->first)
 			kspan_table_text(&table, view->out, view->width);
 		else
-			kspan_prose(view, "No selected scope has a span here.");
+			kspan_wrap(view, "No selected scope has a span here.");
 		fputc('\n', view->out);
 		put_notes(view, tree, result);
 		return;
@@ -225,4 +225,48 @@ void kspan_tree_render(const struct kspan_view *view, const struct kspan_tree *t
 		kspan_table_csv(&table, view->out, true);
 	else
 		put_json(&table, result);
+}
+
+/* The format has no quoting, so a semicolon is escaped as a control character is. */
+static void put_name(FILE *out, const char *name)
+{
+	char shown[KSPAN_ESCAPED_BYTES(KSPAN_NAME_BYTES)];
+
+	for (const char *at = kspan_escape(shown, sizeof(shown), name); *at; at++) {
+		if (*at == ';')
+			fputs("\\x3b", out);
+		else
+			fputc(*at, out);
+	}
+}
+
+/* A frame ends with its place, or a label such as "queue 2" would end in a second count. */
+static void put_frame(FILE *out, const struct kspan_site_info *site)
+{
+	fputc(';', out);
+	put_name(out, site->module);
+	fputc(':', out);
+	put_name(out, site->label);
+	if (kspan_site_is_probe(site))
+		return;
+	fputs(" [", out);
+	put_name(out, site->file);
+	fprintf(out, ":%u]", site->line);
+}
+
+void kspan_folded_render(const struct kspan_view *view, const struct kspan_tree *tree)
+{
+	const struct kspan_site_info *path[KSPAN_TREE_DEPTH] = { 0 };
+	char digits[KSPAN_U128_TEXT_BYTES];
+
+	for (const struct kspan_node *node = tree->first; node; node = kspan_tree_next(node)) {
+		path[node->depth] = node->site;
+		if (kspan_u128_is_zero(node->self_cycles))
+			continue;
+		fputs(kspan_context_name(node->context), view->out);
+		for (unsigned int i = 0; i <= node->depth && path[i]; i++)
+			put_frame(view->out, path[i]);
+		kspan_u128_format(kspan_clock_sum_ps(view->clock, node->self_cycles), digits);
+		fprintf(view->out, " %s\n", digits);
+	}
 }

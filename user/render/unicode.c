@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "render/unicode.h"
+#include "render/escape.h"
 
-#include "core/array.h"
+#include "core/macros.h"
 
 struct range {
 	uint32_t first, last;

@@ -11,7 +11,6 @@ enum kspan_format {
 	KSPAN_FORMAT_TEXT,
 	KSPAN_FORMAT_JSON,
 	KSPAN_FORMAT_CSV,
-	KSPAN_FORMAT_CAPTURE,
 };
 
 /* Where and how to show a result. Errors are left in @out. */

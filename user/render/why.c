@@ -5,7 +5,7 @@
 
 #include "core/duration.h"
 #include "render/events.h"
-#include "render/prose.h"
+#include "render/wrap.h"
 
 #define CAUSES_SHOWN 8
 
@@ -23,13 +23,13 @@ static int name_len(const char *frame)
 	return (int)strcspn(frame, "+. ");
 }
 
-/* The scheduler's own, and the slow halves of locks, say nothing of why it was called. */
+/* The scheduler's frames and the locks' slow paths do not show why the task slept. */
 static bool is_plumbing(const char *frame)
 {
 	return strstr(frame, "schedule") || !strncmp(frame, "__", 2);
 }
 
-/* The call that a module's code made, or failing that the first that means something. */
+/* The call that a module's code made, or else the first frame that is not the scheduler's. */
 static int put_place(char *text, size_t room, const struct kspan_stack *stack)
 {
 	const char *end = stack->frames + stack->bytes, *callee = NULL, *caller;
@@ -49,13 +49,13 @@ static int put_place(char *text, size_t room, const struct kspan_stack *stack)
 			name_len(caller), caller);
 }
 
-const char *kspan_cause_text(const struct kspan_why *why, const struct kspan_cause *cause,
+const char *kspan_cause_text(const struct kspan_time_split *why, const struct kspan_cause *cause,
 			     char text[KSPAN_CAUSE_BYTES])
 {
 	static const char *const links[KSPAN_NR_SHARES] = {
 		"", ", woken by ", ", preempted by ", ", ", ", ", "",
 	};
-	const struct kspan_stack *stack = kspan_stacks_find(&why->stacks, cause->stack);
+	const struct kspan_stack *stack = kspan_stack_cache_find(&why->stacks, cause->stack);
 	int len = snprintf(text, KSPAN_CAUSE_BYTES, "%s", phrases[cause->share]);
 
 	if (stack && stack->bytes)
@@ -70,9 +70,9 @@ const char *kspan_cause_text(const struct kspan_why *why, const struct kspan_cau
 	return text;
 }
 
-unsigned int kspan_why_percent(uint64_t cycles, uint64_t whole)
+static unsigned int percent_of(uint64_t cycles, uint64_t whole)
 {
-	return whole ? kspan_wide_scale(cycles, 100, whole) : 0;
+	return whole ? kspan_u128_scale(cycles, 100, whole) : 0;
 }
 
 static void put_shares(const struct kspan_view *view, const struct kspan_explained *span)
@@ -86,10 +86,10 @@ static void put_shares(const struct kspan_view *view, const struct kspan_explain
 		kspan_duration_format(kspan_explained_ps(span, share, view->clock), length);
 		len += snprintf(text + len, sizeof(text) - len, "%s%s %s (%u%%)", len ? ", " : "",
 				length, phrases[share],
-				kspan_why_percent(span->cycles[share], span->span.cycles));
+				percent_of(span->cycles[share], span->span.cycles));
 	}
 	if (len)
-		kspan_prose(view, "Of that, %s.", text);
+		kspan_wrap(view, "Of that, %s.", text);
 }
 
 static size_t causes_shown(const struct kspan_explained *span)
@@ -106,14 +106,14 @@ static int64_t other_causes_ps(const struct kspan_explained *span, const struct 
 	return kspan_clock_to_ps(clock, cycles);
 }
 
-void kspan_why_text(const struct kspan_view *view, const struct kspan_why *why,
+void kspan_why_text(const struct kspan_view *view, const struct kspan_time_split *why,
 		    const struct kspan_explained *span)
 {
 	char text[KSPAN_CAUSE_BYTES], length[KSPAN_DURATION_TEXT_BYTES];
 	size_t others = span->causes.len - causes_shown(span);
 
 	if (span->unexplained) {
-		kspan_prose(view, "Where its time went is unknown: %s.", span->unexplained);
+		kspan_wrap(view, "Where its time went is unknown: %s.", span->unexplained);
 		return;
 	}
 	put_shares(view, span);
@@ -121,18 +121,18 @@ void kspan_why_text(const struct kspan_view *view, const struct kspan_why *why,
 		const struct kspan_cause *cause = &span->causes.items[i];
 
 		kspan_duration_format(kspan_clock_to_ps(view->clock, cause->cycles), length);
-		kspan_prose(view, "- %s %s", length, kspan_cause_text(why, cause, text));
+		kspan_wrap(view, "- %s %s", length, kspan_cause_text(why, cause, text));
 	}
 	if (others)
-		kspan_prose(view, "- %s in %zu smaller cause%s",
-			    kspan_duration_format(other_causes_ps(span, view->clock), length),
-			    others, kspan_plural(others));
+		kspan_wrap(view, "- %s in %zu smaller cause%s",
+			   kspan_duration_format(other_causes_ps(span, view->clock), length),
+			   others, kspan_plural(others));
 }
 
 static void put_cause_json(struct kspan_json *json, const struct kspan_clock *clock,
-			   const struct kspan_why *why, const struct kspan_cause *cause)
+			   const struct kspan_time_split *why, const struct kspan_cause *cause)
 {
-	const struct kspan_stack *stack = kspan_stacks_find(&why->stacks, cause->stack);
+	const struct kspan_stack *stack = kspan_stack_cache_find(&why->stacks, cause->stack);
 
 	kspan_json_begin_object(json, NULL);
 	kspan_json_string(json, "part", kspan_share_name(cause->share));
@@ -147,7 +147,7 @@ static void put_cause_json(struct kspan_json *json, const struct kspan_clock *cl
 }
 
 void kspan_why_json(struct kspan_json *json, const struct kspan_clock *clock,
-		    const struct kspan_why *why, const struct kspan_explained *span)
+		    const struct kspan_time_split *why, const struct kspan_explained *span)
 {
 	char key[32];
 
@@ -162,4 +162,31 @@ void kspan_why_json(struct kspan_json *json, const struct kspan_clock *clock,
 	kspan_json_end_array(json);
 	kspan_json_u64(json, "other_causes", span->causes.len - causes_shown(span));
 	kspan_json_s64(json, "other_causes_ps", other_causes_ps(span, clock));
+}
+
+void kspan_why_verdict(const struct kspan_view *view, const struct kspan_time_split *why,
+		       const struct kspan_site_info *site, const struct kspan_explained *sum)
+{
+	struct kspan_cause chief = { 0 };
+	char text[KSPAN_CAUSE_BYTES], which[48] = "slowest span";
+
+	if (sum->nr_summed > 1)
+		snprintf(which, sizeof(which), "%zu slowest spans", sum->nr_summed);
+	if (sum->unexplained) {
+		kspan_wrap(view, "%s:%s: the %s cannot be explained: %s.", site->module,
+			   site->label, which, sum->unexplained);
+		return;
+	}
+	for (enum kspan_share share = 0; share < KSPAN_NR_SHARES; share++)
+		if (sum->cycles[share] > sum->cycles[chief.share])
+			chief.share = share;
+	for (size_t i = 0; i < sum->causes.len && !chief.cycles; i++)
+		if (sum->causes.items[i].share == chief.share)
+			chief = sum->causes.items[i];
+	/* The share is of the whole part, which its largest cause may not fill. */
+	kspan_wrap(view, "%s:%s: the %s spent %u%% %s%s.", site->module, site->label, which,
+		   percent_of(sum->cycles[chief.share], sum->span.cycles),
+		   kspan_cause_text(why, &chief, text),
+		   chief.cycles && percent_of(chief.cycles, sum->cycles[chief.share]) < 90 ?
+		   ", among other causes" : "");
 }

@@ -3,8 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/major.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 static int request(const struct kspan_device *device, unsigned int number, void *req)
@@ -129,28 +134,88 @@ static int fetch(const struct kspan_device *device, void *buffer, size_t bytes)
 }
 
 int kspan_device_snapshot(const struct kspan_device *device, enum kspan_snapshot_kind kind,
-			  uint32_t flags, struct kspan_snapshot *snapshot)
+			  uint32_t flags, struct kspan_record_reader *records,
+			  struct kspan_anchor *at)
 {
-	struct kspan_snapshot_req req = { .size = sizeof(req), .flags = flags, .kind = kind };
+	bool is_long = device->info.features & KSPAN_FEATURE_LONG_BUCKETS;
+	struct kspan_snapshot_req req = {
+		.size = sizeof(req),
+		.flags = flags | (is_long ? KSPAN_SNAPSHOT_LONG_BUCKETS : 0),
+		.kind = kind,
+	};
 	int err = request(device, KSPAN_IOC_SNAPSHOT, &req);
-	void *records;
 
-	*snapshot = (struct kspan_snapshot){ .at = req.at };
+	free(records->bytes);
+	*records = (struct kspan_record_reader){ .has_short_histograms = !is_long };
+	if (at)
+		*at = req.at;
 	if (err || !req.bytes)
 		return err;
-	if (req.bytes > SIZE_MAX / 2)
-		return -ENOMEM;
 
-	/* Zeroed for memory checkers, which cannot see what the request writes. */
-	records = calloc(1, req.bytes);
-	if (!records)
-		return -ENOMEM;
-	err = fetch(device, records, req.bytes);
-	if (err) {
-		free(records);
-		return err;
+	/* It is zeroed for memory checkers, which cannot see what the request writes. */
+	records->bytes = req.bytes > SIZE_MAX / 2 ? NULL : calloc(1, req.bytes);
+	err = records->bytes ? fetch(device, records->bytes, req.bytes) : -ENOMEM;
+	records->end = err ? 0 : req.bytes;
+	return err;
+}
+
+int kspan_device_summarise(const struct kspan_device *device, enum kspan_snapshot_kind kind,
+			   struct kspan_summary *summary)
+{
+	struct kspan_record_reader records = { 0 };
+	int result = kspan_device_snapshot(device, kind, 0, &records, NULL);
+	struct kspan_event event;
+
+	while (!result && (result = kspan_records_take(&records, &event, 1)) > 0)
+		result = kspan_summary_add(summary, &event);
+	free(records.bytes);
+	return result;
+}
+
+#define QUOTE(text)		#text
+#define STRING_OF(macro)	QUOTE(macro)
+
+/* Looks for a line that is @before, the minor number and @after. */
+static dev_t find_number(const char *path, const char *before, const char *after)
+{
+	FILE *file = fopen(path, "re");
+	dev_t number = 0;
+	char line[128];
+
+	if (!file)
+		return 0;
+	while (!number && fgets(line, sizeof(line), file)) {
+		unsigned long found;
+		char *rest;
+
+		if (strncmp(line, before, strlen(before)) != 0)
+			continue;
+		found = strtoul(line + strlen(before), &rest, 10);
+		if (!strcmp(rest, after))
+			number = makedev(MISC_MAJOR, found);
 	}
-	snapshot->records = records;
-	snapshot->bytes = req.bytes;
-	return 0;
+	fclose(file);
+	return number;
+}
+
+dev_t kspan_node_number(void)
+{
+	dev_t number = find_number("/sys/class/misc/kspan/dev", STRING_OF(MISC_MAJOR) ":", "\n");
+
+	return number ? number : find_number("/proc/misc", "", " kspan\n");
+}
+
+int kspan_node_mend(const char *path, dev_t number)
+{
+	struct stat node;
+
+	if (!lstat(path, &node)) {
+		if (!S_ISCHR(node.st_mode) || major(node.st_rdev) != MISC_MAJOR ||
+		    node.st_rdev == number)
+			return 0;
+		if (unlink(path) && errno != ENOENT)
+			return -errno;
+	}
+	/* Another kspan may have got there first. */
+	return mknod(path, S_IFCHR | 0600, number) && errno != EEXIST ? -errno : 0;
 }

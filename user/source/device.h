@@ -6,21 +6,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include <uapi/kspan.h>
+
+#include "core/summary.h"
+#include "source/live.h"
+#include "source/records.h"
 
 #define KSPAN_DEVICE_PATH "/dev/kspan"
 
 struct kspan_device {
 	int fd;				/* non-blocking and close-on-exec; -1 when closed */
 	struct kspan_info info;		/* as last read; its strings end in a NUL */
-};
-
-/* Records of type SITE and STATS; kspan_summary_add_records() reads them. */
-struct kspan_snapshot {
-	void *records;			/* the caller frees it */
-	size_t bytes;
-	struct kspan_anchor at;
 };
 
 /**
@@ -49,8 +47,36 @@ int kspan_device_select(const struct kspan_device *device, const struct kspan_ru
 /* Sets the size of @req, and the module then sets its time. */
 int kspan_device_start(const struct kspan_device *device, struct kspan_start_req *req);
 
-/* Takes a snapshot and fetches all of it. @flags is KSPAN_SNAPSHOT_STOP and _HURRY. */
+/* Takes a snapshot, and puts all of it in @records. @at may be NULL. @flags is KSPAN_SNAPSHOT_*. */
 int kspan_device_snapshot(const struct kspan_device *device, enum kspan_snapshot_kind kind,
-			  uint32_t flags, struct kspan_snapshot *snapshot);
+			  uint32_t flags, struct kspan_record_reader *records,
+			  struct kspan_anchor *at);
+
+/* Adds a snapshot of the sites, or of their totals, to @summary. */
+int kspan_device_summarise(const struct kspan_device *device, enum kspan_snapshot_kind kind,
+			   struct kspan_summary *summary);
+
+/**
+ * kspan_module_open() - Make the feed for a run of the module.
+ * @feed: receives it
+ * @device: has the run's rules, and must outlast the feed
+ * @path: of the device, for a second descriptor that can read the clock during a cut
+ * @request: what will start the run
+ *
+ * Return: 0 or a negative errno.
+ */
+int kspan_module_open(struct kspan_feed **feed, struct kspan_device *device, const char *path,
+		      const struct kspan_start_req *request);
+
+/* The device's node, where neither devtmpfs nor udev looks after it. */
+
+/* Returns the loaded module's device number, or 0 if neither /sys nor /proc has it. */
+dev_t kspan_node_number(void);
+
+/*
+ * Makes @path if it is missing, and anew if it is a misc device of another number.
+ * Leaves any other file alone. Returns 0 or a negative errno.
+ */
+int kspan_node_mend(const char *path, dev_t number);
 
 #endif /* KSPAN_SOURCE_DEVICE_H */

@@ -46,4 +46,7 @@ size_t kspan_function_len(const struct kspan_matches *matches, size_t first);
 bool kspan_symbol_is_blacklisted(const struct kspan_symbol *symbol);
 bool kspan_symbol_is_notrace(const struct kspan_symbol *symbol);
 
+/* Opens a file of tracefs, wherever that is mounted. Returns it, or a negative errno. */
+int kspan_tracefs_open(const char *name, int flags);
+
 #endif /* KSPAN_SOURCE_FUNCTIONS_H */

@@ -96,9 +96,9 @@ static void end_timer(unsigned int index, u64 writer, bool cancel)
 
 void torture_end_timer(struct torture_pass *pass)
 {
-	u64 dice = torture_roll(pass);
+	u64 random_state = torture_roll(pass);
 
-	end_timer(dice, pass->writer, dice >> 61 == 0);
+	end_timer(random_state, pass->writer, random_state >> 61 == 0);
 }
 
 void torture_cancel_timers(void)

@@ -105,7 +105,7 @@ static void fire(struct torture_pass *pass)
 static void fire_every_form(void)
 {
 	struct torture_pass pass = {
-		.dice = kspan_cycles(),
+		.random_state = kspan_cycles(),
 		.writer = torture_writer(current->pid, KSPAN_CONTEXT_TASK, 0),
 	};
 	size_t i;

@@ -31,7 +31,7 @@ EXPORT_SYMBOL_GPL(torture_set_driver);
 static void fire_drivers(enum kspan_context context, u64 seed)
 {
 	struct torture_pass pass = {
-		.dice = seed,
+		.random_state = seed,
 		.writer = torture_writer(current->pid, context, raw_smp_processor_id()),
 		.may_sleep = context == KSPAN_CONTEXT_TASK,
 	};
@@ -128,18 +128,19 @@ static enum hrtimer_restart on_hardirq(struct hrtimer *timer)
 }
 
 /* The task asks for each interrupt, so however slow the CPU is, they cannot starve it. */
-static void ask_for_interrupt(struct interrupts *interrupts, u64 dice)
+static void ask_for_interrupt(struct interrupts *interrupts, u64 random_state)
 {
 	if (hrtimer_active(&interrupts->timer))
 		return;
-	WRITE_ONCE(interrupts->nmi_cpu, upper_32_bits(dice) % nr_cpu_ids);
-	hrtimer_start(&interrupts->timer, LEAST_DELAY_NS << (dice & 3) << (dice >> 2 & 3),
+	WRITE_ONCE(interrupts->nmi_cpu, upper_32_bits(random_state) % nr_cpu_ids);
+	hrtimer_start(&interrupts->timer,
+		      LEAST_DELAY_NS << (random_state & 3) << (random_state >> 2 & 3),
 		      HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 static void fire_in_task(u64 seed)
 {
-	struct torture_pass dice = { .dice = seed };
+	struct torture_pass random_state = { .random_state = seed };
 	struct interrupts interrupts;
 	unsigned int i;
 
@@ -149,8 +150,8 @@ static void fire_in_task(u64 seed)
 	for (i = 0; i < PASSES_PER_CALL; i++) {
 		int index = srcu_read_lock(&sleepers);
 
-		ask_for_interrupt(&interrupts, torture_roll(&dice));
-		fire_drivers(KSPAN_CONTEXT_TASK, torture_roll(&dice));
+		ask_for_interrupt(&interrupts, torture_roll(&random_state));
+		fire_drivers(KSPAN_CONTEXT_TASK, torture_roll(&random_state));
 		srcu_read_unlock(&sleepers, index);
 		cond_resched();
 	}

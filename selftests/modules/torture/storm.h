@@ -9,14 +9,14 @@
 #include "contract.h"
 
 struct torture_pass {
-	u64 dice;
+	u64 random_state;
 	u64 writer;		/* from torture_writer() */
 	bool may_sleep;
 };
 
 static inline u64 torture_roll(struct torture_pass *pass)
 {
-	return torture_mix(torture_mix(++pass->dice));
+	return torture_mix(torture_mix(++pass->random_state));
 }
 
 /* Has @fire called in every context. After NULL, no call is under way. */

@@ -6,13 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/capture.h"
 #include "cli/command.h"
-#include "cli/input.h"
 #include "cli/message.h"
-#include "cli/output.h"
 #include "cli/selection.h"
-#include "render/comparison.h"
-#include "render/prose.h"
+#include "render/diff.h"
+#include "render/wrap.h"
+#include "source/capture/reader.h"
 
 /* One counter's rate is calibrated anew at each boot. */
 #define SAME_HZ_WITHIN 0.001
@@ -23,7 +23,7 @@ struct diff {
 	const struct cli_options *options;
 	struct cli_output output;
 	struct kspan_comparison comparison;
-	struct kspan_facts *facts;			/* of each capture */
+	struct kspan_run_info *info;			/* of each capture */
 	uint64_t digests[MOST_FILES];			/* of its statistics */
 	struct kspan_summary piped[MOST_FILES];		/* of each that cannot be read again */
 	bool is_piped[MOST_FILES];
@@ -33,10 +33,12 @@ struct diff {
 
 static int count_runs(const struct cli_options *options, size_t runs[KSPAN_SIDES])
 {
-	if (!options->versus && options->nr_files != 2)
+	bool versus = cli_options_has(options, "vs ");
+
+	if (!versus && options->files.len != 2)
 		return cli_usage("diff needs to know old from new; give OLD NEW, or OLD... --vs NEW...");
-	runs[KSPAN_OLD] = options->versus ? options->nr_old : 1;
-	runs[KSPAN_NEW] = options->nr_files - runs[KSPAN_OLD];
+	runs[KSPAN_OLD] = versus ? options->nr_old : 1;
+	runs[KSPAN_NEW] = options->files.len - runs[KSPAN_OLD];
 	if (!runs[KSPAN_OLD] || !runs[KSPAN_NEW])
 		return cli_usage("there is no capture %s --vs; give OLD... --vs NEW...",
 				 runs[KSPAN_OLD] ? "after" : "before");
@@ -55,14 +57,14 @@ static int refuse_repeats(const struct cli_options *options)
 {
 	struct stat a, b;
 
-	for (size_t i = 1; i < options->nr_files; i++) {
-		if (!identify(options->files[i], &a))
+	for (size_t i = 1; i < options->files.len; i++) {
+		if (!identify(options->files.items[i], &a))
 			continue;
 		for (size_t j = 0; j < i; j++)
-			if (identify(options->files[j], &b) && a.st_dev == b.st_dev &&
+			if (identify(options->files.items[j], &b) && a.st_dev == b.st_dev &&
 			    a.st_ino == b.st_ino)
 				return cli_usage("'%.300s' is given twice, and a run is one sample; name each once",
-						 options->files[i]);
+						 options->files.items[i]);
 	}
 	return CLI_OK;
 }
@@ -86,7 +88,7 @@ static int remember_sites(struct diff *diff, size_t nth, const struct kspan_summ
 	int err = 0;
 
 	if (!cli_selection_is_given(diff->options) ||
-	    (nth && nth + 1 < diff->options->nr_files && !matches_anew(diff, sites)))
+	    (nth && nth + 1 < diff->options->files.len && !matches_anew(diff, sites)))
 		return 0;
 	for (size_t i = 0; i < sites->nr_entries && !err; i++) {
 		struct kspan_event event = { .type = KSPAN_EVENT_SITE };
@@ -109,83 +111,84 @@ static uint64_t digest(const struct kspan_summary *summary)
 
 static int read_run(struct diff *diff, size_t i)
 {
-	struct cli_input input;
-	int err, status = cli_input_open(&input, diff->options, diff->options->files[i]);
+	const char *path = diff->options->files.items[i];
+	struct cli_capture capture;
+	struct kspan_input *input = &capture.input;
+	int err, status = cli_capture_open(&capture, diff->options, path);
 
 	if (status)
 		return status;
-	status = cli_input_read(&input, NULL, NULL);
-	if (status)
-		return cli_input_close(&input, status);
+	if (cli_capture_read(&capture, false))
+		return cli_capture_close(&capture, CLI_FAILED);
 
-	diff->facts[i] = *input.facts;
-	diff->digests[i] = digest(&input.summary);
-	err = kspan_comparison_add(&diff->comparison, &input.summary, &input.facts->clock);
-	if (!err)
-		err = remember_sites(diff, i, &input.known);
-	if (!strcmp(diff->options->files[i], "-") || !kspan_capture_can_rewind(input.capture)) {
-		diff->piped[i] = input.summary;
+	diff->info[i] = *input->info;
+	diff->digests[i] = digest(&input->summary);
+	diff->corrupt |= input->info->damage == KSPAN_DAMAGE_CORRUPT;
+	err = kspan_comparison_add(&diff->comparison, &input->summary, &input->info->clock) ?:
+	      remember_sites(diff, i, input->sites);
+	if (!strcmp(path, "-") || kspan_capture_is_pipe(capture.source)) {
+		diff->piped[i] = input->summary;
 		diff->is_piped[i] = true;
-		input.summary = (struct kspan_summary){ 0 };
+		input->summary = (struct kspan_summary){ 0 };
 	}
-	diff->corrupt |= cli_input_judge(&input) == CLI_FAILED;
-	return cli_input_close(&input, err ? cli_fail_errno("compare the captures", err) : CLI_OK);
+	return cli_capture_close(&capture,
+				 err ? cli_fail_errno("compare the captures", err) : CLI_OK);
 }
 
 static int read_again(struct diff *diff, size_t i)
 {
 	const struct kspan_summary *summary = &diff->piped[i];
-	struct cli_input input;
+	struct cli_capture capture;
 	int status = CLI_OK;
 
 	if (!diff->is_piped[i]) {
-		if (cli_input_open(&input, diff->options, diff->options->files[i]))
+		if (cli_capture_open(&capture, diff->options, diff->options->files.items[i]))
 			return CLI_FAILED;
-		input.is_quiet = true;
-		status = cli_input_read(&input, NULL, NULL);
-		summary = &input.summary;
+		status = cli_capture_read(&capture, true);
+		summary = &capture.input.summary;
 	}
 	if (!status &&
-	    kspan_comparison_add_again(&diff->comparison, i, summary, &diff->facts[i].clock))
+	    kspan_comparison_add_again(&diff->comparison, i, summary, &diff->info[i].clock))
 		status = cli_fail_errno("compare the captures", -ENOMEM);
-	return diff->is_piped[i] ? status : cli_input_close(&input, status);
+	return diff->is_piped[i] ? status : cli_capture_close(&capture, status);
 }
 
-static bool is_same_machine(const struct kspan_facts *a, const struct kspan_facts *b)
+static bool is_same_machine(const struct kspan_run_info *a, const struct kspan_run_info *b)
 {
 	return !strcmp(a->host, b->host) && !strcmp(a->machine, b->machine) &&
 	       a->nr_cpus == b->nr_cpus;
 }
 
-static bool is_same_clock(const struct kspan_facts *a, const struct kspan_facts *b)
+static bool is_same_clock(const struct kspan_run_info *a, const struct kspan_run_info *b)
 {
 	return a->clock.source == b->clock.source && !strcmp(a->clock.name, b->clock.name) &&
 	       fabs((double)a->clock.hz / (double)b->clock.hz - 1) <= SAME_HZ_WITHIN;
 }
 
 static void warn_unless(const struct diff *diff, const char *what,
-			bool (*is_same)(const struct kspan_facts *, const struct kspan_facts *))
+			bool (*is_same)(const struct kspan_run_info *,
+					const struct kspan_run_info *))
 {
-	for (size_t i = 1; i < diff->options->nr_files; i++) {
-		if (is_same(&diff->facts[0], &diff->facts[i]))
+	for (size_t i = 1; i < diff->options->files.len; i++) {
+		if (is_same(&diff->info[0], &diff->info[i]))
 			continue;
 		cli_warn("%.300s and %.300s are from different %s, which may be the cause of a change",
-			 diff->options->files[0], diff->options->files[i], what);
+			 diff->options->files.items[0], diff->options->files.items[i], what);
 		return;
 	}
 }
 
 static void warn_of_copies(const struct diff *diff)
 {
-	for (size_t i = 1; i < diff->options->nr_files; i++) {
+	for (size_t i = 1; i < diff->options->files.len; i++) {
 		for (size_t j = 0; j < i; j++) {
-			const struct kspan_facts *a = &diff->facts[i], *b = &diff->facts[j];
+			const struct kspan_run_info *a = &diff->info[i], *b = &diff->info[j];
 
 			if (a->unix_ns != b->unix_ns || a->end.cycles != b->end.cycles ||
 			    diff->digests[i] != diff->digests[j])
 				continue;
 			cli_warn("%.300s looks like a copy of %.300s, and counts as another run; leave it out",
-				 diff->options->files[i], diff->options->files[j]);
+				 diff->options->files.items[i], diff->options->files.items[j]);
 			return;
 		}
 	}
@@ -221,12 +224,12 @@ static int read_and_judge(struct diff *diff)
 	struct kspan_view view;
 	int status = CLI_OK;
 
-	for (size_t i = 0; i < options->nr_files && !status; i++)
+	for (size_t i = 0; i < options->files.len && !status; i++)
 		status = read_run(diff, i);
 	if (!status)
 		status = cli_selection_require_recorded(options, &diff->known);
 	kspan_comparison_plan(&diff->comparison);
-	for (size_t i = 0; i < options->nr_files && !status; i++)
+	for (size_t i = 0; i < options->files.len && !status; i++)
 		if (diff->comparison.thins[kspan_comparison_side(&diff->comparison, i)])
 			status = read_again(diff, i);
 	if (status)
@@ -237,15 +240,15 @@ static int read_and_judge(struct diff *diff)
 	warn_unless(diff, "machines", is_same_machine);
 	warn_unless(diff, "clocks", is_same_clock);
 	warn_of_copies(diff);
-	view = cli_output_view(&diff->output, options, &diff->facts->clock);
-	kspan_comparison_render(&view, &diff->comparison, options->files, diff->facts);
+	view = cli_output_view(&diff->output, options, &diff->info->clock);
+	kspan_comparison_render(&view, &diff->comparison, options->files.items, diff->info);
 	cli_output_flush(&diff->output);
 	if (options->fail_above >= 0)
 		status = judge_gate(&diff->comparison, options->fail_above);
 	return diff->corrupt ? CLI_FAILED : status;
 }
 
-int cli_diff(const struct cli_options *options)
+static int run_diff(const struct cli_options *options)
 {
 	struct diff diff = { .options = options, .comparison.gate_percent = options->fail_above };
 	int status = count_runs(options, diff.comparison.runs);
@@ -259,14 +262,25 @@ int cli_diff(const struct cli_options *options)
 		status = cli_output_open(&diff.output, options);
 	if (status)
 		return status;
-	diff.facts = calloc(options->nr_files, sizeof(*diff.facts));
-	status = diff.facts ? read_and_judge(&diff) :
+	diff.info = calloc(options->files.len, sizeof(*diff.info));
+	status = diff.info ? read_and_judge(&diff) :
 			      cli_fail_errno("compare the captures", -ENOMEM);
 
-	free(diff.facts);
-	for (size_t i = 0; i < options->nr_files; i++)
+	free(diff.info);
+	for (size_t i = 0; i < options->files.len; i++)
 		kspan_summary_clear(&diff.piped[i]);
 	kspan_summary_clear(&diff.known);
 	kspan_comparison_clear(&diff.comparison);
 	return cli_output_close(&diff.output, status);
 }
+
+const struct cli_command cli_diff = {
+	.name = "diff",
+	.run = run_diff,
+	.operands = CLI_CAPTURES,
+	.options = CLI_SELECTING CLI_WRITING "vs select figure fail-above json csv ",
+	.summary = "Compare old captures with new ones",
+	.about = "One run is one sample, so a change is tested only with several a side.\n",
+	.examples = "  kspan diff before.kspan after.kspan\n"
+		    "  kspan diff old*.kspan --vs new*.kspan --select nvme --fail-above 5\n",
+};

@@ -6,11 +6,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "analysis/doctor.h"
 #include "cli/command.h"
 #include "cli/connect.h"
 #include "cli/message.h"
 #include "cli/output.h"
-#include "core/diagnosis.h"
 #include "render/doctor.h"
 #include "source/bpf.h"
 
@@ -20,9 +20,9 @@
 /* Long enough that anchors good to a microsecond give the frequency to 10 ppm. */
 #define BASELINE_NS		200000000
 
-/* The facts, and the strings that they point to. */
+/* The info, and the strings that they point to. */
 struct survey {
-	struct kspan_survey facts;
+	struct kspan_survey info;
 	struct utsname system;
 	char clocksource[64];
 	char module_version[64];
@@ -42,65 +42,65 @@ static const char *first_line(const char *path, char *text, int room)
 	return text;
 }
 
-static void measure(struct kspan_survey *facts, const struct kspan_device *device)
+static void measure(struct kspan_survey *info, const struct kspan_device *device)
 {
 	struct timespec baseline = { .tv_nsec = BASELINE_NS };
 
-	/* Asleep, so that a counter which slows or stops in idle shows it. */
-	facts->anchor_err = kspan_device_anchor(device, &facts->first);
-	if (!facts->anchor_err) {
+	/* Sleep between the anchors, so that a counter which slows or stops in idle shows it. */
+	info->anchor_err = kspan_device_anchor(device, &info->first);
+	if (!info->anchor_err) {
 		nanosleep(&baseline, NULL);
-		facts->anchor_err = kspan_device_anchor(device, &facts->last);
+		info->anchor_err = kspan_device_anchor(device, &info->last);
 	}
-	if (!facts->open_err)
-		facts->calibration_err = kspan_device_calibrate(device, KSPAN_DIAGNOSIS_PASSES,
-								&facts->calibration);
+	if (!info->open_err)
+		info->calibration_err = kspan_device_calibrate(device, KSPAN_DIAGNOSIS_PASSES,
+							       &info->calibration);
 }
 
 static void survey_device(struct survey *survey)
 {
-	struct kspan_survey *facts = &survey->facts;
+	struct kspan_survey *info = &survey->info;
 	struct kspan_device device;
 
-	facts->device = cli_device_path();
-	facts->open_failure = survey->open_failure;
-	facts->open_err = cli_device_open(&device, true);
-	facts->opened = !facts->open_err;
-	if (facts->open_err)
+	info->device = cli_device_path();
+	info->open_failure = survey->open_failure;
+	info->open_err = cli_device_open(&device, true);
+	info->opened = !info->open_err;
+	if (info->open_err)
 		cli_device_explain(survey->open_failure, sizeof(survey->open_failure), &device,
-				   facts->open_err);
-	if (facts->open_err == -EACCES)
-		facts->opened = !cli_device_open(&device, false);
-	if (!facts->opened)
+				   info->open_err);
+	if (info->open_err == -EACCES)
+		info->opened = !cli_device_open(&device, false);
+	if (!info->opened)
 		return;
 
-	facts->info = device.info;
-	measure(facts, &device);
+	info->info = device.info;
+	measure(info, &device);
 	kspan_device_close(&device);
 }
 
-/* After survey_device(), which may load the module. */
+/* Call this after survey_device(), which may load the module. */
 static void survey_system(struct survey *survey)
 {
-	struct kspan_survey *facts = &survey->facts;
+	struct kspan_survey *info = &survey->info;
 
 	uname(&survey->system);
-	facts->architecture = survey->system.machine;
-	facts->kernel = survey->system.release;
-	facts->word_bits = sizeof(long) * CHAR_BIT;
-	facts->bpf = kspan_bpf_survey();
-	facts->clocksource = first_line(CLOCKSOURCE_FILE, survey->clocksource,
-					sizeof(survey->clocksource));
+	info->architecture = survey->system.machine;
+	info->kernel = survey->system.release;
+	info->word_bits = sizeof(long) * CHAR_BIT;
+	info->bpf = kspan_bpf_survey();
+	info->clocksource = first_line(CLOCKSOURCE_FILE, survey->clocksource,
+				       sizeof(survey->clocksource));
 
-	facts->module_loaded = facts->opened || !access(MODULE_DIR, F_OK);
-	if (facts->opened)
-		facts->module_version = facts->info.version;
+	info->module_loaded = info->opened || !access(MODULE_DIR, F_OK);
+	if (info->opened)
+		info->module_version = info->info.version;
 	else
-		facts->module_version = first_line(MODULE_DIR "/version", survey->module_version,
-						   sizeof(survey->module_version));
+		info->module_version = first_line(MODULE_DIR "/version", survey->module_version,
+						  sizeof(survey->module_version));
 }
 
-int cli_doctor(const struct cli_options *options)
+static int run_doctor(const struct cli_options *options)
 {
 	struct kspan_diagnosis diagnosis;
 	struct survey survey = { 0 };
@@ -112,10 +112,10 @@ int cli_doctor(const struct cli_options *options)
 
 	survey_device(&survey);
 	survey_system(&survey);
-	kspan_diagnose(&diagnosis, &survey.facts);
+	kspan_diagnose(&diagnosis, &survey.info);
 
 	if (options->format == KSPAN_FORMAT_JSON)
-		kspan_doctor_json(output.file, &diagnosis, &survey.facts);
+		kspan_doctor_json(output.file, &diagnosis, &survey.info);
 	else
 		kspan_doctor_text(output.file, output.width, &diagnosis);
 
@@ -123,3 +123,13 @@ int cli_doctor(const struct cli_options *options)
 	status = cli_output_close(&output, CLI_OK);
 	return kspan_diagnosis_count(&diagnosis, KSPAN_GRADE_PROBLEM) ? CLI_FAILED : status;
 }
+
+const struct cli_command cli_doctor = {
+	.name = "doctor",
+	.run = run_doctor,
+	.options = CLI_WRITING "json ",
+	.summary = "Check the set-up and the clock, and measure kspan's own cost",
+	.about = "Each problem comes with its remedy.\n",
+	.examples = "  kspan doctor\n"
+		    "  kspan doctor --json\n",
+};

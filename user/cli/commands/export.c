@@ -1,126 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <inttypes.h>
 
+#include "cli/capture.h"
 #include "cli/command.h"
-#include "cli/commands/report.h"
-#include "cli/explain.h"
 #include "cli/message.h"
-#include "cli/nesting.h"
-#include "cli/spool.h"
 #include "render/events.h"
-#include "render/folded.h"
-#include "render/trace.h"
-
-struct exporter {
-	struct cli_report *report;
-	struct kspan_trace *trace;
-	struct kspan_event_row row;
-	struct cli_explainer explainer;
-};
-
-static void warn_of_gaps(const struct cli_input *input)
-{
-	if (input->lost)
-		cli_warn("the export lacks %s%" PRIu64 " lost from the stream; record fewer sites",
-			 input->windowed ? "up to " : "", input->lost);
-	if (kspan_filter_thins(&input->facts->filter))
-		cli_warn("the export has only the spans that passed --slower-than or --sample");
-}
-
-static int find_slowest(void *self, const struct kspan_event *event)
-{
-	struct exporter *exporter = self;
-
-	return exporter->report->input.facts->has_sched ?
-	       cli_explainer_take(&exporter->explainer, event) : 0;
-}
-
-static int plan_trace(void *self, const struct kspan_event *event)
-{
-	struct exporter *exporter = self;
-	const struct cli_input *input = &exporter->report->input;
-
-	if (event->type != KSPAN_EVENT_SPAN || !cli_input_wants(input, event))
-		return 0;
-	return kspan_trace_plan(exporter->trace, cli_input_site_of(input, event), &event->span);
-}
-
-static int put_trace(void *self, const struct kspan_event *event)
-{
-	struct exporter *exporter = self;
-	const struct cli_input *input = &exporter->report->input;
-
-	if (cli_input_wants(input, event))
-		kspan_trace_add(exporter->trace, cli_input_site_of(input, event), event);
-	return exporter->report->output.err != 0;
-}
-
-static int write_trace(struct cli_input *input, void *self)
-{
-	struct exporter *exporter = self;
-	const struct kspan_why *why = &exporter->explainer.why;
-
-	if ((input->facts->has_sched && cli_explainer_finish(input, &exporter->explainer)) ||
-	    cli_input_reread(input, true, plan_trace, exporter))
-		return CLI_FAILED;
-	kspan_trace_begin(exporter->trace);
-	if (cli_input_reread(input, false, put_trace, exporter))
-		return CLI_FAILED;
-	for (size_t i = 0; i < why->nr_spans; i++)
-		kspan_trace_why(exporter->trace, cli_input_site(input, why->spans[i].span.site),
-				why, i);
-	kspan_trace_end(exporter->trace);
-	if (why->nr_spans == KSPAN_WHY_SPANS && exporter->explainer.left_out)
-		cli_warn("%" PRIu64 " of the slowest spans are not explained; select fewer sites",
-			 exporter->explainer.left_out);
-	return CLI_OK;
-}
+#include "render/perfetto.h"
+#include "render/tree.h"
 
 static int export_trace(struct cli_report *report)
 {
-	struct exporter exporter = { .report = report, .explainer.input = &report->input };
-	int status, err = kspan_trace_open(&exporter.trace, &report->view, report->input.facts);
+	struct kspan_perfetto *trace = kspan_perfetto_attach(report->view.out, report->input);
+	uint64_t unexplained;
+	int status;
 
-	if (err)
-		return cli_fail_errno("export the capture", err);
-	status = cli_spool_read(&report->input, find_slowest, write_trace, &exporter);
-	cli_explainer_destroy(&exporter.explainer);
-	kspan_trace_close(exporter.trace);
+	if (!trace)
+		return cli_fail_errno("export the capture", -ENOMEM);
+	cli_report_writes_in(report, KSPAN_SWEEP_LAST);
+	status = cli_report_analyse(report);
+	unexplained = kspan_perfetto_close(trace);
+	if (!status && unexplained)
+		cli_warn("%" PRIu64 " of the slowest spans are not explained; select fewer sites",
+			 unexplained);
 	return status;
-}
-
-static int put_csv(void *self, const struct kspan_event *event)
-{
-	struct exporter *exporter = self;
-	struct cli_report *report = exporter->report;
-	const struct kspan_site *site = cli_input_site_of(&report->input, event);
-
-	if (site && cli_input_wants(&report->input, event)) {
-		kspan_event_row_set(&exporter->row, site, event);
-		kspan_table_csv(&exporter->row.table, report->view.out, false);
-	}
-	return report->output.err != 0;
-}
-
-static int export_csv(struct cli_report *report)
-{
-	struct exporter exporter = { .report = report };
-
-	kspan_event_row_init(&exporter.row, report->input.facts);
-	kspan_table_csv(&exporter.row.table, report->view.out, true);
-	return cli_input_read(&report->input, put_csv, &exporter);
-}
-
-static int grow_tree(struct cli_input *input, void *tree)
-{
-	return cli_nesting_tree(input, tree);
 }
 
 static int export_folded(struct cli_report *report)
 {
 	struct kspan_tree tree = { 0 };
-	int status = cli_spool_read(&report->input, NULL, grow_tree, &tree);
+	int status;
 
+	kspan_tree_attach(&tree, report->input);
+	status = cli_report_analyse(report);
 	if (!status) {
 		kspan_folded_render(&report->view, &tree);
 		if (!tree.first)
@@ -132,32 +44,74 @@ static int export_folded(struct cli_report *report)
 	return status;
 }
 
+struct csv {
+	struct cli_report *report;
+	struct kspan_event_row row;
+};
+
+static int put_csv(void *self, const struct kspan_event *event)
+{
+	struct csv *csv = self;
+	const struct kspan_site_info *site = kspan_input_site_of(csv->report->input, event);
+
+	if (site && kspan_input_wants(csv->report->input, event)) {
+		kspan_event_row_set(&csv->row, site, event);
+		kspan_table_csv(&csv->row.table, csv->report->view.out, false);
+	}
+	return 0;
+}
+
+static int export_csv(struct cli_report *report)
+{
+	struct csv csv = { .report = report };
+
+	kspan_event_row_init(&csv.row, report->input->info);
+	kspan_table_csv(&csv.row.table, report->view.out, true);
+	kspan_input_add(report->input, (struct kspan_pass){ .self = &csv, .take = put_csv });
+	cli_report_writes_in(report, KSPAN_SWEEP_FIRST);
+	return cli_report_analyse(report);
+}
+
 static int export_jsonl(struct cli_report *report)
 {
 	report->view.format = KSPAN_FORMAT_JSON;
-	return cli_report_log(report);
+	return cli_show_log(report);
 }
 
-static int export_any(struct cli_report *report)
+static int export(struct cli_report *report)
 {
+	/* These are in the order of the choices of --format. */
 	static int (*const formats[])(struct cli_report *report) = {
-		[CLI_EXPORT_TRACE] = export_trace,
-		[CLI_EXPORT_FOLDED] = export_folded,
-		[CLI_EXPORT_CSV] = export_csv,
-		[CLI_EXPORT_JSONL] = export_jsonl,
+		export_trace, export_folded, export_csv, export_jsonl,
 	};
-	int status = cli_input_need_events(&report->input, "an export");
+	const struct kspan_input *input = report->input;
 
-	if (!status)
-		status = formats[report->input.options->export](report);
-	if (!status)
-		warn_of_gaps(&report->input);
-	return status;
+	if (cli_capture_need_spans(&report->capture, "an export") ||
+	    formats[report->capture.options->export](report))
+		return CLI_FAILED;
+
+	if (input->lost)
+		cli_warn("the export lacks %s%" PRIu64 " lost from the stream; record fewer sites",
+			 input->selection.is_windowed ? "up to " : "", input->lost);
+	if (kspan_filter_thins(&input->info->filter))
+		cli_warn("the export has only the spans that passed --slower-than or --sample");
+	return CLI_OK;
 }
 
-int cli_export(const struct cli_options *options)
+static int run_export(const struct cli_options *options)
 {
-	if (!options->export)
+	if (!cli_options_has(options, "format "))
 		return cli_usage("export needs a format; add --format trace, folded, csv or jsonl");
-	return cli_report_with(options, export_any);
+	return cli_report_with(options, export);
 }
+
+const struct cli_command cli_export = {
+	.name = "export",
+	.run = run_export,
+	.operands = CLI_CAPTURE,
+	.options = CLI_SELECTING CLI_WRITING "from to format strict/capture ",
+	.summary = "Turn a capture into another tool's format",
+	.about = "trace is for Perfetto, and folded for flame graphs. FILE may be -.\n",
+	.examples = "  kspan export run.kspan --format trace -o run.json\n"
+		    "  kspan export run.kspan --format folded | flamegraph.pl >run.svg\n",
+};

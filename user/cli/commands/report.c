@@ -1,52 +1,99 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/commands/report.h"
+/* Each view of a capture attaches its analyses, has them run, and prints the result. */
+#include <errno.h>
+#include <unistd.h>
 
+#include "cli/capture.h"
 #include "cli/command.h"
 #include "cli/message.h"
+#include "render/html/page.h"
+#include "render/outliers.h"
+#include "render/tree.h"
 
-static int report_table(struct cli_report *report)
+static int show_table(struct cli_report *report)
 {
 	struct kspan_result result;
 
-	if (cli_input_read(&report->input, NULL, NULL))
+	if (cli_report_analyse(report))
 		return CLI_FAILED;
-	result = cli_input_result(&report->input);
+	result = kspan_result_of(report->input);
 	kspan_result_render(&report->view, &result);
 	return CLI_OK;
 }
 
-int cli_report_with(const struct cli_options *options, int (*view)(struct cli_report *report))
+static int show_tree(struct cli_report *report)
 {
-	struct cli_report report;
-	int status = cli_input_open(&report.input, options, options->files[0]);
+	struct kspan_tree tree = { 0 };
+	int status;
 
-	if (status)
-		return status;
-	status = cli_output_open(&report.output, options);
-	if (status)
-		return cli_input_close(&report.input, status);
+	kspan_tree_attach(&tree, report->input);
+	status = cli_capture_need_spans(&report->capture, "--tree") ?: cli_report_analyse(report);
+	if (!status) {
+		const struct kspan_result result = kspan_result_of(report->input);
 
-	report.view = cli_output_view(&report.output, options, &report.input.facts->clock);
-	status = view(&report);
-	report.output.is_worthless = status;
+		kspan_tree_render(&report->view, &tree, &result);
+	}
+	kspan_tree_clear(&tree);
+	return status;
+}
+
+static int show_slowest(struct cli_report *report)
+{
+	struct kspan_outliers outliers = { .overall = report->capture.options->slowest };
+	int status;
+
+	kspan_outliers_attach(&outliers, report->input);
+	kspan_outliers_look_inside(&outliers);
+	status = cli_capture_need_spans(&report->capture, "--slowest") ?:
+									 cli_report_analyse(report);
 	if (!status)
-		status = cli_input_judge(&report.input);
-	return cli_input_close(&report.input, cli_output_close(&report.output, status));
+		kspan_slowest_render(&report->view, &outliers);
+	kspan_outliers_clear(&outliers);
+	return status;
 }
 
-int cli_report(const struct cli_options *options)
+static int show_html(struct cli_report *report)
 {
-	static int (*const views[])(struct cli_report *report) = {
-		[CLI_VIEW_TABLE] = report_table,
-		[CLI_VIEW_TREE] = cli_report_tree,
-		[CLI_VIEW_SLOWEST] = cli_report_slowest,
-		[CLI_VIEW_LOG] = cli_report_log,
-		[CLI_VIEW_HTML] = cli_report_html,
-	};
+	struct kspan_html html = { 0 };
+	int status;
 
-	if (options->view == CLI_VIEW_LOG && options->format == KSPAN_FORMAT_CSV)
-		return cli_usage("--log has no CSV; use 'kspan export --format csv'");
-	if (options->view == CLI_VIEW_HTML && options->format != KSPAN_FORMAT_TEXT)
-		return cli_usage("--html cannot go with --json or --csv; choose one");
-	return cli_report_with(options, views[options->view]);
+	if (!report->capture.options->output && isatty(report->output.to.fd))
+		return cli_usage("--html writes a web page, and this is a terminal; add -o report.html");
+
+	kspan_html_attach(&html, report->input);
+	status = cli_report_analyse(report);
+	if (!status && kspan_html_render(report->view.out, &html))
+		status = cli_fail_errno("make the report", -ENOMEM);
+	kspan_html_clear(&html);
+	return status;
 }
+
+/* The JSON of --tree and --slowest includes the table of sites. */
+static const struct cli_view views[] = {
+	{ NULL, CLI_TABULATING "json csv ", NULL, show_table },
+	{ "tree", "cycles json csv ", CLI_TABULATING, show_tree },
+	{ "slowest", "cycles json ", CLI_TABULATING, show_slowest },
+	{ "log", CLI_TABULATING "json ", NULL, cli_show_log },
+	{ "html", "sort ", NULL, show_html },
+};
+
+static int run_report(const struct cli_options *options)
+{
+	return cli_report_with(options, options->view->show);
+}
+
+const struct cli_command cli_report = {
+	.name = "report",
+	.run = run_report,
+	.operands = CLI_CAPTURE,
+	.options = CLI_SELECTING CLI_WRITING "from to strict/capture ",
+	.views = views,
+	.nr_views = ARRAY_SIZE(views),
+	.summary = "Look at a capture",
+	.about = "It needs no root and no module. FILE may be -, for standard input.\n"
+		 "With --json, --tree and --slowest take the options of the table too.\n",
+	.examples = "  kspan report run.kspan\n"
+		    "  kspan report run.kspan nvme:request --by value --from 2s --to 3s\n"
+		    "  kspan report run.kspan --slowest 5\n"
+		    "  kspan report run.kspan --html -o run.html\n",
+};

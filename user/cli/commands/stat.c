@@ -1,156 +1,145 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/command.h"
-#include "cli/follow.h"
-#include "cli/message.h"
-#include "core/breakdown.h"
-#include "core/duration.h"
+/*
+ * The total is the input's own summary. With -i, this also prints each interval at its CUT.
+ *
+ * A breakdown by value, context or task is made from spans, and must add up to its interval's
+ * counts. Which side of a cut a span was counted on is known only from those counts, so the spans
+ * that come while a cut is under way are held until it is done.
+ */
+#include <errno.h>
+#include <stdlib.h>
 
-struct meter {
-	struct cli_run run;
-	bool streams;			/* for a breakdown; the rest is idle otherwise */
-	struct cli_follower follower;
-	struct kspan_breakdown total;
-	struct kspan_breakdown current;	/* of the interval that is printed next */
-	struct kspan_breakdown next;
-	const struct kspan_summary *cut;	/* @current's counts, while its last spans come */
+#include "cli/command.h"
+#include "cli/message.h"
+#include "cli/run.h"
+#include "render/stats_table.h"
+
+/* With this many spans held, which is 80 MiB, it is better to wait for the cut. */
+#define MAX_HELD_SPANS ((size_t)1 << 20)
+
+struct intervals {
+	struct cli_run *run;
+	struct kspan_summary counts;
+	struct kspan_breakdown spans;
+	struct kspan_event *held;
+	size_t nr_held;
+	size_t held_room;
 };
+
+static struct kspan_breakdown new_breakdown(const struct cli_options *options)
+{
+	return (struct kspan_breakdown){ options->by, options->sort, .of_interval = true };
+}
+
+static int hold(struct intervals *intervals, const struct kspan_event *event)
+{
+	struct kspan_event *held = kspan_array_grow(intervals->held, intervals->nr_held,
+						    &intervals->held_room, sizeof(*held));
+
+	if (!held)
+		return -ENOMEM;
+	intervals->held = held;
+	held[intervals->nr_held++] = *event;
+	if (intervals->nr_held < MAX_HELD_SPANS)
+		return 0;
+	return kspan_live_collect(&intervals->run->feeds.live, true);
+}
+
+static int print_interval(struct intervals *intervals)
+{
+	const struct kspan_input *input = &intervals->run->input;
+	struct kspan_breakdown next = new_breakdown(intervals->run->options);
+	const struct kspan_result result = {
+		.kind = KSPAN_RESULT_INTERVAL,
+		.summary = &intervals->counts,
+		.when = input->interval,
+		.filter = input->info->filter,
+		.continues = input->nr_cuts > 1,
+	};
+	enum kspan_group_by by = intervals->counts.by;
+	int err = 0;
+
+	for (size_t i = 0; i < intervals->nr_held && !err; i++) {
+		const struct kspan_event *event = &intervals->held[i];
+		bool is_in = kspan_breakdown_awaits(&intervals->spans, &intervals->counts,
+						    &event->span);
+
+		err = kspan_breakdown_add(is_in ? &intervals->spans : &next, event);
+	}
+	if (!err)
+		err = kspan_breakdown_apply(&intervals->spans, &intervals->counts);
+	if (!err) {
+		kspan_summary_order(&intervals->counts, input->selection.ordering);
+		kspan_result_render(&intervals->run->view, &result);
+	}
+
+	kspan_summary_clear(&intervals->counts);
+	kspan_breakdown_clear(&intervals->spans);
+	intervals->counts.by = by;
+	intervals->spans = next;
+	intervals->nr_held = 0;
+	return err;
+}
 
 static int take(void *self, const struct kspan_event *event)
 {
-	struct meter *meter = self;
-	int err = kspan_breakdown_add(&meter->total, event);
+	struct intervals *intervals = self;
 
-	if (err || event->type != KSPAN_EVENT_SPAN || !meter->run.context.options->interval_ps)
-		return err;
-	if (meter->cut && !kspan_breakdown_awaits(&meter->current, meter->cut, &event->span))
-		return kspan_breakdown_add(&meter->next, event);
-	return kspan_breakdown_add(&meter->current, event);
+	if (event->type == KSPAN_EVENT_CUT)
+		return print_interval(intervals);
+	if (event->type != KSPAN_EVENT_SPAN)
+		return kspan_summary_add(&intervals->counts, event);
+	if (cli_run_is_cutting(intervals->run))
+		return hold(intervals, event);
+	return kspan_breakdown_add(&intervals->spans, event);
 }
 
-static int measure_until(struct meter *meter, int64_t until_ns)
+static int run_stat(const struct cli_options *options)
 {
-	if (meter->streams)
-		return cli_follow_until(&meter->follower, until_ns);
-	cli_run_wait(&meter->run, -1, until_ns);
-	return CLI_OK;
-}
-
-static int stop(struct meter *meter, struct kspan_summary *interval)
-{
-	int status = cli_run_stop(&meter->run, interval);
-
-	return status || !meter->streams ? status : cli_follow_drain(&meter->follower);
-}
-
-static int cut(struct meter *meter, struct kspan_summary *interval)
-{
-	int status = cli_run_cut(&meter->run, interval);
-
-	if (status || !meter->streams)
-		return status;
-	meter->cut = interval;
-	status = cli_follow_catch_up(&meter->follower);
-	meter->cut = NULL;
-	return status;
-}
-
-static int break_down(const struct kspan_breakdown *breakdown, struct kspan_summary *summary)
-{
-	int err = kspan_breakdown_apply(breakdown, summary);
-
-	return err ? cli_fail_errno("break the statistics down", err) : CLI_OK;
-}
-
-static int print_interval(struct meter *meter, bool first)
-{
-	struct cli_run *run = &meter->run;
-	const struct cli_options *options = run->context.options;
-	struct kspan_summary interval = {
-		.split = meter->streams ? KSPAN_SPLIT_CPU : options->split,
+	bool streams = kspan_group_by_needs_spans(options->by);
+	struct cli_run run;
+	struct intervals intervals = {
+		.run = &run,
+		.counts.by = streams ? KSPAN_BY_CPU : options->by,
+		.spans = new_breakdown(options),
 	};
-	uint64_t from_cycles = run->cut_cycles;
-	int status = run->state == CLI_RUN_GOING ? cut(meter, &interval) : stop(meter, &interval);
+	int status;
 
-	if (!status)
-		status = break_down(&meter->current, &interval);
-	if (!status) {
-		const struct kspan_result result = {
-			.kind = KSPAN_RESULT_INTERVAL,
-			.summary = &interval,
-			.when = cli_run_since(run, from_cycles),
-			.filter = run->filter,
-			.continues = !first,
-		};
-
-		kspan_summary_sort(&interval, options->sort);
-		kspan_result_render(&run->context.view, &result);
-	}
-	kspan_summary_clear(&interval);
-	kspan_breakdown_clear(&meter->current);
-	meter->current = meter->next;
-	meter->next = (struct kspan_breakdown){ .split = options->split, .of_interval = true };
-	return status;
-}
-
-static int print_intervals(struct meter *meter, int64_t length_ns)
-{
-	int status = CLI_OK;
-
-	for (bool first = true; meter->run.state == CLI_RUN_GOING && !status; first = false) {
-		/* On a fixed grid: a slow cut makes one interval longer, and shifts none. */
-		int64_t next_ns = (cli_run_elapsed_ns(&meter->run) / length_ns + 1) * length_ns;
-
-		status = measure_until(meter, next_ns);
-		if (!status)
-			status = print_interval(meter, first);
-	}
-	return status;
-}
-
-static int print_run(struct meter *meter)
-{
-	struct cli_run *run = &meter->run;
-	int64_t interval_ps = run->context.options->interval_ps;
-	struct kspan_result total;
-	bool failed;
-
-	if (interval_ps)
-		failed = print_intervals(meter, interval_ps / KSPAN_PS_PER_NS);
-	else
-		failed = measure_until(meter, CLI_NEVER) || stop(meter, NULL);
-	if (failed || break_down(&meter->total, &run->total))
-		return CLI_FAILED;
-
-	total = cli_run_total(run);
-	total.continues = interval_ps;
-	kspan_result_render(&run->context.view, &total);
-	return meter->streams ? cli_follow_judge(&meter->follower) : CLI_OK;
-}
-
-int cli_stat(const struct cli_options *options)
-{
-	struct meter meter = {
-		.streams = kspan_split_needs_spans(options->split),
-		.total.split = options->split,
-		.current = { .split = options->split, .of_interval = true },
-		.next = { .split = options->split, .of_interval = true },
-	};
-	const struct cli_sink sink = { .take = take, .self = &meter };
-	int status = cli_run_start(&meter.run, options,
-				   meter.streams ? CLI_STREAM_SPANS : CLI_STREAM_NONE);
-
+	if (!streams && cli_options_has(options, "slower-than sample "))
+		return cli_usage("stat counts every span, so --slower-than and --sample would change nothing; leave them out, add --by value, context or task, or use 'kspan log'");
+	status = cli_run_start(&run, options, streams ? CLI_STREAM_SPANS : CLI_STREAM_NONE);
 	if (status)
 		return status;
-	if (meter.streams)
-		status = cli_follow_open(&meter.follower, &meter.run, sink);
-	else if (kspan_filter_thins(&options->filter))
-		cli_note("--slower-than and --sample change nothing here, where every span %s",
-			 "counts; they thin 'kspan log', and --by value, context or task");
-	if (!status)
-		status = print_run(&meter);
 
-	cli_follow_close(&meter.follower);
-	kspan_breakdown_clear(&meter.total);
-	kspan_breakdown_clear(&meter.current);
-	return cli_run_finish(&meter.run, status);
+	if (options->interval_ps)
+		kspan_input_add(&run.input,
+				(struct kspan_pass){ .self = &intervals, .take = take });
+	status = cli_run_measure(&run);
+	if (!status) {
+		struct kspan_result total = kspan_result_of(&run.input);
+
+		total.continues = options->interval_ps;
+		kspan_result_render(&run.view, &total);
+	}
+
+	kspan_summary_clear(&intervals.counts);
+	kspan_breakdown_clear(&intervals.spans);
+	free(intervals.held);
+	return cli_run_finish(&run, status);
 }
+
+const struct cli_command cli_stat = {
+	.name = "stat",
+	.run = run_stat,
+	.operands = CLI_RUN,
+	.options = CLI_RUNNING CLI_TABULATING CLI_WRITING
+		   "interval slower-than sample strict json csv ",
+	.summary = "Measure a run, then print a table of statistics",
+	.about = "Count, total, min and max are exact, and percentiles are within 1.6%.\n"
+		 "Only --by value, context and task use the stream, and take its filters.\n",
+	.examples = "  kspan stat nvme -- fio job.fio\n"
+		    "  kspan stat 'nvme:*irq*' -d 10s --hist\n"
+		    "  kspan stat nvme:request --by value -d 10s\n"
+		    "  kspan stat mydrv -- insmod mydrv.ko\n"
+		    "  kspan stat -i 1s --by cpu --csv -o times.csv\n",
+};

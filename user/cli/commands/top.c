@@ -7,25 +7,26 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "cli/commands/top_aside.h"
-#include "cli/commands/top_screen.h"
+#include "cli/commands/top_terminal.h"
 #include "cli/message.h"
 #include "cli/run.h"
-#include "core/array.h"
 #include "core/duration.h"
+#include "core/macros.h"
+#include "render/stats_table.h"
 
 struct top {
 	struct cli_run run;
-	struct kspan_monitor monitor;
-	struct cli_aside aside;
+	struct kspan_top state;
+	struct cli_held_output held;
+	struct kspan_summary interval;
 	int resize_fd;
 	int events_fd;			/* readable on a key, a resize or COMMAND's output */
-	bool stale;			/* the screen */
+	bool stale;			/* the screen must be drawn again */
 };
 
 static int watch_events(struct top *top)
 {
-	int fds[] = { STDIN_FILENO, top->aside.pipe_fd, -1 };
+	int fds[] = { STDIN_FILENO, top->held.pipe_fd, -1 };
 	sigset_t signals;
 
 	/* While we are stopped, a resize goes to the shell. */
@@ -53,8 +54,8 @@ static void take_event(struct top *top, const struct epoll_event *event)
 	struct signalfd_siginfo info;
 	int fd = event->data.fd;
 
-	if (fd == top->aside.pipe_fd) {
-		if (!cli_aside_drain(&top->aside))
+	if (fd == top->held.pipe_fd) {
+		if (!cli_held_output_drain(&top->held))
 			epoll_ctl(top->events_fd, EPOLL_CTL_DEL, fd, NULL);
 		return;
 	}
@@ -63,29 +64,21 @@ static void take_event(struct top *top, const struct epoll_event *event)
 		if (read(fd, &info, sizeof(info)) > 0)
 			cli_screen_resize();
 	} else if (event->events & (EPOLLHUP | EPOLLERR)) {
-		top->monitor.done = true;
+		top->state.done = true;
 	} else {
-		for (int key; !top->monitor.done && (key = cli_screen_key()) >= 0;)
-			kspan_monitor_press(&top->monitor, key);
+		for (int key; !top->state.done && (key = cli_screen_key()) >= 0;)
+			kspan_top_press(&top->state, key);
 	}
 }
 
-static int update(struct top *top)
+static int take(void *self, const struct kspan_event *event)
 {
-	struct kspan_summary interval = { 0 };
-	uint64_t from_cycles = top->run.cut_cycles;
-	int status = cli_run_cut(&top->run, &interval);
-	const struct kspan_clock *clock = &top->run.context.clock;
-	int64_t length_ps = kspan_clock_offset_ps(clock, from_cycles, top->run.cut_cycles);
+	struct top *top = self;
 
-	if (length_ps < 0)
-		length_ps = 0;
-	if (!status && kspan_monitor_update(&top->monitor, &interval, length_ps))
-		status = cli_fail_errno("read the statistics", -ENOMEM);
-	kspan_summary_clear(&interval);
-	cli_run_refresh_clock(&top->run);
+	if (event->type != KSPAN_EVENT_CUT)
+		return kspan_summary_add(&top->interval, event);
 	top->stale = true;
-	return status;
+	return kspan_top_update(&top->state, &top->interval, top->run.input.interval.duration);
 }
 
 static int repaint(struct top *top)
@@ -93,52 +86,55 @@ static int repaint(struct top *top)
 	struct kspan_frame frame;
 
 	cli_screen_measure(&frame);
-	if (kspan_monitor_render(&top->monitor, &top->run.context.clock, &frame))
-		return cli_fail_errno("draw the screen", -ENOMEM);
+	if (kspan_top_render(&top->state, top->run.view.clock, &frame))
+		return -ENOMEM;
 	cli_screen_draw(&frame);
 	free(frame.text);
 	top->stale = false;
-	return CLI_OK;
+	return 0;
 }
 
-static int watch(struct top *top)
+/* Keys wait while a cut is under way, so that the screen cannot change once it has been paused. */
+static int attend_to_terminal(void *self)
 {
-	int64_t interval_ps = top->run.context.options->interval_ps;
-	int64_t length_ns = (interval_ps ? interval_ps : KSPAN_PS_PER_S) / KSPAN_PS_PER_NS;
-	struct kspan_monitor *monitor = &top->monitor;
-	int64_t due_ns = 0;
+	struct epoll_event events[3];
+	struct top *top = self;
+	struct cli_run *run = &top->run;
+	int len = 0;
 
-	while (!monitor->done) {
-		struct epoll_event events[3];
-		int len;
-
-		/* A pause makes no cuts, so the interval after it covers all of it. */
-		if (!monitor->paused && cli_run_elapsed_ns(&top->run) >= due_ns) {
-			if (update(top))
-				return CLI_FAILED;
-			due_ns = (cli_run_elapsed_ns(&top->run) / length_ns + 1) * length_ns;
-		}
-		if (top->stale && repaint(top))
-			return CLI_FAILED;
-		if (!cli_run_wait(&top->run, top->events_fd, monitor->paused ? CLI_NEVER : due_ns))
-			break;
+	if (run->state == CLI_RUN_GOING && !cli_run_is_cutting(run) && run->input.nr_cuts)
 		len = epoll_wait(top->events_fd, events, ARRAY_SIZE(events), 0);
-		for (int i = 0; i < len; i++)
-			take_event(top, &events[i]);
+	for (int i = 0; i < len; i++)
+		take_event(top, &events[i]);
+
+	/* A pause makes no cuts, so the interval after it covers all of it. */
+	run->is_paused = top->state.paused;
+	if (top->state.done)
+		cli_run_end(run);
+	if (run->state != CLI_RUN_GOING) {
+		cli_screen_close();
+		return CLI_BACKLOG_NONE;
 	}
-	return CLI_OK;
+	return top->stale ? repaint(top) : CLI_BACKLOG_NONE;
 }
 
 static int show(struct top *top)
 {
-	int status = watch_events(top);
+	struct cli_run *run = &top->run;
+	int status = watch_events(top) ?: cli_screen_open();
 
+	run->cut_every_ns = run->cut_every_ns ?: KSPAN_NS_PER_S;
+	run->next_cut_ns = 0;
+	run->wake_fd = top->events_fd;
+	run->work = attend_to_terminal;
+	run->self = top;
+	kspan_input_add(&run->input, (struct kspan_pass){ .self = top, .take = take });
 	if (!status)
-		status = cli_screen_open();
-	if (!status)
-		status = watch(top);
+		status = cli_run_measure(run);
+
 	cli_screen_close();
-	kspan_monitor_clear(&top->monitor);
+	kspan_top_clear(&top->state);
+	kspan_summary_clear(&top->interval);
 	if (top->events_fd >= 0)
 		close(top->events_fd);
 	if (top->resize_fd >= 0)
@@ -146,38 +142,46 @@ static int show(struct top *top)
 	return status;
 }
 
-/* The run's own output was opened while standard output was set aside. */
-static int print_total(struct cli_run *run)
+/* The run's own output was opened while standard output was being held back. */
+static int print_total(const struct cli_run *run)
 {
-	const struct kspan_result total = cli_run_total(run);
+	const struct kspan_result total = kspan_result_of(&run->input);
 	struct cli_output output;
 	struct kspan_view view;
 
 	if (cli_output_open(&output, NULL))
 		return CLI_FAILED;
-	view = cli_output_view(&output, run->context.options, &run->context.clock);
+	view = cli_output_view(&output, run->options, run->view.clock);
 	kspan_result_render(&view, &total);
 	return cli_output_close(&output, CLI_OK);
 }
 
-int cli_top(const struct cli_options *options)
+static int run_top(const struct cli_options *options)
 {
-	struct top top = { .monitor = { .total = &top.run.total, .sort = options->sort } };
-	int status = cli_screen_check();
+	struct top top = { .state = { .total = &top.run.input.summary, .sort = options->sort } };
+	int status;
 
-	if (status || cli_aside_open(&top.aside))
+	if (cli_screen_check() || cli_held_output_open(&top.held))
 		return CLI_FAILED;
 	status = cli_run_start(&top.run, options, CLI_STREAM_NONE);
 	if (status) {
-		cli_aside_close(&top.aside);
+		cli_held_output_close(&top.held);
 		return status;
 	}
-	cli_aside_reclaim(&top.aside);
+
+	cli_held_output_reclaim(&top.held);
 	status = show(&top);
-	if (!status)
-		status = cli_run_stop(&top.run, NULL);
-	cli_aside_close(&top.aside);
-	if (!status)
-		status = print_total(&top.run);
-	return cli_run_finish(&top.run, status);
+	cli_held_output_close(&top.held);
+	return cli_run_finish(&top.run, status ? status : print_total(&top.run));
 }
+
+const struct cli_command cli_top = {
+	.name = "top",
+	.run = run_top,
+	.operands = CLI_RUN,
+	.options = CLI_RUNNING "interval/top sort all ",
+	.summary = "Watch the statistics live",
+	.about = "Press ? for the keys that sort, filter, pause and open a histogram.\n",
+	.examples = "  kspan top\n"
+		    "  kspan top nvme -i 500ms --sort p99\n",
+};

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/commands/top_screen.h"
+#include "cli/commands/top_terminal.h"
 
 #include <curses.h>
 #include <langinfo.h>
@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "core/array.h"
-#include "render/unicode.h"
+#include "core/macros.h"
+#include "render/escape.h"
 
 /* How long Esc waits to turn out to be the start of another key. */
 #define ESCAPE_MS	50

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "render/html/data.h"
+#include "render/html/writer.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <uapi/kspan_hist.h>
 
-#include "core/array.h"
 #include "core/duration.h"
-#include "render/facts.h"
+#include "core/macros.h"
 #include "render/figure.h"
-#include "render/html/writer.h"
-#include "render/prose.h"
-#include "render/trust.h"
+#include "render/run_info.h"
+#include "render/wrap.h"
 
 static void put_notices(const struct kspan_view *view, const struct kspan_html *html)
 {
@@ -22,41 +20,41 @@ static void put_notices(const struct kspan_view *view, const struct kspan_html *
 	for (size_t i = 0; i < result->summary->nr_entries; i++)
 		invalid += result->summary->entries[i]->stats.invalid;
 	if (invalid)
-		kspan_prose(view, "Not counted: %" PRIu64 " invalid (%s).", invalid,
-			    kspan_trust_why_invalid(view->clock, NULL));
+		kspan_wrap(view, "Not counted: %" PRIu64 " invalid (%s).", invalid,
+			   kspan_invalid_reason(view->clock, NULL));
 	if (result->from_events)
-		kspan_prose(view, "From %s to %s only, worked out from the recorded spans.",
-			    kspan_duration_format(kspan_timespan_begin(result->when), from),
-			    kspan_duration_format(kspan_timespan_end(result->when), to));
-	if (html->lost)
-		kspan_prose(view, "Lost while recording: %s%" PRIu64 " of the spans and log lines.",
-			    result->from_events ? "up to " : "", html->lost);
+		kspan_wrap(view, "From %s to %s only, worked out from the recorded spans.",
+			   kspan_duration_format(kspan_timespan_begin(result->when), from),
+			   kspan_duration_format(kspan_timespan_end(result->when), to));
+	if (html->result.lost)
+		kspan_wrap(view, "Lost while recording: %s%" PRIu64 " of the spans and log lines.",
+			   result->from_events ? "up to " : "", html->result.lost);
 	if (result->filter.has_threshold)
-		kspan_prose(view, "Only spans slower than %s were recorded.",
-			    kspan_duration_format(result->filter.slower_than_ps, from));
+		kspan_wrap(view, "Only spans slower than %s were recorded.",
+			   kspan_duration_format(result->filter.slower_than_ps, from));
 	if (result->filter.sample > 1)
-		kspan_prose(view, "Only 1 span in %u was recorded.", result->filter.sample);
-	if (html->lost || kspan_filter_thins(&result->filter))
-		kspan_prose(view, "The heat map, flame graph and timeline lack the others%s.",
-			    result->from_events ? ", as does the table" :
-						  "; the table and histograms count every span");
+		kspan_wrap(view, "Only 1 span in %u was recorded.", result->filter.sample);
+	if (html->result.lost || kspan_filter_thins(&result->filter))
+		kspan_wrap(view, "The heat map, flame graph and timeline lack the others%s.",
+			   result->from_events ? ", as does the table" :
+						 "; the table and histograms count every span");
 	if (html->tree.too_deep || html->tree.too_many || html->tree.crowded)
-		kspan_prose(view, "The flame graph lacks spans: the nesting is too deep or varied.");
+		kspan_wrap(view, "The flame graph lacks spans: the nesting is too deep or varied.");
 }
 
-static void put_facts(const struct kspan_view *view, const struct kspan_html *html)
+static void put_info(const struct kspan_view *view, const struct kspan_html *html)
 {
-	kspan_facts_text(view, html->result.facts);
+	kspan_run_info_text(view, html->result.info);
 }
 
-static void put_trust(const struct kspan_view *view, const struct kspan_html *html)
+static void put_clock(const struct kspan_view *view, const struct kspan_html *html)
 {
 	(void)html;
-	kspan_trust_text(view);
+	kspan_clock_text(view);
 }
 
 /* The lines that @put prints, as one string. */
-static void put_prose(struct kspan_html_writer *writer, const char *key,
+static void put_lines(struct kspan_html_writer *writer, const char *key,
 		      void (*put)(const struct kspan_view *view, const struct kspan_html *html))
 {
 	char *text = NULL;
@@ -76,13 +74,13 @@ static void put_run(struct kspan_html_writer *writer)
 	const struct kspan_result *result = &writer->html->result;
 	struct kspan_json *json = &writer->json;
 
-	kspan_html_text(writer, "host", "%s", result->facts->host);
-	put_prose(writer, "facts", put_facts);
-	put_prose(writer, "trust", put_trust);
-	put_prose(writer, "notices", put_notices);
-	kspan_json_bool(json, "stats_only", result->facts->stats_only);
-	kspan_json_s64(json, "begin", result->when.begin_ps);
-	kspan_json_s64(json, "duration", result->when.duration_ps);
+	kspan_html_text(writer, "host", "%s", result->info->host);
+	put_lines(writer, "recorded", put_info);
+	put_lines(writer, "clock", put_clock);
+	put_lines(writer, "notices", put_notices);
+	kspan_json_bool(json, "stats_only", result->info->stats_only);
+	kspan_json_s64(json, "begin", result->when.begin);
+	kspan_json_s64(json, "duration", result->when.duration);
 	kspan_json_u64(json, "nr_spans", kspan_summary_spans(result->summary).count);
 }
 
@@ -92,7 +90,7 @@ static void put_figures(struct kspan_html_writer *writer, const struct kspan_sta
 		KSPAN_FIGURE_SUM, KSPAN_FIGURE_MEAN, KSPAN_FIGURE_MIN, KSPAN_FIGURE_P50,
 		KSPAN_FIGURE_P90, KSPAN_FIGURE_P99, KSPAN_FIGURE_P999, KSPAN_FIGURE_MAX,
 	};
-	char marks[ARRAY_SIZE(figures) + 1] = "", ps[KSPAN_WIDE_TEXT_BYTES];
+	char marks[ARRAY_SIZE(figures) + 1] = "", ps[KSPAN_U128_TEXT_BYTES];
 	const struct kspan_clock *clock = writer->clock;
 
 	kspan_json_begin_array(&writer->json, "figures");
@@ -105,7 +103,7 @@ static void put_figures(struct kspan_html_writer *writer, const struct kspan_sta
 			continue;
 		}
 		kspan_json_number(&writer->json, NULL,
-				  kspan_wide_format(kspan_stats_ps(stats, figures[i], clock), ps));
+				  kspan_u128_format(kspan_stats_ps(stats, figures[i], clock), ps));
 		mark = kspan_figure_mark(stats, figures[i], clock);
 		if (mark)
 			marks[i] = mark;
@@ -114,7 +112,7 @@ static void put_figures(struct kspan_html_writer *writer, const struct kspan_sta
 	kspan_json_string(&writer->json, "marks", marks);
 }
 
-static void put_name(struct kspan_html_writer *writer, const struct kspan_site *site)
+static void put_name(struct kspan_html_writer *writer, const struct kspan_site_info *site)
 {
 	kspan_json_u64(&writer->json, "id", site->id);
 	kspan_html_text(writer, "name", "%s:%s", site->module, site->label);
@@ -122,7 +120,7 @@ static void put_name(struct kspan_html_writer *writer, const struct kspan_site *
 
 static bool put_site(struct kspan_html_writer *writer, const struct kspan_entry *entry)
 {
-	const struct kspan_site *site = entry->site;
+	const struct kspan_site_info *site = entry->site;
 	char place[KSPAN_PLACE_BYTES];
 
 	kspan_json_begin_object(&writer->json, NULL);
@@ -135,7 +133,7 @@ static bool put_site(struct kspan_html_writer *writer, const struct kspan_entry 
 	kspan_json_end_object(&writer->json);
 
 	if (kspan_idmap_get(&writer->unnamed, site->id))
-		writer->unnamed.items[site->id] = NULL;
+		kspan_idmap_put(&writer->unnamed, site->id, NULL);
 	return true;
 }
 
@@ -146,8 +144,9 @@ static bool put_histogram(struct kspan_html_writer *writer, const struct kspan_e
 
 	kspan_json_begin_object(json, NULL);
 	kspan_json_u64(json, "site", entry->site->id);
+	kspan_json_u64(json, "beyond", kspan_stats_beyond(&entry->stats));
 	kspan_json_begin_array(json, "buckets");
-	for (uint32_t i = 0; buckets && i < KSPAN_HIST_BUCKETS; i++) {
+	for (uint32_t i = 0; buckets && i < KSPAN_HIST_LONG_BUCKETS; i++) {
 		if (!buckets[i])
 			continue;
 		kspan_json_u64(json, NULL, i);
@@ -160,7 +159,8 @@ static bool put_histogram(struct kspan_html_writer *writer, const struct kspan_e
 
 static bool put_heatmap(struct kspan_html_writer *writer, const struct kspan_entry *entry)
 {
-	const struct kspan_heatmap *map = kspan_idmap_get(&writer->html->heatmaps, entry->site->id);
+	const struct kspan_heatmap *map =
+		kspan_idmap_get(&writer->html->heatmaps.by_site, entry->site->id);
 	struct kspan_json *json = &writer->json;
 
 	if (!map)
@@ -208,15 +208,15 @@ static void put_sites(struct kspan_html_writer *writer)
 	put_each(writer, "sites", KSPAN_HTML_SITES_BYTES, put_site);
 
 	kspan_json_begin_array(json, "bucket_edges");
-	for (uint32_t i = 0; i < KSPAN_HIST_BUCKETS; i++)
-		kspan_html_time(writer, NULL, kspan_wide_from(kspan_hist_low(i)));
+	for (uint32_t i = 0; i < KSPAN_HIST_LONG_BUCKETS; i++)
+		kspan_html_time(writer, NULL, kspan_u128_from(kspan_hist_low(i)));
 	kspan_json_end_array(json);
 	put_each(writer, "histograms", KSPAN_HTML_HISTOGRAMS_BYTES, put_histogram);
 
 	kspan_json_u64(json, "columns", KSPAN_HEAT_COLUMNS);
 	kspan_json_begin_array(json, "row_edges");
 	for (unsigned int row = 0; row <= KSPAN_HEAT_ROWS; row++)
-		kspan_html_time(writer, NULL, kspan_wide_from(kspan_heatmap_low(row)));
+		kspan_html_time(writer, NULL, kspan_u128_from(kspan_heatmap_low(row)));
 	kspan_json_end_array(json);
 	put_each(writer, "heatmaps", KSPAN_HTML_HEATMAPS_BYTES, put_heatmap);
 }
@@ -224,8 +224,8 @@ static void put_sites(struct kspan_html_writer *writer)
 static void put_names(struct kspan_html_writer *writer)
 {
 	kspan_html_begin_array(writer, "names", KSPAN_HTML_NAMES_BYTES);
-	for (uint32_t id = 0; id < writer->unnamed.room && kspan_html_has_room(writer); id++) {
-		const struct kspan_entry *entry = kspan_idmap_get(&writer->unnamed, id);
+	for (uint32_t i = 0; i < writer->unnamed.room && kspan_html_has_room(writer); i++) {
+		const struct kspan_entry *entry = writer->unnamed.slots[i].item;
 
 		if (!entry)
 			continue;
@@ -245,9 +245,10 @@ int kspan_html_data(FILE *out, const struct kspan_html *html)
 	kspan_json_begin_object(&writer.json, NULL);
 	put_run(&writer);
 	kspan_html_frames(&writer);
-	kspan_html_scenes(&writer);
+	kspan_html_timelines(&writer);
 	put_sites(&writer);
-	put_names(&writer);	/* Last: of the sites that were mentioned, and got no row. */
+	/* This comes last, and names the sites that were mentioned but got no row. */
+	put_names(&writer);
 	kspan_json_end_object(&writer.json);
 	return kspan_html_close(&writer);
 }

@@ -10,7 +10,7 @@ struct cutoff {
 
 static uint64_t width_of(const struct kspan_node *node)
 {
-	return kspan_wide_to_u64(node->total_cycles);
+	return kspan_u128_to_u64(node->total_cycles);
 }
 
 static size_t count_wider(const struct kspan_tree *tree, uint64_t cycles)
@@ -59,7 +59,7 @@ static size_t put_context(struct kspan_html_writer *writer, uint8_t context, str
 		if (node->context != context)
 			continue;
 		root.count += node->count;
-		root.total_cycles = kspan_wide_add(root.total_cycles, node->total_cycles);
+		root.total_cycles = kspan_u128_add(root.total_cycles, node->total_cycles);
 	}
 	if (!root.count)
 		return 0;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/html/page.h"
 
-#include "render/html/data.h"
+#include <stdlib.h>
+
+#include "render/html/writer.h"
 
 /* The assembler finds the files by -I, and the Makefile knows that this depends on them. */
 #define SOURCE(file) ".incbin \"render/html/page/" file "\"\n"
@@ -16,10 +18,28 @@ EMBED(kspan_html_script, SOURCE("data.js") SOURCE("draw.js") SOURCE("table.js")
 			 SOURCE("histogram.js") SOURCE("percentiles.js") SOURCE("heatmap.js")
 			 SOURCE("flame.js") SOURCE("timeline.js") SOURCE("page.js"));
 
-int kspan_html_render(FILE *out, const struct kspan_html *html)
+void kspan_html_attach(struct kspan_html *html, struct kspan_input *input)
+{
+	html->input = input;
+	if (input->info->stats_only)
+		return;
+	kspan_heatmaps_attach(&html->heatmaps, input);
+	kspan_tree_attach(&html->tree, input);
+	kspan_timelines_attach(&html->timelines, input);
+}
+
+void kspan_html_clear(struct kspan_html *html)
+{
+	kspan_idmap_clear(&html->heatmaps.by_site, free);
+	kspan_tree_clear(&html->tree);
+	kspan_timelines_clear(&html->timelines);
+}
+
+int kspan_html_render(FILE *out, struct kspan_html *html)
 {
 	int err;
 
+	html->result = kspan_result_of(html->input);
 	fprintf(out, "%s<style>\n%s</style>\n%s", kspan_html_head, kspan_html_style,
 		kspan_html_body);
 	fputs("<script id=\"data\" type=\"application/json\">\n", out);

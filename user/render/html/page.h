@@ -1,30 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A report as one page that needs nothing else. Its sources are in page/. */
+/* A report as one web page that needs nothing else. Its sources are in page/. */
 #ifndef KSPAN_RENDER_HTML_PAGE_H
 #define KSPAN_RENDER_HTML_PAGE_H
 
-#include "core/heatmap.h"
-#include "core/scene.h"
-#include "core/tree.h"
-#include "core/why.h"
-#include "render/result.h"
+#include "analysis/heatmap.h"
+#include "analysis/timeline.h"
+#include "analysis/tree.h"
+#include "render/stats_table.h"
 
-#define KSPAN_HTML_HEATMAPS	64
-#define KSPAN_HTML_SCENES	24
-
+/* A zeroed structure is empty. */
 struct kspan_html {
-	struct kspan_result result;	/* of a capture */
-	const struct kspan_summary *known;	/* every site that the rest names */
-	uint64_t lost;			/* spans and lines */
-	struct kspan_idmap heatmaps;	/* by site, for the first of the result's */
+	const struct kspan_input *input;
+	struct kspan_result result;
+	struct kspan_heatmaps heatmaps;
 	struct kspan_tree tree;
-	struct kspan_scene scenes[KSPAN_HTML_SCENES];
-	size_t nr_scenes;
-	struct kspan_why why;		/* of each scene's slow span, or of none */
+	struct kspan_timelines timelines;
 };
 
-/* Writes less than 10 MB, whatever @html holds. Returns 0 or -ENOMEM. */
-int kspan_html_render(FILE *out, const struct kspan_html *html);
+/* Has @input work out the page's pictures, if it has the spans for them. */
+void kspan_html_attach(struct kspan_html *html, struct kspan_input *input);
+void kspan_html_clear(struct kspan_html *html);
+
+/* Once the input has finished, this writes less than 10 MB. Returns 0 or -ENOMEM. */
+int kspan_html_render(FILE *out, struct kspan_html *html);
 
 /* The sources, as text. */
 extern const char kspan_html_head[], kspan_html_style[], kspan_html_body[], kspan_html_script[];

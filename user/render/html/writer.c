@@ -32,7 +32,7 @@ int kspan_html_open(struct kspan_html_writer *writer, FILE *page, const struct k
 	*writer = (struct kspan_html_writer){
 		.json.out = fopencookie(writer, "w", functions),
 		.html = html,
-		.clock = &html->result.facts->clock,
+		.clock = &html->result.info->clock,
 		.page = page,
 	};
 	return writer->json.out ? 0 : -ENOMEM;
@@ -41,7 +41,7 @@ int kspan_html_open(struct kspan_html_writer *writer, FILE *page, const struct k
 int kspan_html_close(struct kspan_html_writer *writer)
 {
 	fclose(writer->json.out);
-	free(writer->unnamed.items);
+	kspan_idmap_clear(&writer->unnamed, NULL);
 	return writer->err;
 }
 
@@ -69,14 +69,14 @@ void kspan_html_text(struct kspan_html_writer *writer, const char *key, const ch
 	kspan_json_string(&writer->json, key, kspan_escape(escaped, sizeof(escaped), text));
 }
 
-void kspan_html_time(struct kspan_html_writer *writer, const char *key, struct kspan_wide cycles)
+void kspan_html_time(struct kspan_html_writer *writer, const char *key, struct kspan_u128 cycles)
 {
 	kspan_figure_json(&writer->json, key, writer->clock, cycles);
 }
 
-const struct kspan_site *kspan_html_mention(struct kspan_html_writer *writer, uint32_t id)
+const struct kspan_site_info *kspan_html_mention(struct kspan_html_writer *writer, uint32_t id)
 {
-	struct kspan_entry *entry = kspan_idmap_get(&writer->html->known->by_id, id);
+	struct kspan_entry *entry = kspan_idmap_get(&writer->html->input->sites->by_id, id);
 
 	if (kspan_idmap_put(&writer->unnamed, id, entry))
 		writer->err = -ENOMEM;

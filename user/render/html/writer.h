@@ -3,8 +3,8 @@
 #ifndef KSPAN_RENDER_HTML_WRITER_H
 #define KSPAN_RENDER_HTML_WRITER_H
 
+#include "core/macros.h"
 #include "render/html/page.h"
-#include "render/printf.h"
 
 /*
  * An array stops once it has spent its share, so it overruns by at most one
@@ -20,21 +20,22 @@
 #define KSPAN_HTML_HISTOGRAMS_BYTES	1200000
 #define KSPAN_HTML_HEATMAPS_BYTES	800000
 #define KSPAN_HTML_NAMES_BYTES		300000
-#define KSPAN_HTML_SPANS_BYTES		75000	/* of each scene, as are the next two */
+#define KSPAN_HTML_SPANS_BYTES		75000	/* of each timeline, as are the next two */
 #define KSPAN_HTML_WHY_BYTES		4000
 #define KSPAN_HTML_LINES_BYTES		20000
 #define KSPAN_HTML_FRAMES		5000
 
-/* Must not move while it is open. */
+/* The structure must not be moved while it is open. */
 struct kspan_html_writer {
 	struct kspan_json json;
 	const struct kspan_html *html;
 	const struct kspan_clock *clock;
-	struct kspan_idmap unnamed;	/* entries of @html->known that have been mentioned */
+	/* Entries of @html->input->sites that have been mentioned. */
+	struct kspan_idmap unnamed;
 	int err;
 
 	FILE *page;
-	size_t bytes;			/* that have reached it */
+	size_t bytes;			/* that have been written so far */
 	size_t limit;
 };
 
@@ -46,18 +47,23 @@ int kspan_html_close(struct kspan_html_writer *writer);
 void kspan_html_begin_array(struct kspan_html_writer *writer, const char *key, size_t bytes);
 bool kspan_html_has_room(struct kspan_html_writer *writer);
 
-/* Hostile text, with what cannot be shown spelled out as on a terminal. */
+/* Writes untrusted text, with what cannot be shown spelled out as on a terminal. */
 __printf(3, 4) void kspan_html_text(struct kspan_html_writer *writer, const char *key,
 				    const char *format, ...);
 
-/* In picoseconds. */
-void kspan_html_time(struct kspan_html_writer *writer, const char *key, struct kspan_wide cycles);
+/* Writes a number of cycles as picoseconds. */
+void kspan_html_time(struct kspan_html_writer *writer, const char *key, struct kspan_u128 cycles);
 
 /* The member "site". The page will have its name, if there is room. */
-const struct kspan_site *kspan_html_mention(struct kspan_html_writer *writer, uint32_t id);
+const struct kspan_site_info *kspan_html_mention(struct kspan_html_writer *writer, uint32_t id);
 
 /* The members for the flame graph, and for the timeline. */
 void kspan_html_frames(struct kspan_html_writer *writer);
-void kspan_html_scenes(struct kspan_html_writer *writer);
+void kspan_html_timelines(struct kspan_html_writer *writer);
+
+/* The JSON in a page. page/data.js gives its types. */
+
+/* It has no '<', so it cannot end its element or begin a comment. Returns 0 or -ENOMEM. */
+int kspan_html_data(FILE *out, const struct kspan_html *html);
 
 #endif /* KSPAN_RENDER_HTML_WRITER_H */

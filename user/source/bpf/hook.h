@@ -5,8 +5,39 @@
 
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
+#include <stdint.h>
 
-#include "source/bpf/kprobes.h"
+#include "source/functions.h"
+
+/*
+ * Kprobes, defined through tracefs: those that perf defines can follow only ten
+ * or so calls at once. What returns int returns a negative errno on failure.
+ */
+
+/* A zeroed structure has no kprobes. */
+struct kspan_kprobes {
+	char group[32];			/* of their trace events */
+	int control_fd;
+	int janitor_fd;
+};
+
+/* Returns a perf event for the entry to @symbol, or for its return. -ENODEV without tracefs. */
+int kspan_kprobes_open(struct kspan_kprobes *kprobes, const struct kspan_symbol *symbol,
+		       uint32_t hook, bool is_return);
+
+/* Once its perf events are closed. */
+void kspan_kprobes_remove(const struct kspan_kprobes *kprobes, uint32_t hook);
+
+struct kspan_kretprobe_counts {
+	int64_t hits;		/* returns that it saw, whether or not its program ran */
+	int64_t misses;		/* calls that it could not follow */
+};
+
+/* Fills in the kernel's counts so far, for each hook that has a kretprobe. */
+void kspan_kprobes_count(const struct kspan_kprobes *kprobes,
+			 struct kspan_kretprobe_counts counts[KSPAN_MAX_SYMBOLS]);
+
+void kspan_kprobes_destroy(struct kspan_kprobes *kprobes);
 
 /* What all hooks share. Set the programs, which are loaded, and zero the rest. */
 struct kspan_hooks {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "source/bpf/kprobes.h"
+#include "source/bpf/hook.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "source/tracefs.h"
+#include "source/functions.h"
 
 #define MAX_ACTIVE	4096		/* calls at once; the most that the kernel allows */
 #define JANITOR_TRIES	600
@@ -58,7 +58,7 @@ static void be_janitor(struct kspan_kprobes *kprobes, int pipe_fd)
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	setsid();
 	prctl(PR_SET_NAME, "kprobe-janitor");
-	/* Above all, it must not hold the device, the output or what is attached. */
+	/* The janitor must not hold the device, the output or what is attached. */
 	pipe_fd = dup2(pipe_fd, STDIN_FILENO);
 	kprobes->control_fd = dup2(kprobes->control_fd, STDOUT_FILENO);
 	closefrom(STDERR_FILENO);
@@ -90,7 +90,7 @@ static int begin(struct kspan_kprobes *kprobes)
 	snprintf(kprobes->group, sizeof(kprobes->group), "kspan_%08x", tag);
 	kprobes->janitor_fd = ends[1];
 
-	/* A grandchild, so that it is not taken for a part of COMMAND. */
+	/* The janitor is a grandchild, so that it is not taken for a part of COMMAND. */
 	child = fork();
 	if (!child) {
 		if (!fork())

@@ -1,22 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "source/probes.h"
-
+/*
+ * The probes, as the feed of a live run. programs/probe.c does the timing.
+ *
+ * As in the module, each probe has two banks on each CPU. A cut changes which of them counts, waits
+ * for the programs that are running to end, and then reads and clears the other. Spans come through
+ * one BPF ring buffer, on CLOCK_MONOTONIC, and are put on the run's clock as they are read.
+ */
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "core/axis.h"
 #include "core/duration.h"
-#include "core/record.h"
+#include "core/macros.h"
 #include "probe.skel.h"
+#include "source/axis.h"
+#include "source/bpf.h"
 #include "source/bpf/context.h"
 #include "source/bpf/hook.h"
-#include "source/bpf/probe_abi.h"
+#include "source/bpf/programs/probe.h"
 
 #define RING_BYTES	(4U << 20)
+#define POLL_NS		(10 * KSPAN_NS_PER_MS)
 
 _Static_assert(PROBE_MOST == KSPAN_MAX_PROBES && PROBE_NUMBER == PROBE_MOST - 1,
 	       "the programs count for each probe");
@@ -26,11 +32,13 @@ struct probe {
 	uint32_t first_hook;
 	uint32_t end_hook;
 	int64_t missed;			/* up to the last cut */
+	uint64_t newly_missed;		/* the part of that since the cut before */
 	int64_t skipped;		/* the part of that for which no return's program ran */
 	int64_t early_hits;		/* of its kretprobes, before they had a program */
 };
 
 struct kspan_probes {
+	struct kspan_feed feed;
 	struct probe_bpf *bpf;
 	struct kspan_hooks hooks;
 	struct probe probes[KSPAN_MAX_PROBES];
@@ -41,17 +49,26 @@ struct kspan_probes {
 	uint32_t first_id;
 	uint32_t nr_cpus;
 	uint32_t bank;			/* the one that counts */
-	struct probe_bank *banks;	/* one for each CPU */
+	struct probe_bank *banks;	/* of the probe whose cut is being read, by CPU */
+	uint32_t next_probe;		/* how far the reading of a cut has come */
+	uint32_t next_cpu;
+	struct kspan_counts counts;	/* of the COUNTED event that was given last */
+	struct kspan_bucket buckets[KSPAN_HIST_LONG_BUCKETS];
 	int inner_fd;			/* these two serve only wait_for_programs() */
 	int outer_fd;
 
 	struct ring_buffer *ring;
-	struct kspan_clock clock;
 	struct kspan_axis axis;
-	uint32_t announced;		/* sites */
+	uint32_t announced;		/* how many sites have been given */
+	uint64_t latest_ns;		/* the end of the last span that was given */
 	struct kspan_event *next;	/* during a read */
 	struct kspan_event *end;
 };
+
+static struct kspan_probes *probes_of(struct kspan_feed *feed)
+{
+	return container_of(feed, struct kspan_probes, feed);
+}
 
 static int take_span(void *self, void *data, size_t bytes)
 {
@@ -60,6 +77,7 @@ static int take_span(void *self, void *data, size_t bytes)
 	struct kspan_event *event = probes->next++;
 
 	(void)bytes;
+	probes->latest_ns = span->end_ns;
 	event->type = KSPAN_EVENT_SPAN;
 	event->span = (struct kspan_span){
 		.begin = kspan_axis_cycles(&probes->axis, span->end_ns) - span->cycles,
@@ -138,55 +156,10 @@ static int wait_for_programs(const struct kspan_probes *probes)
 	return bpf_map_update_elem(probes->outer_fd, &key, &probes->inner_fd, BPF_ANY);
 }
 
-int kspan_probes_open(struct kspan_probes **opened, const struct kspan_probe_setup *setup)
-{
-	struct kspan_probes *probes = calloc(1, sizeof(*probes));
-	int err, nr_cpus = libbpf_num_possible_cpus();
-
-	*opened = probes;
-	if (!probes)
-		return -ENOMEM;
-	probes->inner_fd = -1;
-	probes->outer_fd = -1;
-	if (nr_cpus < 0)
-		return nr_cpus;
-	probes->nr_cpus = nr_cpus;
-	probes->room = setup->room;
-	probes->first_id = setup->first_id;
-	probes->clock = *setup->clock;
-	probes->banks = calloc(nr_cpus, sizeof(*probes->banks));
-	probes->bpf = probe_bpf__open();
-	if (!probes->banks || !probes->bpf)
-		return -ENOMEM;
-
-	err = load(probes, setup) ?: learn_own_pid(probes->bpf) ?: learn_contexts(probes->bpf);
-	if (err)
-		return err;
-	probes->ring =
-		ring_buffer__new(bpf_map__fd(probes->bpf->maps.ring), take_span, probes, NULL);
-	return probes->ring ? prepare_waiting(probes) : -errno;
-}
-
 static void detach_from(struct kspan_probes *probes, uint32_t first)
 {
 	while (probes->nr_attached > first)
 		kspan_hook_detach(&probes->hooks, &probes->attached[--probes->nr_attached]);
-}
-
-void kspan_probes_close(struct kspan_probes *probes)
-{
-	if (!probes)
-		return;
-	detach_from(probes, 0);
-	kspan_hooks_destroy(&probes->hooks);
-	if (probes->outer_fd >= 0)
-		close(probes->outer_fd);
-	if (probes->inner_fd >= 0)
-		close(probes->inner_fd);
-	ring_buffer__free(probes->ring);
-	probe_bpf__destroy(probes->bpf);
-	free(probes->banks);
-	free(probes);
 }
 
 static int attach(struct kspan_probes *probes, const struct kspan_symbol *symbol, uint64_t cookie)
@@ -214,9 +187,10 @@ static bool is_probed(const struct kspan_symbol *symbol, const struct kspan_symb
 		strchr(symbol->function, '|'));
 }
 
-int kspan_probes_add(struct kspan_probes *probes, const struct kspan_symbol *symbols, size_t len,
+int kspan_probes_add(struct kspan_feed *feed, const struct kspan_symbol *symbols, size_t len,
 		     const struct kspan_symbol **refused)
 {
+	struct kspan_probes *probes = probes_of(feed);
 	struct probe *probe = probes->probes;
 	uint64_t cookie = probes->len;
 	int err = 0;
@@ -277,11 +251,12 @@ static uint64_t take_missed(struct kspan_probes *probes, uint32_t i,
 	return probe->missed - before;
 }
 
-void kspan_probes_start(struct kspan_probes *probes, const struct kspan_anchor *now)
+static int start(struct kspan_feed *feed, struct kspan_run_info *info)
 {
+	struct kspan_probes *probes = probes_of(feed);
 	struct kspan_kretprobe_counts kernel[KSPAN_MAX_SYMBOLS] = { 0 };
 
-	kspan_axis_init(&probes->axis, &probes->clock, now);
+	kspan_axis_init(&probes->axis, &info->clock, &info->begin);
 	for (uint32_t i = 0; i < probes->len; i++)
 		probes->probes[i].early_hits = -read_count(&probes->bpf->bss->kretprobe_runs[i]);
 	kspan_kprobes_count(&probes->hooks.kprobes, kernel);
@@ -293,13 +268,14 @@ void kspan_probes_start(struct kspan_probes *probes, const struct kspan_anchor *
 		take_missed(probes, i, kernel);
 	}
 	__atomic_store_n(&probes->bpf->bss->turn, 1, __ATOMIC_SEQ_CST);
+	return 0;
 }
 
-static struct kspan_site site_of(const struct kspan_probes *probes, uint32_t probe)
+static struct kspan_site_info site_of(const struct kspan_probes *probes, uint32_t probe)
 {
 	const struct kspan_symbol *symbol = &probes->probes[probe].symbol;
 
-	return (struct kspan_site){
+	return (struct kspan_site_info){
 		.module = symbol->module,
 		.label = symbol->function,
 		.file = "",
@@ -308,121 +284,6 @@ static struct kspan_site site_of(const struct kspan_probes *probes, uint32_t pro
 		.flags = KSPAN_SITE_LOADED | KSPAN_SITE_ON,
 		.kind = KSPAN_KIND_PROBE,
 	};
-}
-
-static void put_site(FILE *out, struct kspan_site site)
-{
-	struct {
-		struct kspan_site_rec head;
-		char module[KSPAN_MODULE_BYTES];
-		char name[KSPAN_NAME_BYTES];
-		char file[KSPAN_RECORD_ALIGN];
-	} record = { .head = {
-		.rec = { KSPAN_REC_SITE, sizeof(record) },
-		.id = site.id,
-		.flags = site.flags,
-		.kind = site.kind,
-		.module_at = offsetof(typeof(record), module),
-		.label_at = offsetof(typeof(record), name),
-		.file_at = offsetof(typeof(record), file),
-		.function_at = offsetof(typeof(record), name),
-	} };
-
-	memcpy(record.module, site.module, sizeof(record.module));
-	memcpy(record.name, site.label, sizeof(record.name));
-	fwrite(&record, sizeof(record), 1, out);
-}
-
-static void put_stats(FILE *out, uint32_t site, uint32_t cpu, const struct probe_bank *bank,
-		      uint64_t missed)
-{
-	struct kspan_bucket buckets[KSPAN_HIST_BUCKETS];
-	struct kspan_stats_rec head = {
-		.rec.type = KSPAN_REC_STATS,
-		.site = site,
-		.cpu = cpu,
-		.buckets_at = sizeof(head),
-		.counts = {
-			.sum_low = bank->sum,
-			.min = ~bank->not_min,
-			.max = bank->max,
-			.invalid = bank->invalid,
-			.abandoned = missed,
-			.lost = bank->lost,
-			.filtered = bank->filtered,
-		},
-	};
-
-	for (uint32_t i = 0; i < KSPAN_HIST_BUCKETS; i++) {
-		if (!bank->buckets[i])
-			continue;
-		buckets[head.nr_buckets++] =
-			(struct kspan_bucket){ .index = i, .count = bank->buckets[i] };
-		head.counts.count += bank->buckets[i];
-	}
-	if (!head.counts.count && !bank->invalid && !missed)
-		return;
-	head.rec.size = sizeof(head) + head.nr_buckets * sizeof(*buckets);
-	fwrite(&head, sizeof(head), 1, out);
-	fwrite(buckets, sizeof(*buckets), head.nr_buckets, out);
-}
-
-/* Writes out a bank that no program is using, and clears it. */
-static int put_probe(FILE *out, struct kspan_probes *probes, uint32_t probe, uint32_t bank,
-		     uint64_t missed)
-{
-	int fd = bpf_map__fd(probes->bpf->maps.banks);
-	uint32_t key = 2 * probe + bank;
-	int err = bpf_map_lookup_elem(fd, &key, probes->banks);
-
-	if (err)
-		return err;
-	put_site(out, site_of(probes, probe));
-	/* The kernel does not say on which CPU it skipped a program. */
-	for (uint32_t cpu = 0; cpu < probes->nr_cpus; cpu++)
-		put_stats(out, probes->first_id + probe, cpu, &probes->banks[cpu],
-			  cpu ? 0 : missed);
-	memset(probes->banks, 0, probes->nr_cpus * sizeof(*probes->banks));
-	return bpf_map_update_elem(fd, &key, probes->banks, BPF_ANY);
-}
-
-void kspan_probes_turn(struct kspan_probes *probes, bool stop)
-{
-	probes->bank ^= 1;
-	__atomic_store_n(&probes->bpf->bss->turn, stop ? 0 : 1 + probes->bank, __ATOMIC_SEQ_CST);
-}
-
-int kspan_probes_cut(struct kspan_probes *probes, struct kspan_snapshot *cut)
-{
-	struct kspan_kretprobe_counts kernel[KSPAN_MAX_SYMBOLS] = { 0 };
-	char *records = NULL;
-	size_t bytes = 0;
-	FILE *out;
-	int err;
-
-	out = open_memstream(&records, &bytes);
-	if (!out)
-		return -ENOMEM;
-	kspan_kprobes_count(&probes->hooks.kprobes, kernel);
-	err = wait_for_programs(probes);
-
-	if (cut->bytes)
-		fwrite(cut->records, cut->bytes, 1, out);
-	for (uint32_t i = 0; i < probes->len && !err; i++)
-		err = put_probe(out, probes, i, probes->bank ^ 1, take_missed(probes, i, kernel));
-	if (ferror(out))
-		err = -ENOMEM;
-	if (fclose(out))
-		err = -ENOMEM;
-	free(cut->records);
-	cut->records = records;
-	cut->bytes = bytes;
-	return err;
-}
-
-void kspan_probes_anchor(struct kspan_probes *probes, const struct kspan_anchor *now)
-{
-	kspan_axis_add(&probes->axis, now);
 }
 
 static int read_lost(struct kspan_probes *probes, struct kspan_event *event)
@@ -440,8 +301,98 @@ static int read_lost(struct kspan_probes *probes, struct kspan_event *event)
 	return 1;
 }
 
-int kspan_probes_read(struct kspan_probes *probes, struct kspan_event *events, int room)
+static void turn(struct kspan_feed *feed, bool is_last)
 {
+	struct kspan_probes *probes = probes_of(feed);
+
+	probes->bank ^= 1;
+	__atomic_store_n(&probes->bpf->bss->turn, is_last ? 0 : 1 + probes->bank, __ATOMIC_SEQ_CST);
+}
+
+static int cut(struct kspan_feed *feed, uint32_t flags, struct kspan_anchor *at,
+	       struct kspan_clock *clock)
+{
+	struct kspan_kretprobe_counts kernel[KSPAN_MAX_SYMBOLS] = { 0 };
+	struct kspan_probes *probes = probes_of(feed);
+	int err;
+
+	(void)flags;
+	(void)at;
+	(void)clock;
+	kspan_kprobes_count(&probes->hooks.kprobes, kernel);
+	err = wait_for_programs(probes);
+	for (uint32_t i = 0; i < probes->len; i++)
+		probes->probes[i].newly_missed = take_missed(probes, i, kernel);
+	probes->next_probe = 0;
+	probes->next_cpu = probes->nr_cpus;
+	return err;
+}
+
+/* Describes what @cpu counted for the probe in hand, and returns false if that is nothing. */
+static bool count_cpu(struct kspan_probes *probes, uint32_t cpu, struct kspan_event *event)
+{
+	const struct probe_bank *bank = &probes->banks[cpu];
+	struct kspan_counts *counts = &probes->counts;
+	uint32_t probe = probes->next_probe - 1;
+
+	*counts = (struct kspan_counts){
+		.sum_low = bank->sum,
+		.min = ~bank->not_min,
+		.max = bank->max,
+		.invalid = bank->invalid,
+		.lost = bank->lost,
+		.filtered = bank->filtered,
+		/* The kernel does not say on which CPU it skipped a program. */
+		.missed = cpu ? 0 : probes->probes[probe].newly_missed,
+	};
+	event->type = KSPAN_EVENT_COUNTED;
+	event->counted = (struct kspan_counted){
+		.counts = counts,
+		.buckets = probes->buckets,
+		.site = probes->first_id + probe,
+		.cpu = cpu,
+	};
+	for (uint32_t i = 0; i < KSPAN_HIST_LONG_BUCKETS; i++) {
+		if (!bank->buckets[i])
+			continue;
+		probes->buckets[event->counted.nr_buckets++] =
+			(struct kspan_bucket){ .index = i, .count = bank->buckets[i] };
+		counts->count += bank->buckets[i];
+	}
+	return counts->count || counts->invalid || counts->missed;
+}
+
+/* Copies out a probe's bank that no program is using, and clears it. */
+static int take_bank(struct kspan_probes *probes, uint32_t probe)
+{
+	int fd = bpf_map__fd(probes->bpf->maps.banks);
+	uint32_t key = 2 * probe + (probes->bank ^ 1);
+
+	/* The second half of the array is never written, and so stays zeroed. */
+	return bpf_map_lookup_elem(fd, &key, probes->banks) ?:
+	       bpf_map_update_elem(fd, &key, probes->banks + probes->nr_cpus, BPF_ANY);
+}
+
+static int read_cut(struct kspan_feed *feed, struct kspan_event *event)
+{
+	struct kspan_probes *probes = probes_of(feed);
+
+	while (probes->next_cpu < probes->nr_cpus)
+		if (count_cpu(probes, probes->next_cpu++, event))
+			return 1;
+	if (probes->next_probe == probes->len)
+		return 0;
+
+	event->type = KSPAN_EVENT_SITE;
+	event->site = site_of(probes, probes->next_probe);
+	probes->next_cpu = 0;
+	return take_bank(probes, probes->next_probe++) ?: 1;
+}
+
+static int read_spans(struct kspan_feed *feed, const struct kspan_anchor *now,
+		      struct kspan_event *events, int room)
+{
+	struct kspan_probes *probes = probes_of(feed);
 	int result;
 
 	if (probes->announced < probes->len) {
@@ -449,10 +400,79 @@ int kspan_probes_read(struct kspan_probes *probes, struct kspan_event *events, i
 		events->site = site_of(probes, probes->announced++);
 		return 1;
 	}
+	if (probes->latest_ns > now->monotonic_ns)
+		return 0;
+
+	kspan_axis_add(&probes->axis, now);
 	if (read_lost(probes, events))
 		return 1;
 	probes->next = events;
 	probes->end = events + room;
 	result = ring_buffer__consume(probes->ring);
 	return result < 0 && result != -ENOSPC ? result : (int)(probes->next - events);
+}
+
+static void close_probes(struct kspan_feed *feed)
+{
+	struct kspan_probes *probes = probes_of(feed);
+
+	detach_from(probes, 0);
+	kspan_hooks_destroy(&probes->hooks);
+	if (probes->outer_fd >= 0)
+		close(probes->outer_fd);
+	if (probes->inner_fd >= 0)
+		close(probes->inner_fd);
+	ring_buffer__free(probes->ring);
+	probe_bpf__destroy(probes->bpf);
+	free(probes->banks);
+	free(probes);
+}
+
+static int prepare(struct kspan_probes *probes, const struct kspan_probe_setup *setup)
+{
+	int err, nr_cpus = libbpf_num_possible_cpus();
+
+	if (nr_cpus < 0)
+		return nr_cpus;
+	probes->nr_cpus = nr_cpus;
+	probes->banks = calloc(2 * (size_t)nr_cpus, sizeof(*probes->banks));
+	probes->bpf = probe_bpf__open();
+	if (!probes->banks || !probes->bpf)
+		return -ENOMEM;
+
+	err = load(probes, setup) ?: learn_own_pid(probes->bpf) ?: learn_contexts(probes->bpf);
+	if (err)
+		return err;
+	probes->ring =
+		ring_buffer__new(bpf_map__fd(probes->bpf->maps.ring), take_span, probes, NULL);
+	return probes->ring ? prepare_waiting(probes) : -errno;
+}
+
+int kspan_probes_open(struct kspan_feed **feed, const struct kspan_probe_setup *setup)
+{
+	static const struct kspan_feed_ops ops = {
+		.start = start,
+		.turn = turn,
+		.cut = cut,
+		.read = read_spans,
+		.read_cut = read_cut,
+		.close = close_probes,
+	};
+	struct kspan_probes *probes = calloc(1, sizeof(*probes));
+	int err;
+
+	if (!probes)
+		return -ENOMEM;
+	probes->feed = (struct kspan_feed){ .ops = &ops, .fd = -1, .poll_ns = POLL_NS };
+	probes->inner_fd = -1;
+	probes->outer_fd = -1;
+	probes->room = setup->room;
+	probes->first_id = setup->first_id;
+
+	err = prepare(probes, setup);
+	if (err)
+		close_probes(&probes->feed);
+	else
+		*feed = &probes->feed;
+	return err;
 }

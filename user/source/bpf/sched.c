@@ -7,21 +7,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/axis.h"
+#include "core/duration.h"
+#include "core/macros.h"
 #include "sched.skel.h"
+#include "source/axis.h"
+#include "source/bpf.h"
 #include "source/bpf/programs/sched.h"
-#include "source/monotonic.h"
-#include "source/sched.h"
 
 /* A loss is counted a little after the time that its event would have had. */
 #define LOSS_SLACK_NS	1000000
+#define POLL_NS		(25 * KSPAN_NS_PER_MS)
 
 /* A program has one link, and may need another for its interrupt's exit. */
 #define MAX_LINKS	(2 * sizeof(((struct sched_bpf *)0)->progs) / sizeof(void *))
 
 _Static_assert(SCHED_NAME_BYTES == KSPAN_SCHED_NAME_BYTES, "names are copied whole");
 
-struct kspan_sched_source {
+struct sched_feed {
+	struct kspan_feed feed;
 	struct sched_bpf *bpf;
 	struct ring_buffer *ring;
 	struct bpf_link *links[MAX_LINKS];
@@ -30,11 +33,10 @@ struct kspan_sched_source {
 	uint64_t losses;	/* so far */
 	uint64_t checked_ns;	/* when they were last counted */
 
-	/* During a drain: */
-	int (*take)(void *self, const struct kspan_event *event);
-	void *self;
-	uint64_t until_ns;
-	bool caught_up;
+	uint64_t latest_ns;	/* of the last record that was given */
+	struct kspan_event *next;	/* during a read */
+	struct kspan_event *end;
+	char frames[SCHED_FRAMES * SCHED_FRAME_BYTES];	/* of the stack that was given last */
 };
 
 static bool starts_with(const char *text, const char *prefix)
@@ -54,9 +56,9 @@ static bool is_tracing(const char *frame)
 	       starts_with(frame, "__traceiter_");
 }
 
-static int give_stack(struct kspan_sched_source *source, const struct sched_stack_record *record)
+static void give_stack(struct sched_feed *sched, const struct sched_stack_record *record)
 {
-	char frames[sizeof(record->frames)], *end = frames;
+	char *frames = sched->frames, *end = frames;
 	struct kspan_event event = {
 		.type = KSPAN_EVENT_SLEEP_STACK,
 		.stack = { .id = record->id, .frames = frames },
@@ -71,10 +73,10 @@ static int give_stack(struct kspan_sched_source *source, const struct sched_stac
 		event.stack.nr_frames++;
 	}
 	event.stack.bytes = end - frames;
-	return source->take(source->self, &event);
+	*sched->next++ = event;
 }
 
-static int give_sched(struct kspan_sched_source *source, const struct sched_record *record)
+static void give_sched(struct sched_feed *sched, const struct sched_record *record)
 {
 	static const uint8_t kinds[] = {
 		[RECORD_SLEEP] = KSPAN_SCHED_SLEEP,
@@ -88,7 +90,7 @@ static int give_sched(struct kspan_sched_source *source, const struct sched_reco
 	struct kspan_event event = {
 		.type = KSPAN_EVENT_SCHED,
 		.sched = {
-			.at = kspan_axis_cycles(&source->axis, record->ns),
+			.at = kspan_axis_cycles(&sched->axis, record->ns),
 			.stack = record->stack,
 			.tid = record->tid,
 			.other = record->other,
@@ -100,35 +102,34 @@ static int give_sched(struct kspan_sched_source *source, const struct sched_reco
 
 	if (record->kind == RECORD_WAKE && record->waking_ns < record->ns)
 		event.sched.cycles =
-			event.sched.at - kspan_axis_cycles(&source->axis, record->waking_ns);
+			event.sched.at - kspan_axis_cycles(&sched->axis, record->waking_ns);
 	memcpy(event.sched.name, record->name, sizeof(event.sched.name));
-	return source->take(source->self, &event);
+	*sched->next++ = event;
 }
 
+/* Only an error stops libbpf. A stack ends the batch too, since there is room for only one. */
 static int on_record(void *self, void *data, size_t bytes)
 {
-	struct kspan_sched_source *source = self;
 	const struct sched_record *record = data;
-	int err;
+	struct sched_feed *sched = self;
 
 	(void)bytes;
-	if (record->kind == RECORD_STACK)
-		return give_stack(source, data);
-	err = give_sched(source, record);
-	if (err || record->ns <= source->until_ns)
-		return err;
-	/* Only an error stops libbpf, which would chase a busy machine for ever. */
-	source->caught_up = true;
-	return -EAGAIN;
+	if (record->kind == RECORD_STACK) {
+		give_stack(sched, data);
+		return -ENOSPC;
+	}
+	give_sched(sched, record);
+	sched->latest_ns = record->ns;
+	return sched->next == sched->end ? -ENOSPC : 0;
 }
 
-/* Those that found the ring full, and those whose program the kernel would not nest. */
-static int count_losses(const struct kspan_sched_source *source, uint64_t *losses)
+/* Counts the events that found the ring full, and those whose program the kernel would not nest. */
+static int count_losses(const struct sched_feed *sched, uint64_t *losses)
 {
 	struct bpf_program *program;
 
-	*losses = __atomic_load_n(&source->bpf->bss->lost, __ATOMIC_RELAXED);
-	bpf_object__for_each_program(program, source->bpf->obj) {
+	*losses = __atomic_load_n(&sched->bpf->bss->lost, __ATOMIC_RELAXED);
+	bpf_object__for_each_program(program, sched->bpf->obj) {
 		struct bpf_prog_info info;
 		__u32 bytes = sizeof(info);
 		int err;
@@ -143,48 +144,47 @@ static int count_losses(const struct kspan_sched_source *source, uint64_t *losse
 }
 
 /* The kernel does not say when it skipped a program, so a gap reaches back to the last check. */
-static int give_gap(struct kspan_sched_source *source)
+static int give_gap(struct sched_feed *sched)
 {
 	struct kspan_event event = { .type = KSPAN_EVENT_SCHED, .sched.kind = KSPAN_SCHED_GAP };
-	uint64_t from_ns = source->checked_ns - LOSS_SLACK_NS;
+	uint64_t from_ns = sched->checked_ns - LOSS_SLACK_NS;
 	uint64_t now_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
 	uint64_t losses;
-	int err = count_losses(source, &losses);
+	int err = count_losses(sched, &losses);
 
 	if (err)
 		return err;
-	source->checked_ns = now_ns;
-	if (losses == source->losses)
+	sched->checked_ns = now_ns;
+	if (losses == sched->losses)
 		return 0;
-	source->losses = losses;
-	event.sched.at = kspan_axis_cycles(&source->axis, kspan_monotonic_ns(CLOCK_MONOTONIC));
-	event.sched.cycles = event.sched.at - kspan_axis_cycles(&source->axis, from_ns);
+	sched->losses = losses;
+	event.sched.at = kspan_axis_cycles(&sched->axis, kspan_monotonic_ns(CLOCK_MONOTONIC));
+	event.sched.cycles = event.sched.at - kspan_axis_cycles(&sched->axis, from_ns);
 	if (event.sched.cycles > event.sched.at)
 		event.sched.cycles = event.sched.at;
-	return source->take(source->self, &event);
+	*sched->next++ = event;
+	return 1;
 }
 
-int kspan_sched_drain(struct kspan_sched_source *source, const struct kspan_clock *clock,
-		      const struct kspan_anchor *now,
-		      int (*take)(void *self, const struct kspan_event *event), void *self)
+static int read_events(struct kspan_feed *feed, const struct kspan_anchor *now,
+		       struct kspan_event *events, int room)
 {
-	int err;
+	struct sched_feed *sched = container_of(feed, struct sched_feed, feed);
+	int err = 0;
 
-	if (source->axis.added)
-		kspan_axis_add(&source->axis, now);
-	else
-		kspan_axis_init(&source->axis, clock, now);
-	source->take = take;
-	source->self = self;
-	source->until_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
-	source->caught_up = false;
-	err = ring_buffer__consume(source->ring);
-	if (err < 0 && !source->caught_up)
+	kspan_axis_add(&sched->axis, now);
+	sched->next = events;
+	sched->end = events + room;
+	if (sched->latest_ns <= now->monotonic_ns)
+		err = ring_buffer__consume(sched->ring);
+	if (err < 0 && err != -ENOSPC)
 		return err;
-	return give_gap(source);
+	if (sched->next > events)
+		return (int)(sched->next - events);
+	return sched->checked_ns > now->monotonic_ns ? 0 : give_gap(sched);
 }
 
-static int attach(struct kspan_sched_source *source, struct bpf_program *program,
+static int attach(struct sched_feed *sched, struct bpf_program *program,
 		  const char *tracepoint)
 {
 	struct bpf_link *link = bpf_program__type(program) == BPF_PROG_TYPE_RAW_TRACEPOINT ?
@@ -193,12 +193,12 @@ static int attach(struct kspan_sched_source *source, struct bpf_program *program
 
 	if (!link)
 		return -errno;
-	source->links[source->nr_links++] = link;
+	sched->links[sched->nr_links++] = link;
 	return 0;
 }
 
 /* A hardirq's exit is watched first, so that no entry is left without one. */
-static int attach_with_exit(struct kspan_sched_source *source, struct bpf_program *program)
+static int attach_with_exit(struct sched_feed *sched, struct bpf_program *program)
 {
 	const char *tracepoint = strchr(bpf_program__section_name(program), '/') + 1;
 	int err = 0;
@@ -208,26 +208,26 @@ static int attach_with_exit(struct kspan_sched_source *source, struct bpf_progra
 		char exit_point[64];
 
 		snprintf(exit_point, sizeof(exit_point), "%.*sexit", stem, tracepoint);
-		err = attach(source, source->bpf->progs.kspan_irq_exit, exit_point);
+		err = attach(sched, sched->bpf->progs.kspan_irq_exit, exit_point);
 	}
-	return err ?: attach(source, program, tracepoint);
+	return err ?: attach(sched, program, tracepoint);
 }
 
-static int attach_all(struct kspan_sched_source *source)
+static int attach_all(struct sched_feed *sched)
 {
-	struct bpf_program *hardirq_exit = source->bpf->progs.kspan_irq_exit;
-	struct bpf_program *softirq_exit = source->bpf->progs.kspan_soft_exit;
+	struct bpf_program *hardirq_exit = sched->bpf->progs.kspan_irq_exit;
+	struct bpf_program *softirq_exit = sched->bpf->progs.kspan_soft_exit;
 	struct bpf_program *program;
-	int err = attach(source, softirq_exit, NULL);
+	int err = attach(sched, softirq_exit, NULL);
 
 	if (err)
 		return err;
-	bpf_object__for_each_program(program, source->bpf->obj) {
+	bpf_object__for_each_program(program, sched->bpf->obj) {
 		bool is_optional = bpf_program__type(program) == BPF_PROG_TYPE_RAW_TRACEPOINT;
 
 		if (program == hardirq_exit || program == softirq_exit)
 			continue;
-		err = attach_with_exit(source, program);
+		err = attach_with_exit(sched, program);
 		if (err && !(err == -ENOENT && is_optional))
 			return err;
 	}
@@ -248,41 +248,55 @@ static int name_softirqs(char names[SCHED_SOFTIRQS][SCHED_NAME_BYTES])
 	return 0;
 }
 
-static int start(struct kspan_sched_source *source)
+static int load(struct sched_feed *sched)
 {
-	source->bpf = sched_bpf__open_and_load();
-	if (!source->bpf)
+	sched->bpf = sched_bpf__open_and_load();
+	if (!sched->bpf)
 		return -errno;
-	source->ring = ring_buffer__new(bpf_map__fd(source->bpf->maps.ring), on_record, source,
-					NULL);
-	if (!source->ring)
+	sched->ring = ring_buffer__new(bpf_map__fd(sched->bpf->maps.ring), on_record, sched,
+				       NULL);
+	if (!sched->ring)
 		return -errno;
-	source->checked_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
-	return name_softirqs(source->bpf->bss->softirq_names) ?: attach_all(source);
+	sched->checked_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
+	return name_softirqs(sched->bpf->bss->softirq_names) ?: attach_all(sched);
 }
 
-int kspan_sched_open(struct kspan_sched_source **source)
+static int start(struct kspan_feed *feed, struct kspan_run_info *info)
 {
+	struct sched_feed *sched = container_of(feed, struct sched_feed, feed);
+
+	kspan_axis_init(&sched->axis, &info->clock, &info->begin);
+	return 0;
+}
+
+static void close_sched(struct kspan_feed *feed)
+{
+	struct sched_feed *sched = container_of(feed, struct sched_feed, feed);
+
+	while (sched->nr_links)
+		bpf_link__destroy(sched->links[--sched->nr_links]);
+	ring_buffer__free(sched->ring);
+	sched_bpf__destroy(sched->bpf);
+	free(sched);
+}
+
+int kspan_sched_open(struct kspan_feed **feed)
+{
+	static const struct kspan_feed_ops ops = {
+		.start = start,
+		.read = read_events,
+		.close = close_sched,
+	};
+	struct sched_feed *sched = calloc(1, sizeof(*sched));
 	int err;
 
-	*source = calloc(1, sizeof(**source));
-	if (!*source)
+	if (!sched)
 		return -ENOMEM;
-	err = start(*source);
-	if (err) {
-		kspan_sched_close(*source);
-		*source = NULL;
-	}
+	sched->feed = (struct kspan_feed){ .ops = &ops, .fd = -1, .poll_ns = POLL_NS };
+	err = load(sched);
+	if (err)
+		close_sched(&sched->feed);
+	else
+		*feed = &sched->feed;
 	return err;
-}
-
-void kspan_sched_close(struct kspan_sched_source *source)
-{
-	if (!source)
-		return;
-	while (source->nr_links)
-		bpf_link__destroy(source->links[--source->nr_links]);
-	ring_buffer__free(source->ring);
-	sched_bpf__destroy(source->bpf);
-	free(source);
 }

@@ -104,7 +104,7 @@ bool kspan_block_has_magic(int fd)
 	       !memcmp(head, magic, sizeof(head));
 }
 
-int kspan_block_open(struct kspan_block_reader *reader, uint32_t *format)
+int kspan_block_open(struct kspan_block_reader *reader)
 {
 	uint8_t header[HEADER_BYTES];
 	ssize_t got;
@@ -117,22 +117,22 @@ int kspan_block_open(struct kspan_block_reader *reader, uint32_t *format)
 		return -EMEDIUMTYPE;
 	if (got < HEADER_BYTES)
 		return -EPIPE;
-	*format = get_u32(header + 8);
-	if (!*format || *format != ~get_u32(header + 12))
+	reader->format = get_u32(header + 8);
+	if (!reader->format || reader->format != ~get_u32(header + 12))
 		return -EBADMSG;
-	if (*format > KSPAN_CAPTURE_FORMAT)
+	if (reader->format > KSPAN_CAPTURE_FORMAT)
 		return -EPROTO;
 
 	reader->next.offset = sizeof(header);
-	reader->stored = malloc(STORED_BYTES);
+	reader->stored = malloc(HEADER_BYTES + STORED_BYTES);
 	reader->bytes = calloc(1, KSPAN_BLOCK_BYTES + KSPAN_WIRE_SLACK);
 	return reader->stored && reader->bytes ? 0 : -ENOMEM;
 }
 
 int kspan_block_read(struct kspan_block_reader *reader, struct kspan_wire *contents)
 {
-	uint8_t header[HEADER_BYTES];
-	ssize_t got = read_at(reader, reader->next.offset, header, sizeof(header));
+	uint8_t *header = reader->stored, *frame = header + HEADER_BYTES;
+	ssize_t got = read_at(reader, reader->next.offset, header, HEADER_BYTES);
 	uint32_t type, stored, len;
 	int err;
 
@@ -146,13 +146,13 @@ int kspan_block_read(struct kspan_block_reader *reader, struct kspan_wire *conte
 	    len > KSPAN_BLOCK_BYTES)
 		return -EBADMSG;
 
-	got = read_at(reader, reader->next.offset + HEADER_BYTES, reader->stored, stored);
+	got = read_at(reader, reader->next.offset + HEADER_BYTES, frame, stored);
 	if (got < (ssize_t)stored)
 		return got < 0 ? (int)got : -EPIPE;
-	if (get_u32(reader->stored) != KSPAN_CODEC_MAGIC ||
-	    !(reader->stored[KSPAN_CODEC_DESCRIPTOR_AT] & KSPAN_CODEC_CHECKSUM_FLAG))
+	if (get_u32(frame) != KSPAN_CODEC_MAGIC ||
+	    !(frame[KSPAN_CODEC_DESCRIPTOR_AT] & KSPAN_CODEC_CHECKSUM_FLAG))
 		return -EBADMSG;
-	err = kspan_codec_unpack(&reader->codec, reader->bytes, len, reader->stored, stored);
+	err = kspan_codec_unpack(&reader->codec, reader->bytes, len, frame, stored);
 	if (err)
 		return err;
 

@@ -3,39 +3,18 @@
 
 #include <stddef.h>
 
-#include "core/array.h"
-#include "core/idmap.h"
+#include <uapi/kspan_counters.h>
 
-#define FIELDS_AT 4		/* room for the tag and the length */
+#define FIELDS_AT (1 + KSPAN_WIRE_LENGTH_BYTES)
 
-#define COUNT(field) offsetof(struct kspan_counts, field)
-
-static const size_t count_offsets[] = {
-	COUNT(count),	  COUNT(sum_low), COUNT(sum_high), COUNT(min),
-	COUNT(max),	  COUNT(invalid), COUNT(started),  COUNT(cancelled),
-	COUNT(abandoned), COUNT(lost),	  COUNT(filtered), COUNT(laps),
-};
+/* Format 1 has this many counters, and does not say so. */
+#define FORMAT_1_COUNTERS 7
 
 /* Closes up an entry whose fields run from @to + FIELDS_AT to @end. */
 static uint8_t *wrap(uint8_t *to, enum kspan_entry_tag tag, const uint8_t *end)
 {
-	const uint8_t *fields = to + FIELDS_AT;
-	size_t len = end - fields;
-
-	to = kspan_put_number(kspan_put_number(to, tag), len);
-	return (uint8_t *)memmove(to, fields, len) + len;
-}
-
-uint64_t kspan_entry_next(struct kspan_wire *block, struct kspan_wire *fields)
-{
-	uint64_t tag = kspan_get_number(block), len = kspan_get_number(block);
-
-	block->bad |= len > (uint64_t)(block->end - block->next);
-	if (block->bad)
-		len = 0;
-	*fields = (struct kspan_wire){ block->next, block->next + len, block->bad };
-	block->next += len;
-	return tag;
+	*to = tag;
+	return kspan_put_length(to + 1, end);
 }
 
 static uint8_t *put_moment(uint8_t *to, const struct kspan_clock *clock,
@@ -53,13 +32,7 @@ static uint8_t *put_moment(uint8_t *to, const struct kspan_clock *clock,
 	return kspan_put_number(to, at->error_cycles);
 }
 
-uint8_t *kspan_entry_put_cut(uint8_t *to, const struct kspan_clock *clock,
-			     const struct kspan_anchor *at)
-{
-	return wrap(to, KSPAN_ENTRY_CUT, put_moment(to + FIELDS_AT, clock, at));
-}
-
-void kspan_entry_get_cut(struct kspan_wire *fields, struct kspan_facts *facts)
+void kspan_entry_get_cut(struct kspan_wire *fields, struct kspan_run_info *info)
 {
 	struct kspan_clock clock;
 	struct kspan_anchor at;
@@ -78,44 +51,45 @@ void kspan_entry_get_cut(struct kspan_wire *fields, struct kspan_facts *facts)
 	fields->bad |= !clock.hz;
 	if (fields->bad)
 		return;
-	facts->clock = clock;
-	facts->end = at;
+	info->clock = clock;
+	info->end = at;
 }
 
-uint8_t *kspan_entry_put_facts(uint8_t *to, const struct kspan_facts *facts)
+uint8_t *kspan_entry_put_info(uint8_t *to, const struct kspan_run_info *info)
 {
-	uint8_t *next = put_moment(to + FIELDS_AT, &facts->clock, &facts->begin);
+	uint8_t *next = put_moment(to + FIELDS_AT, &info->clock, &info->begin);
 
-	next = kspan_put_string(next, facts->host, sizeof(facts->host));
-	next = kspan_put_string(next, facts->kernel, sizeof(facts->kernel));
-	next = kspan_put_string(next, facts->machine, sizeof(facts->machine));
-	next = kspan_put_string(next, facts->tool, sizeof(facts->tool));
-	next = kspan_put_string(next, facts->command, sizeof(facts->command));
-	next = kspan_put_number(next, facts->unix_ns);
-	next = kspan_put_number(next, facts->nr_cpus);
-	next = kspan_put_number(next, facts->stats_only);
-	next = kspan_put_number(next, facts->filter.has_threshold);
-	next = kspan_put_number(next, facts->filter.slower_than_ps);
-	next = kspan_put_number(next, facts->filter.sample);
-	return wrap(to, KSPAN_ENTRY_FACTS, kspan_put_number(next, facts->has_sched));
+	next = kspan_put_string(next, info->host, sizeof(info->host));
+	next = kspan_put_string(next, info->kernel, sizeof(info->kernel));
+	next = kspan_put_string(next, info->machine, sizeof(info->machine));
+	next = kspan_put_string(next, info->tool, sizeof(info->tool));
+	next = kspan_put_string(next, info->command, sizeof(info->command));
+	next = kspan_put_number(next, info->unix_ns);
+	next = kspan_put_number(next, info->nr_cpus);
+	next = kspan_put_number(next, info->stats_only);
+	next = kspan_put_number(next, info->filter.has_threshold);
+	next = kspan_put_number(next, info->filter.slower_than_ps);
+	next = kspan_put_number(next, info->filter.sample);
+	return wrap(to, KSPAN_ENTRY_INFO, kspan_put_number(next, info->has_sched));
 }
 
-void kspan_entry_get_facts(struct kspan_wire *fields, struct kspan_facts *facts)
+void kspan_entry_get_info(struct kspan_wire *fields, struct kspan_run_info *info)
 {
-	kspan_entry_get_cut(fields, facts);
-	facts->begin = facts->end;
-	kspan_get_text(fields, facts->host, sizeof(facts->host));
-	kspan_get_text(fields, facts->kernel, sizeof(facts->kernel));
-	kspan_get_text(fields, facts->machine, sizeof(facts->machine));
-	kspan_get_text(fields, facts->tool, sizeof(facts->tool));
-	kspan_get_text(fields, facts->command, sizeof(facts->command));
-	facts->unix_ns = kspan_get_number(fields);
-	facts->nr_cpus = kspan_get_at_most(fields, UINT16_MAX + 1);
-	facts->stats_only = kspan_get_at_most(fields, 1);
-	facts->filter.has_threshold = kspan_get_at_most(fields, 1);
-	facts->filter.slower_than_ps = (int64_t)kspan_get_at_most(fields, INT64_MAX);
-	facts->filter.sample = kspan_get_at_most(fields, UINT32_MAX);
-	facts->has_sched = fields->next < fields->end && kspan_get_at_most(fields, 1);
+	kspan_entry_get_cut(fields, info);
+	info->begin = info->end;
+	kspan_get_text(fields, info->host, sizeof(info->host));
+	kspan_get_text(fields, info->kernel, sizeof(info->kernel));
+	kspan_get_text(fields, info->machine, sizeof(info->machine));
+	kspan_get_text(fields, info->tool, sizeof(info->tool));
+	kspan_get_text(fields, info->command, sizeof(info->command));
+	info->unix_ns = kspan_get_number(fields);
+	info->nr_cpus = kspan_get_at_most(fields, UINT16_MAX + 1);
+	info->stats_only = kspan_get_at_most(fields, 1);
+	info->filter.has_threshold = kspan_get_at_most(fields, 1);
+	info->filter.slower_than_ps = (int64_t)kspan_get_at_most(fields, INT64_MAX);
+	info->filter.sample = kspan_get_at_most(fields, UINT32_MAX);
+	/* In format 1 this field is optional. */
+	info->has_sched = fields->next < fields->end && kspan_get_at_most(fields, 1);
 }
 
 uint8_t *kspan_entry_put_end(uint8_t *to)
@@ -123,7 +97,7 @@ uint8_t *kspan_entry_put_end(uint8_t *to)
 	return wrap(to, KSPAN_ENTRY_END, to + FIELDS_AT);
 }
 
-static uint8_t *put_site(uint8_t *to, const struct kspan_site *site)
+static uint8_t *put_site(uint8_t *to, const struct kspan_site_info *site)
 {
 	to = kspan_put_number(to, site->id);
 	to = kspan_put_number(to, site->kind);
@@ -138,9 +112,9 @@ static uint8_t *put_site(uint8_t *to, const struct kspan_site *site)
 	return kspan_put_number(to, site->line);
 }
 
-void kspan_entry_get_site(struct kspan_wire *fields, struct kspan_site *site)
+void kspan_entry_get_site(struct kspan_wire *fields, struct kspan_site_info *site)
 {
-	*site = (struct kspan_site){ .id = kspan_get_at_most(fields, KSPAN_IDMAP_LIMIT - 1) };
+	*site = (struct kspan_site_info){ .id = kspan_get_at_most(fields, UINT32_MAX) };
 	site->kind = kspan_get_at_most(fields, UINT8_MAX);
 	site->log_type = kspan_get_at_most(fields, UINT8_MAX);
 	site->detail = kspan_get_at_most(fields, UINT8_MAX);
@@ -178,43 +152,73 @@ void kspan_entry_get_stack(struct kspan_wire *fields, struct kspan_stack *stack)
 
 static uint8_t *put_counted(uint8_t *to, const struct kspan_counted *counted)
 {
+	const struct kspan_counts *counts = counted->counts;
 	uint32_t after = 0;
 
 	to = kspan_put_number(kspan_put_number(to, counted->site), counted->cpu);
-	for (size_t i = 0; i < ARRAY_SIZE(count_offsets); i++)
-		to = kspan_put_number(to, *(const __u64 *)((const char *)counted->counts +
-							   count_offsets[i]));
+	to = kspan_put_number(to, counts->count);
+	to = kspan_put_number(kspan_put_number(to, counts->sum_low), counts->sum_high);
+	to = kspan_put_number(kspan_put_number(to, counts->min), counts->max);
+	to = kspan_put_number(to, KSPAN_NR_COUNTERS);
+	for (size_t i = 0; i < KSPAN_NR_COUNTERS; i++)
+		to = kspan_put_number(to, kspan_counters_of(counts)[i]);
+
 	to = kspan_put_number(to, counted->nr_buckets);
 	for (uint32_t i = 0; i < counted->nr_buckets; i++) {
 		to = kspan_put_number(to, counted->buckets[i].index - after);
 		to = kspan_put_number(to, counted->buckets[i].count);
 		after = counted->buckets[i].index + 1;
 	}
-	return to;
+	return kspan_put_number(to, counted->is_short);
 }
 
-void kspan_entry_get_counted(struct kspan_wire *fields, struct kspan_counted *counted,
-			     struct kspan_counted_room *room)
+/* Counters that are newer than this program are skipped, and those that the file lacks are 0. */
+static void get_counts(struct kspan_wire *fields, uint32_t format, struct kspan_counts *counts)
 {
+	size_t nr_counters;
+
+	*counts = (struct kspan_counts){ .count = kspan_get_number(fields) };
+	counts->sum_low = kspan_get_number(fields);
+	counts->sum_high = kspan_get_number(fields);
+	counts->min = kspan_get_number(fields);
+	counts->max = kspan_get_number(fields);
+
+	nr_counters = format == 1 ? FORMAT_1_COUNTERS : kspan_get_at_most(fields, UINT8_MAX);
+	for (size_t i = 0; i < nr_counters; i++) {
+		uint64_t value = kspan_get_number(fields);
+
+		if (i < KSPAN_NR_COUNTERS)
+			kspan_counters_of(counts)[i] = value;
+	}
+}
+
+void kspan_entry_get_counted(struct kspan_wire *fields, uint32_t format,
+			     struct kspan_counted *counted, struct kspan_counted_room *room)
+{
+	const uint32_t most = format == 1 ? KSPAN_HIST_BUCKETS : KSPAN_HIST_LONG_BUCKETS;
 	uint32_t after = 0;
 
-	counted->counts = &room->counts;
-	counted->buckets = room->buckets;
+	*counted = (struct kspan_counted){ .counts = &room->counts, .buckets = room->buckets };
 	counted->site = kspan_get_at_most(fields, UINT32_MAX);
 	counted->cpu = kspan_get_at_most(fields, UINT16_MAX);
-	for (size_t i = 0; i < ARRAY_SIZE(count_offsets); i++)
-		*(__u64 *)((char *)&room->counts + count_offsets[i]) = kspan_get_number(fields);
-	counted->nr_buckets = kspan_get_at_most(fields, KSPAN_HIST_BUCKETS);
+	get_counts(fields, format, &room->counts);
+
+	counted->nr_buckets = kspan_get_at_most(fields, most);
 	for (uint32_t i = 0; i < counted->nr_buckets && !fields->bad; i++) {
-		room->buckets[i].index = after + kspan_get_at_most(fields, KSPAN_HIST_BUCKETS);
+		room->buckets[i].index = after + kspan_get_at_most(fields, most);
 		room->buckets[i].count = kspan_get_number(fields);
 		after = room->buckets[i].index + 1;
-		fields->bad |= after > KSPAN_HIST_BUCKETS;
+		fields->bad |= after > most;
 	}
+	counted->is_short = format == 1 ? kspan_counted_reaches_beyond(counted) :
+					  kspan_get_at_most(fields, 1);
 }
 
 uint8_t *kspan_entry_put_event(uint8_t *to, const struct kspan_event *event)
 {
+	if (event->type == KSPAN_EVENT_CUT)
+		return wrap(to, KSPAN_ENTRY_CUT,
+			    put_moment(to + FIELDS_AT, event->cut.clock, &event->cut.at));
 	if (event->type == KSPAN_EVENT_SITE)
 		return wrap(to, KSPAN_ENTRY_SITE, put_site(to + FIELDS_AT, &event->site));
 	if (event->type == KSPAN_EVENT_SLEEP_STACK)

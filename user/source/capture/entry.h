@@ -6,14 +6,14 @@
 #include <uapi/kspan_hist.h>
 
 #include "core/event.h"
-#include "core/facts.h"
+#include "core/run_info.h"
 #include "source/capture/wire.h"
 
 /* No entry that is written is longer. */
-#define KSPAN_ENTRY_BYTES ((size_t)16 << 10)
+#define KSPAN_ENTRY_BYTES ((size_t)20 << 10)
 
 enum kspan_entry_tag {
-	KSPAN_ENTRY_FACTS = 1,
+	KSPAN_ENTRY_INFO = 1,
 	KSPAN_ENTRY_SITE = 2,
 	KSPAN_ENTRY_STACK = 3,
 	KSPAN_ENTRY_COUNTED = 4,
@@ -22,28 +22,25 @@ enum kspan_entry_tag {
 	KSPAN_ENTRY_SLEEP_STACK = 7,
 };
 
-/* Each writes a whole entry, and returns the next byte. An event is a SITE, stack or COUNTED. */
-uint8_t *kspan_entry_put_facts(uint8_t *to, const struct kspan_facts *facts);
+/*
+ * Each writes a whole entry, and returns the next byte. An event is a SITE, stack, COUNTED or CUT.
+ */
+uint8_t *kspan_entry_put_info(uint8_t *to, const struct kspan_run_info *info);
 uint8_t *kspan_entry_put_event(uint8_t *to, const struct kspan_event *event);
-uint8_t *kspan_entry_put_cut(uint8_t *to, const struct kspan_clock *clock,
-			     const struct kspan_anchor *at);
 uint8_t *kspan_entry_put_end(uint8_t *to);
-
-/* Steps over the next entry. Returns its tag, and its fields for the functions below. */
-uint64_t kspan_entry_next(struct kspan_wire *block, struct kspan_wire *fields);
 
 /* What a COUNTED event points to. */
 struct kspan_counted_room {
 	struct kspan_counts counts;
-	struct kspan_bucket buckets[KSPAN_HIST_BUCKETS];
+	struct kspan_bucket buckets[KSPAN_HIST_LONG_BUCKETS];
 };
 
 /* Each ignores fields that are newer than this program, and sets @fields->bad on failure. */
-void kspan_entry_get_facts(struct kspan_wire *fields, struct kspan_facts *facts);
-void kspan_entry_get_cut(struct kspan_wire *fields, struct kspan_facts *facts);
-void kspan_entry_get_site(struct kspan_wire *fields, struct kspan_site *site);
+void kspan_entry_get_info(struct kspan_wire *fields, struct kspan_run_info *info);
+void kspan_entry_get_cut(struct kspan_wire *fields, struct kspan_run_info *info);
+void kspan_entry_get_site(struct kspan_wire *fields, struct kspan_site_info *site);
 void kspan_entry_get_stack(struct kspan_wire *fields, struct kspan_stack *stack);
-void kspan_entry_get_counted(struct kspan_wire *fields, struct kspan_counted *counted,
-			     struct kspan_counted_room *room);
+void kspan_entry_get_counted(struct kspan_wire *fields, uint32_t format,
+			     struct kspan_counted *counted, struct kspan_counted_room *room);
 
 #endif /* KSPAN_SOURCE_CAPTURE_ENTRY_H */

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "core/merge.h"
 #include "source/capture/entry.h"
-#include "source/capture/timeline.h"
+#include "source/capture/merge.h"
+#include "source/capture/packed.h"
 
 /* A MARK only lets a replay sort in bounded memory, so few are kept. */
 #define MARKS_PER_SECOND 50
@@ -15,9 +15,9 @@ struct kspan_recorder {
 	struct kspan_block_writer blocks;
 	struct kspan_merge merge;
 	struct kspan_idmap sites;	/* as last written */
-	uint64_t mark;			/* likewise */
+	uint64_t mark;			/* the last one that was written */
 	uint64_t mark_spacing;
-	struct kspan_timeline_writer timeline;
+	struct kspan_packed_writer timeline;
 	uint8_t *next;
 	uint8_t entries[KSPAN_BLOCK_BYTES];
 };
@@ -35,13 +35,13 @@ static int write_entries(struct kspan_recorder *recorder)
 /* The entries go first, since the timeline names sites and stacks. */
 static int write_all(struct kspan_recorder *recorder)
 {
-	struct kspan_timeline_writer *timeline = &recorder->timeline;
+	struct kspan_packed_writer *timeline = &recorder->timeline;
 	int err = write_entries(recorder);
 
 	if (!err && timeline->nr_events)
 		err = kspan_block_write(&recorder->blocks, KSPAN_BLOCK_EVENTS, timeline->bytes,
 					timeline->next - timeline->bytes);
-	kspan_timeline_begin(timeline);
+	kspan_packed_begin(timeline);
 	return err;
 }
 
@@ -51,14 +51,15 @@ static int add_to_timeline(void *self, const struct kspan_event *events, size_t 
 	int err = 0;
 
 	for (size_t done = 0; done < len && !err;) {
-		done += kspan_timeline_put(&recorder->timeline, events + done, len - done);
-		if (kspan_timeline_full(&recorder->timeline))
+		done += kspan_packed_put(&recorder->timeline, events + done, len - done);
+		if (kspan_packed_full(&recorder->timeline))
 			err = write_all(recorder);
 	}
 	return err;
 }
 
-int kspan_recorder_open(struct kspan_recorder **opened, FILE *out, const struct kspan_facts *facts)
+int kspan_recorder_open(struct kspan_recorder **opened, FILE *out,
+			const struct kspan_run_info *info)
 {
 	struct kspan_recorder *recorder = calloc(1, sizeof(*recorder));
 	int err;
@@ -68,13 +69,13 @@ int kspan_recorder_open(struct kspan_recorder **opened, FILE *out, const struct 
 		return -ENOMEM;
 	recorder->blocks.out = out;
 	recorder->merge = (struct kspan_merge){
-		.origin = facts->begin.cycles,
+		.origin = info->begin.cycles,
 		.take = add_to_timeline,
 		.self = recorder,
 	};
-	recorder->mark = facts->begin.cycles;
-	recorder->mark_spacing = facts->clock.hz / MARKS_PER_SECOND;
-	recorder->next = kspan_entry_put_facts(recorder->entries, facts);
+	recorder->mark = info->begin.cycles;
+	recorder->mark_spacing = info->clock.hz / MARKS_PER_SECOND;
+	recorder->next = kspan_entry_put_info(recorder->entries, info);
 	err = kspan_block_begin(&recorder->blocks);
 	return err ? err : write_all(recorder);
 }
@@ -101,8 +102,8 @@ static int add_entry(struct kspan_recorder *recorder, const struct kspan_event *
 /* Every cut tells of every site, but few have changed. */
 static int add_site(struct kspan_recorder *recorder, const struct kspan_event *event)
 {
-	const struct kspan_site *site = &event->site;
-	struct kspan_site *copy, *last = kspan_idmap_get(&recorder->sites, site->id);
+	const struct kspan_site_info *site = &event->site;
+	struct kspan_site_info *copy, *last = kspan_idmap_get(&recorder->sites, site->id);
 	int err;
 
 	if (last && last->flags == site->flags && last->in_flight == site->in_flight &&
@@ -140,9 +141,12 @@ int kspan_recorder_add(struct kspan_recorder *recorder, const struct kspan_event
 	case KSPAN_EVENT_SLEEP_STACK:
 	case KSPAN_EVENT_COUNTED:
 		return add_entry(recorder, event);
-	default:
-		return 0;
+	case KSPAN_EVENT_CUT:
+		return add_entry(recorder, event) ?: write_all(recorder);
+	case KSPAN_EVENT_UNKNOWN:
+		break;
 	}
+	return 0;
 }
 
 int kspan_recorder_add_spans(struct kspan_recorder *recorder, const struct kspan_event *spans,
@@ -151,10 +155,8 @@ int kspan_recorder_add_spans(struct kspan_recorder *recorder, const struct kspan
 	return kspan_merge_push(&recorder->merge, spans, len);
 }
 
-int kspan_recorder_cut(struct kspan_recorder *recorder, const struct kspan_clock *clock,
-		       const struct kspan_anchor *at)
+int kspan_recorder_flush(struct kspan_recorder *recorder)
 {
-	recorder->next = kspan_entry_put_cut(recorder->next, clock, at);
 	return write_all(recorder);
 }
 

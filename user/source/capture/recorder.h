@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Writing a capture. Functions return 0 or a negative errno; write errors are left in the file. */
+/* Writes a capture. Functions return 0 or a negative errno; write errors are left in the file. */
 #ifndef KSPAN_SOURCE_CAPTURE_RECORDER_H
 #define KSPAN_SOURCE_CAPTURE_RECORDER_H
 
 #include <stdio.h>
 
 #include "core/event.h"
-#include "core/facts.h"
+#include "core/run_info.h"
 
 struct kspan_recorder;
 
-/* Writes the header and @facts. Always close. */
+/* Writes the header and @info. Always close. */
 int kspan_recorder_open(struct kspan_recorder **opened, FILE *out,
-			const struct kspan_facts *facts);
+			const struct kspan_run_info *info);
 void kspan_recorder_close(struct kspan_recorder *recorder);
 
 /* Takes any event, in the order of the stream. */
@@ -22,9 +22,8 @@ int kspan_recorder_add(struct kspan_recorder *recorder, const struct kspan_event
 int kspan_recorder_add_spans(struct kspan_recorder *recorder, const struct kspan_event *spans,
 			     size_t len);
 
-/* Follows the COUNTED events of a cut. Writes all but the events that wait for a MARK. */
-int kspan_recorder_cut(struct kspan_recorder *recorder, const struct kspan_clock *clock,
-		       const struct kspan_anchor *at);
+/* Writes all but the events that are waiting for a MARK. A CUT does this too. */
+int kspan_recorder_flush(struct kspan_recorder *recorder);
 
 /* Writes the rest, and marks the capture as whole. */
 int kspan_recorder_finish(struct kspan_recorder *recorder);

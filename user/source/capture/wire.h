@@ -115,4 +115,31 @@ static inline uint64_t kspan_peek_fixed(const uint8_t *from, unsigned int width)
 	return le64toh(number) & (UINT64_MAX >> (64 - 8 * width));
 }
 
+/* The space to leave for a length that kspan_put_length() will fill in. */
+#define KSPAN_WIRE_LENGTH_BYTES 3
+
+/*
+ * Puts the length of some fields at @to, and moves them up behind it. They were written from
+ * @to + KSPAN_WIRE_LENGTH_BYTES to @end.
+ */
+static inline uint8_t *kspan_put_length(uint8_t *to, const uint8_t *end)
+{
+	const uint8_t *fields = to + KSPAN_WIRE_LENGTH_BYTES;
+	size_t len = end - fields;
+
+	return (uint8_t *)memmove(kspan_put_number(to, len), fields, len) + len;
+}
+
+/* Steps over a length and that many bytes, and returns those. The caller need not use them all. */
+static inline struct kspan_wire kspan_get_fields(struct kspan_wire *wire)
+{
+	uint64_t len = kspan_get_number(wire);
+
+	wire->bad |= len > (uint64_t)(wire->end - wire->next);
+	if (wire->bad)
+		len = 0;
+	wire->next += len;
+	return (struct kspan_wire){ wire->next - len, wire->next, wire->bad };
+}
+
 #endif /* KSPAN_SOURCE_CAPTURE_WIRE_H */

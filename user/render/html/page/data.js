@@ -28,7 +28,7 @@
  * @property {number} site
  * @property {string} [who] its thread or interrupt; absent if it belongs to neither
  * @property {number} cpu
- * @property {number} at from the beginning of the scene's slow span
+ * @property {number} at from the beginning of the timeline's slow span
  * @property {number} extent
  * @property {number} [length] if it is less than the extent
  * @property {string} [value]
@@ -41,7 +41,7 @@
  * @property {number} nr_stretches drawn or not
  * @property {{share: string, at: number, extent: number, text: string}[]} stretches not spent running
  *
- * @typedef {object} Scene
+ * @typedef {object} Surroundings
  * @property {string} origin when the slow span began
  * @property {number} from
  * @property {number} to
@@ -54,8 +54,8 @@
  *
  * @typedef {object} Report
  * @property {string} host
- * @property {string} facts
- * @property {string} trust
+ * @property {string} recorded
+ * @property {string} clock
  * @property {string} notices
  * @property {boolean} stats_only
  * @property {number} begin
@@ -64,13 +64,13 @@
  * @property {number} nr_sites
  * @property {Site[]} sites
  * @property {number[]} bucket_edges
- * @property {{site: number, buckets: number[]}[]} histograms index, count, index...
+ * @property {{site: number, beyond: number, buckets: number[]}[]} histograms index, count, index...
  * @property {number[]} row_edges
  * @property {number} columns
  * @property {{site: number, cells: number[]}[]} heatmaps column, row, count, column...
  * @property {Frame[]} frames
  * @property {number} frames_left_out
- * @property {Scene[]} scenes
+ * @property {Surroundings[]} timelines
  * @property {{id: number, name: string}[]} names of sites that the table lacks
  */
 

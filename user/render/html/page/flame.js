@@ -67,7 +67,7 @@ class FlameGraph {
 		const parent = emptied("flame"), width = parent.clientWidth;
 
 		if (!report.frames.length)
-			return sayMissing(parent, report.scenes.length ? "Only scopes nest, and none was recorded." : NO_SPANS);
+			return sayMissing(parent, report.timelines.length ? "Only scopes nest, and none was recorded." : NO_SPANS);
 
 		const svg = draw(parent, "svg", {width, role: "img", "aria-label": "Flame graph"});
 

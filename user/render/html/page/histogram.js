@@ -6,14 +6,26 @@ const FINE_BUCKETS = 32;
 
 /** @typedef {{index: number, low: number, high: number, count: number}} Bucket */
 
+/** @param {Site} site */
+function histogramOf(site)
+{
+	return report.histograms.find(histogram => histogram.site === site.id);
+}
+
+/** The lower bounds of the site's buckets, up to the one that has no upper bound. @param {Site} site */
+function edgesOf(site)
+{
+	return report.bucket_edges.slice(0, (histogramOf(site)?.beyond ?? Infinity) + 1);
+}
+
 /**
  * The buckets that are in use, cut to the site's extremes. The last has no other upper bound.
  * @param {Site} site @returns {Bucket[]}
  */
 function bucketsOf(site)
 {
-	const pairs = report.histograms.find(histogram => histogram.site === site.id)?.buckets ?? [];
-	const edges = report.bucket_edges, max = figure(site, "Max") ?? 0;
+	const pairs = histogramOf(site)?.buckets ?? [];
+	const edges = edgesOf(site), max = figure(site, "Max") ?? 0;
 
 	return Array.from({length: pairs.length / 2}, (_, i) => ({
 		index: pairs[2 * i],
@@ -26,11 +38,11 @@ function bucketsOf(site)
 /**
  * Joins whole buckets into bars of about one width, so that each span is in one bar. A bar's
  * height is its count over its true width, or the bars would beat against the buckets like a comb.
- * @param {Bucket[]} buckets @param {Scale} x @param {number} width of a bar
+ * @param {Site} site @param {Bucket[]} buckets @param {Scale} x @param {number} width of a bar
  */
-function barsOf(buckets, x, width)
+function barsOf(site, buckets, x, width)
 {
-	const edges = report.bucket_edges, last = buckets[buckets.length - 1];
+	const edges = edgesOf(site), last = buckets[buckets.length - 1];
 	const edge = (/** @type {number} */ i) => x.at(edges[i] ?? last.high);
 	const place = (/** @type {number} */ i) => Math.floor((edge(i) + edge(i + 1)) / 2 / width);
 	/** @type {{low: number, high: number, count: number, first: number, end: number}[]} */
@@ -67,7 +79,7 @@ function drawHistogram(parent, site, buckets)
 {
 	const plot = newPlot(parent, 180, "Histogram"), {svg, left, right, top, bottom} = plot;
 	const [low, high] = logRange(buckets[0].low, buckets[buckets.length - 1].high);
-	const x = logScale(low, high, left, right, 50), bars = barsOf(buckets, x, 7);
+	const x = logScale(low, high, left, right, 50), bars = barsOf(site, buckets, x, 7);
 	const y = linearScale(0, Math.max(...bars.map(bar => bar.density)), bottom, top, 28,
 			      count => count.toLocaleString("en-US", {notation: "compact"}));
 	let free = 0;

@@ -9,14 +9,14 @@ function linesOf(text)
 
 function showHeader()
 {
-	const [recorded, ...damage] = linesOf(report.facts), [clock, ...doubts] = linesOf(report.trust);
+	const [recorded, ...damage] = linesOf(report.recorded), [clock, ...doubts] = linesOf(report.clock);
 	const notices = [...damage, ...doubts, ...linesOf(report.notices)];
 
 	document.title = `kspan report: ${report.host}`;
 	byId("headline").textContent =
 		`${counted(report.nr_spans, "span")} at ${counted(report.nr_sites, "site")} in ${duration(report.duration)}`;
-	add(byId("facts"), "p", {}, recorded);
-	add(byId("facts"), "p", {}, clock);
+	add(byId("run-info"), "p", {}, recorded);
+	add(byId("run-info"), "p", {}, clock);
 	if (report.sites.length < report.nr_sites)
 		notices.push(`Thinned to the first ${number(report.sites.length)} of ${number(report.nr_sites)} sites, ` +
 			     `${SIZE_LIMIT}. Choose others with a selector or --sort.`);
@@ -53,7 +53,7 @@ function showSite(site)
 function showPage()
 {
 	const table = new Table(showSite), flame = new FlameGraph();
-	const timeline = report.scenes.length ? new Timeline() : null;
+	const timeline = report.timelines.length ? new Timeline() : null;
 	const redraw = () => {
 		showSite(table.chosen);
 		flame.show();

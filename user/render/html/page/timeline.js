@@ -3,8 +3,8 @@
 
 /** @typedef {{name: string, rows: Span[][], lines: Line[]}} Lane */
 
-/** @param {Scene} scene @returns {Lane[]} with the slow span's first */
-function lanesOf(scene)
+/** @param {Surroundings} around @returns {Lane[]} with the slow span's first */
+function lanesOf(around)
 {
 	/** @type {Map<string, Lane>} */
 	const lanes = new Map();
@@ -14,8 +14,8 @@ function lanesOf(scene)
 		lanes.set(key, lane);
 		return lane;
 	};
-	const slowLane = laneOf(scene.slow), alone = !scene.slow.who;
-	const spans = alone ? [...scene.spans] : [scene.slow, ...scene.spans];
+	const slowLane = laneOf(around.slow), alone = !around.slow.who;
+	const spans = alone ? [...around.spans] : [around.slow, ...around.spans];
 
 	/* Parents come first, so the first free row is the one under the parent. */
 	for (const span of spans.sort((a, b) => a.at - b.at || b.extent - a.extent)) {
@@ -28,8 +28,8 @@ function lanesOf(scene)
 			rows.push([span]);
 	}
 	if (alone)
-		slowLane.rows.unshift([scene.slow]);
-	scene.lines.forEach(line => laneOf(line).lines.push(line));
+		slowLane.rows.unshift([around.slow]);
+	around.lines.forEach(line => laneOf(line).lines.push(line));
 	return [...lanes.values()];
 }
 
@@ -57,22 +57,22 @@ function whyText({unexplained, shares, stretches, nr_stretches})
 class Timeline {
 	constructor()
 	{
-		const menu = /** @type {HTMLSelectElement} */ (byId("scene")), view = byId("timeline");
+		const menu = /** @type {HTMLSelectElement} */ (byId("outlier")), view = byId("timeline");
 
-		this.scene = report.scenes[0];
+		this.shown = report.timelines[0];
 		this.lanes = /** @type {Lane[]} */ ([]);
 		this.from = this.to = this.left = this.right = 0;
 
-		for (const {slow, origin} of report.scenes)
+		for (const {slow, origin} of report.timelines)
 			add(menu, "option", {}, `${fitted(spanTitle(slow), 560)}, at ${instant(origin, 0)}`);
-		menu.onchange = () => this.open(report.scenes[menu.selectedIndex]);
+		menu.onchange = () => this.open(report.timelines[menu.selectedIndex]);
 		byId("zoom-in").onclick = () => this.zoom(0.5);
 		byId("zoom-out").onclick = () => this.zoom(2);
 		byId("zoom-reset").onclick = () => this.zoom(Infinity);
 		view.addEventListener("wheel", event => this.onWheel(event), {passive: false});
 		view.onkeydown = event => this.onKey(event);
 		view.onpointerdown = event => this.onGrab(event);
-		this.open(this.scene);
+		this.open(this.shown);
 	}
 
 	/** @param {WheelEvent} event */
@@ -114,7 +114,7 @@ class Timeline {
 	/** @param {number} from @param {number} length */
 	moveTo(from, length)
 	{
-		this.from = Math.max(this.scene.from, Math.min(from, this.scene.to - length));
+		this.from = Math.max(this.shown.from, Math.min(from, this.shown.to - length));
 		this.to = this.from + length;
 		this.show();
 	}
@@ -128,22 +128,22 @@ class Timeline {
 	/** @param {number} factor @param {number} pivot the place that stays still, from 0 to 1 */
 	zoom(factor, pivot = 0.5)
 	{
-		const whole = this.scene.to - this.scene.from, was = this.to - this.from;
+		const whole = this.shown.to - this.shown.from, was = this.to - this.from;
 		const length = Math.min(Math.max(was * factor, 1000, whole / 1e9), whole);
 
 		this.moveTo(this.from + pivot * (was - length), length);
 	}
 
-	/** @param {Scene} scene */
-	open(scene)
+	/** @param {Surroundings} around */
+	open(around)
 	{
-		const notes = emptied("timeline-notes"), {spans, lines, nr_spans, nr_lines} = scene;
+		const notes = emptied("timeline-notes"), {spans, lines, nr_spans, nr_lines} = around;
 
-		this.scene = scene;
-		this.lanes = lanesOf(scene);
-		add(notes, "p", {}, `Times count from the start of the outlined span, ${instant(scene.origin, 0)} into the run.`);
-		if (scene.why)
-			add(notes, "p", {id: "why"}, whyText(scene.why));
+		this.shown = around;
+		this.lanes = lanesOf(around);
+		add(notes, "p", {}, `Times count from the start of the outlined span, ${instant(around.origin, 0)} into the run.`);
+		if (around.why)
+			add(notes, "p", {id: "why"}, whyText(around.why));
 		if (spans.length < nr_spans)
 			add(notes, "p", {class: "notice"}, `Thinned to ${number(spans.length)} of the ${number(nr_spans)} ` +
 			    "spans around it: those of its own thread first, then the longest.");
@@ -155,14 +155,14 @@ class Timeline {
 
 		for (const {at, who, site, text} of [...lines].sort((a, b) => a.at - b.at))
 			add(log, "p", {}, `${at > 0 ? "+" : ""}${duration(at)} ${who} ${siteName(site)}] ${text}`);
-		this.moveTo(scene.from, scene.to - scene.from);
+		this.moveTo(around.from, around.to - around.from);
 	}
 
 	/** @param {SVGElement} svg @param {Scale} x @param {number} y @param {Span} span */
 	drawSpan(svg, x, y, span)
 	{
 		const from = Math.max(x.at(span.at), this.left), to = Math.min(x.at(span.at + span.extent), this.right);
-		const look = {style: siteStyle(span.site), class: span === this.scene.slow ? "box slow" : "box"};
+		const look = {style: siteStyle(span.site), class: span === this.shown.slow ? "box slow" : "box"};
 		const name = span.who ? shortName(span.site) : "";
 
 		if (to < from)
@@ -170,7 +170,7 @@ class Timeline {
 		tips.set(drawBox(svg, from, y, to - from, name, span.length ?? span.extent, look), () => [
 			spanTitle(span),
 			span.length === undefined ? "" : `in laps, over ${duration(span.extent)}`,
-			`began at ${instant(this.scene.origin, span.at)}, ended on cpu${span.cpu}`,
+			`began at ${instant(this.shown.origin, span.at)}, ended on cpu${span.cpu}`,
 			span.value ? `value ${span.value}` : "",
 		].filter(Boolean).join("\n"));
 	}
@@ -194,7 +194,7 @@ class Timeline {
 	/** @param {SVGElement} svg @param {Scale} x @param {number} y @returns {number} the next y */
 	drawWhy(svg, x, y)
 	{
-		const {why, slow} = this.scene;
+		const {why, slow} = this.shown;
 
 		if (!why || why.unexplained)
 			return y;
@@ -229,7 +229,7 @@ class Timeline {
 		svg.replaceChildren();
 
 		const x = linearScale(this.from, this.to, this.left, this.right, 90);
-		const [from, to] = [0, this.scene.slow.extent].map(at => Math.max(this.left, Math.min(x.at(at), this.right)));
+		const [from, to] = [0, this.shown.slow.extent].map(at => Math.max(this.left, Math.min(x.at(at), this.right)));
 
 		draw(svg, "rect", {class: "band", x: from, y: ROW, width: to - from, height: "100%"});
 		for (const tick of x.ticks) {

@@ -19,7 +19,7 @@
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_tracing.h>
 
-#include "source/bpf/probe_abi.h"
+#include "source/bpf/programs/probe.h"
 #include "source/bpf/programs/context.h"
 
 #define SET_BITS	12
@@ -64,7 +64,10 @@ struct set {
 	struct call calls[WAYS];
 };
 
-/* Not a hash map, which takes a lock, and so is slower and fails under an interrupt. */
+/*
+ * This is not a BPF hash map, since that takes a lock, and so is slower and fails under an
+ * interrupt.
+ */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(max_entries, 1 << SET_BITS);
@@ -85,7 +88,7 @@ struct {
 const volatile struct {
 	__u64 min_cycles;
 	__u32 cycles_per_ns;
-	__u32 fraction;			/* of that, times 2^32 */
+	__u32 fraction;			/* the fractional part, times 2^32 */
 	__u32 sample;
 	__u32 streams;
 } setup = {};
@@ -169,7 +172,7 @@ static __always_inline bool take_mark(__u32 cookie)
 	return mark;
 }
 
-/* An interrupt that lands on the loader is not its doing. */
+/* A call in an interrupt that lands on the loader is not the loader's own. */
 static __always_inline bool is_own_call(void)
 {
 	return bpf_get_current_pid_tgid() >> 32 == own_pid &&
@@ -258,15 +261,15 @@ static __always_inline void raise_to(__u64 *most, __u64 value)
 	}
 }
 
-/* As kspan_hist_index(). BPF cannot count leading zeroes. */
+/* As kspan_hist_long_index(). BPF cannot count leading zeroes. */
 static __always_inline __u64 bucket_of(__u64 cycles)
 {
 	__u64 shift = 0;
 
-	if (cycles >= KSPAN_HIST_TOP_CYCLES)
-		return KSPAN_HIST_BEYOND;
+	if (cycles >= KSPAN_HIST_LONG_CYCLES)
+		return KSPAN_HIST_LONG_BEYOND;
 #pragma unroll
-	for (int step = 16; step; step /= 2) {
+	for (int step = 32; step; step /= 2) {
 		__u64 by = ((KSPAN_HIST_STEPS - 1 - (cycles >> step)) >> 63) * step;
 
 		cycles >>= by;
@@ -316,7 +319,7 @@ static __always_inline int leave(__u64 frame, __u32 cookie, bool is_spare)
 		 ((ns & 0xffffffff) * setup.fraction >> 32);
 	bucket = bucket_of(cycles);
 	barrier_var(bucket);
-	if (bucket < KSPAN_HIST_BUCKETS)
+	if (bucket < KSPAN_HIST_LONG_BUCKETS)
 		__sync_fetch_and_add(&bank->buckets[bucket], 1);
 	__sync_fetch_and_add(&bank->sum, cycles);
 	raise_to(&bank->max, cycles);

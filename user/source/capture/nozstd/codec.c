@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Zstandard frames, as in RFC 8878, whose blocks are not compressed. */
-#include "source/capture/codec.h"
+#include "source/capture/block.h"
 
 #include <errno.h>
 #include <stdbool.h>

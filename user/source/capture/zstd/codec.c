@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "source/capture/codec.h"
+#include "source/capture/block.h"
 
 #include <errno.h>
 #include <zstd.h>

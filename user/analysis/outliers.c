@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/outliers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static int offer(void *self, const struct kspan_event *event)
+{
+	const struct kspan_span *span = &event->span;
+	struct kspan_outliers *outliers = self;
+	const struct kspan_stack *stack;
+	struct kspan_slowest *of_site;
+
+	if (event->type == KSPAN_EVENT_STACK)
+		return kspan_stack_cache_add(&outliers->stacks, &event->stack);
+	if (event->type != KSPAN_EVENT_SPAN)
+		return kspan_time_split_learn(&outliers->split, event);
+	if (!kspan_input_wants(outliers->input, event))
+		return 0;
+
+	stack = span->stack ? kspan_stack_cache_find(&outliers->stacks, span->stack) : NULL;
+	if (outliers->per_site) {
+		of_site = kspan_idmap_provide(&outliers->of_sites, span->site, sizeof(*of_site));
+		if (!of_site)
+			return -ENOMEM;
+		of_site->limit = outliers->per_site;
+		if (kspan_slowest_offer(of_site, span, stack))
+			return -ENOMEM;
+	}
+	return kspan_slowest_offer(&outliers->chosen, span, stack);
+}
+
+static struct kspan_slowest *slowest_of(const struct kspan_outliers *outliers, size_t entry)
+{
+	return kspan_idmap_get(&outliers->of_sites,
+			       outliers->input->summary.entries[entry]->site->id);
+}
+
+/* Deals out the room one rank at a time, so that no site loses its slowest to another's tenth. */
+static void share_room(const struct kspan_outliers *outliers, size_t *quotas)
+{
+	size_t room = outliers->limit, before = 0;
+
+	for (size_t rank = 0; room != before; rank++) {
+		before = room;
+		for (size_t i = 0; i < outliers->input->summary.nr_entries && room; i++) {
+			const struct kspan_slowest *of_site = slowest_of(outliers, i);
+
+			if (of_site && rank < of_site->offered && rank < of_site->limit) {
+				quotas[i]++;
+				room--;
+			}
+		}
+	}
+}
+
+/* Moves a site's slowest spans to the chosen, unless they are among the first @nr_overall. */
+static void choose_of_site(struct kspan_outliers *outliers, struct kspan_slowest *of_site,
+			   size_t quota, size_t nr_overall)
+{
+	bool wants_all = outliers->input->info->filter.has_threshold;
+	struct kspan_slowest *chosen = &outliers->chosen;
+
+	kspan_slowest_rank(of_site);
+	outliers->left_out += (wants_all ? of_site->offered : of_site->nr_spans) - quota;
+	for (size_t rank = 0; rank < quota && chosen->nr_spans < outliers->limit; rank++) {
+		struct kspan_slow *slow = &of_site->spans[rank];
+		bool is_new = true;
+
+		for (size_t i = 0; i < nr_overall; i++)
+			is_new &= !kspan_span_is_same(&chosen->spans[i].span, &slow->span);
+		if (!is_new)
+			continue;
+		chosen->spans[chosen->nr_spans++] = *slow;
+		slow->stack = NULL;
+	}
+}
+
+static int choose(void *self)
+{
+	struct kspan_outliers *outliers = self;
+	struct kspan_slowest *chosen = &outliers->chosen;
+	size_t nr_sites = outliers->input->summary.nr_entries, nr_overall, *quotas;
+	struct kspan_slow *spans;
+
+	kspan_slowest_rank(chosen);
+	if (!outliers->per_site)
+		return 0;
+	nr_overall = chosen->nr_spans;
+
+	spans = reallocarray(chosen->spans, outliers->limit, sizeof(*spans));
+	if (!spans)
+		return -ENOMEM;
+	chosen->spans = spans;
+	quotas = calloc(nr_sites + 1, sizeof(*quotas));
+	if (!quotas)
+		return -ENOMEM;
+
+	share_room(outliers, quotas);
+	for (size_t i = 0; i < nr_sites; i++)
+		if (slowest_of(outliers, i))
+			choose_of_site(outliers, slowest_of(outliers, i), quotas[i], nr_overall);
+	free(quotas);
+	return 0;
+}
+
+static int begin_split(void *self)
+{
+	struct kspan_outliers *outliers = self;
+
+	for (size_t i = 0; i < outliers->chosen.nr_spans; i++)
+		if (kspan_time_split_pick(&outliers->split, &outliers->chosen.spans[i].span))
+			return -ENOMEM;
+	return kspan_time_split_begin(&outliers->split, outliers->input->info->damage);
+}
+
+static int follow_threads(void *self, const struct kspan_event *event)
+{
+	return kspan_time_split_follow(&((struct kspan_outliers *)self)->split, event);
+}
+
+static int end_split(void *self)
+{
+	struct kspan_outliers *outliers = self;
+
+	return kspan_time_split_finish(&outliers->split) ?: kspan_time_split_sum(&outliers->split);
+}
+
+void kspan_outliers_attach(struct kspan_outliers *outliers, struct kspan_input *input)
+{
+	outliers->input = input;
+	outliers->chosen.limit = outliers->overall;
+	outliers->split.origin = input->info->begin.cycles;
+
+	kspan_input_add(input, (struct kspan_pass){ KSPAN_SWEEP_FIRST, outliers, .take = offer,
+						    .end = choose });
+	if (input->info->has_sched)
+		kspan_input_add(input, (struct kspan_pass){ KSPAN_SWEEP_FORWARD, outliers,
+				.begin = begin_split, .take = follow_threads, .end = end_split });
+}
+
+static int begin_inside(void *self)
+{
+	return kspan_slowest_index(&((struct kspan_outliers *)self)->chosen);
+}
+
+/* What was not selected is shown too, since it may be why the span was slow. */
+static int take_inside(void *self, const struct kspan_event *event)
+{
+	struct kspan_outliers *outliers = self;
+	const struct kspan_site_info *site = kspan_input_site_of(outliers->input, event);
+
+	return site ? kspan_slowest_fill(&outliers->chosen, site, event) : 0;
+}
+
+static int end_inside(void *self)
+{
+	kspan_slowest_finish(&((struct kspan_outliers *)self)->chosen);
+	return 0;
+}
+
+void kspan_outliers_look_inside(struct kspan_outliers *outliers)
+{
+	kspan_input_add(outliers->input, (struct kspan_pass){ KSPAN_SWEEP_BACKWARD, outliers,
+			.begin = begin_inside, .take = take_inside, .end = end_inside });
+}
+
+static void destroy_slowest(void *slowest)
+{
+	kspan_slowest_clear(slowest);
+	free(slowest);
+}
+
+void kspan_outliers_clear(struct kspan_outliers *outliers)
+{
+	kspan_slowest_clear(&outliers->chosen);
+	kspan_time_split_clear(&outliers->split);
+	kspan_idmap_clear(&outliers->of_sites, destroy_slowest);
+	kspan_stack_cache_clear(&outliers->stacks);
+}

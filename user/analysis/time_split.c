@@ -1,0 +1,420 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Replays the scheduler's and the interrupts' events over the chosen spans.
+ *
+ * Each span has a small state machine for its thread: running, asleep or waiting for a CPU, with
+ * any softirq and hardirq on top. Every event that concerns the thread charges the time since the
+ * last one to the state that it was in. Time in a gap of the events is unknown.
+ */
+#include "analysis/time_split.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "core/event.h"
+#include "core/macros.h"
+
+/* Past this many, the last grows to cover the rest. */
+#define MAX_GAPS 65536
+
+/* From the origin. */
+struct kspan_time_split_gap {
+	int64_t begin;
+	int64_t end;
+};
+
+struct kspan_time_split_thread {
+	uint64_t key;
+	int64_t begin;			/* of @first, for sorting */
+	struct kspan_explained *first;
+};
+
+static int compare(int64_t a, int64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int add_gap(struct kspan_time_split *split, int64_t begin, int64_t end)
+{
+	struct kspan_time_split_gap *gaps, *last;
+
+	if (split->nr_gaps < MAX_GAPS) {
+		gaps = kspan_array_grow(split->gaps, split->nr_gaps, &split->gaps_room,
+					sizeof(*gaps));
+		if (!gaps)
+			return -ENOMEM;
+		split->gaps = gaps;
+		gaps[split->nr_gaps++] = (struct kspan_time_split_gap){ begin, end };
+	}
+	last = &split->gaps[split->nr_gaps - 1];
+	last->begin = begin < last->begin ? begin : last->begin;
+	last->end = end > last->end ? end : last->end;
+	return 0;
+}
+
+int kspan_time_split_learn(struct kspan_time_split *split, const struct kspan_event *event)
+{
+	const struct kspan_sched *sched = &event->sched;
+
+	if (event->type == KSPAN_EVENT_SLEEP_STACK)
+		return kspan_stack_cache_add(&split->stacks, &event->stack);
+	if (event->type != KSPAN_EVENT_SCHED)
+		return 0;
+	split->nr_events++;
+	split->last_event = sched->at;
+	if (sched->kind != KSPAN_SCHED_GAP)
+		return 0;
+	return add_gap(split, (int64_t)(sched->at - sched->cycles - split->origin),
+		       (int64_t)(sched->at - split->origin));
+}
+
+static const char *obstacle(const struct kspan_span *span)
+{
+	if (span->flags & KSPAN_SPAN_CROSSED)
+		return "it crossed contexts, so it has no one thread";
+	if (span->laps)
+		return "it is a sum of laps, whose times are not kept";
+	if (!kspan_span_has_track(span))
+		return "its beginning was not seen, so it has no one thread";
+	return NULL;
+}
+
+int kspan_time_split_pick(struct kspan_time_split *split, const struct kspan_span *span)
+{
+	struct kspan_explained *spans;
+
+	spans = kspan_array_grow(split->spans, split->nr_spans, &split->spans_room, sizeof(*spans));
+	if (!spans)
+		return -ENOMEM;
+	split->spans = spans;
+	spans[split->nr_spans++] =
+		(struct kspan_explained){ .span = *span, .unexplained = obstacle(span) };
+	return 0;
+}
+
+/* The idle tasks all have tid 0, and never migrate. */
+static uint64_t key_of(uint32_t tid, uint16_t cpu)
+{
+	return tid ? tid : UINT64_C(1) << 32 | cpu;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+	const struct kspan_time_split_thread *one = a, *other = b;
+
+	return compare((int64_t)one->key, (int64_t)other->key);
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+	const struct kspan_time_split_thread *one = a, *other = b;
+
+	return one->key != other->key ? compare_keys(a, b) : compare(one->begin, other->begin);
+}
+
+static int compare_gaps(const void *a, const void *b)
+{
+	const struct kspan_time_split_gap *one = a, *other = b;
+
+	return compare(one->begin, other->begin);
+}
+
+static int index_threads(struct kspan_time_split *split)
+{
+	struct kspan_time_split_thread *threads = calloc(split->nr_spans + 1, sizeof(*threads));
+	struct kspan_explained *previous = NULL;
+	size_t len = 0;
+
+	if (!threads)
+		return -ENOMEM;
+	split->threads = threads;
+	for (size_t i = 0; i < split->nr_spans; i++) {
+		const struct kspan_span *span = &split->spans[i].span;
+
+		/* Nothing that we can see comes on top of a hardirq or an NMI. */
+		if (!split->spans[i].unexplained && span->writer.context <= KSPAN_CONTEXT_SOFTIRQ)
+			threads[len++] = (struct kspan_time_split_thread){
+				key_of(span->writer.tid, span->writer.cpu),
+				(int64_t)(span->begin - split->origin), &split->spans[i]
+			};
+	}
+	qsort(threads, len, sizeof(*threads), compare_threads);
+	for (size_t i = 0; i < len; i++) {
+		struct kspan_explained *span = threads[i].first;
+
+		if (previous && threads[split->nr_threads - 1].key == threads[i].key)
+			previous->next = span;
+		else
+			threads[split->nr_threads++] = threads[i];
+		previous = span;
+	}
+	return 0;
+}
+
+int kspan_time_split_begin(struct kspan_time_split *split, bool cut_short)
+{
+	int err = add_gap(split, INT64_MIN, 0);
+
+	if (!err && cut_short)
+		err = add_gap(split,
+			      split->nr_events ? (int64_t)(split->last_event - split->origin) : 0,
+			      INT64_MAX);
+	if (err)
+		return err;
+	/* With each end made the latest so far, one search finds any overlap. */
+	qsort(split->gaps, split->nr_gaps, sizeof(*split->gaps), compare_gaps);
+	for (size_t i = 1; i < split->nr_gaps; i++)
+		if (split->gaps[i].end < split->gaps[i - 1].end)
+			split->gaps[i].end = split->gaps[i - 1].end;
+	return index_threads(split);
+}
+
+static bool meets_a_gap(const struct kspan_time_split *split, uint64_t begin, uint64_t cycles)
+{
+	int64_t from = (int64_t)(begin - split->origin),
+		to = (int64_t)(begin + cycles - split->origin);
+	size_t low = 0, high = split->nr_gaps;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (split->gaps[middle].begin <= to)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && split->gaps[low - 1].end > from;
+}
+
+static int keep_stretch(struct kspan_explained *span, const struct kspan_stretch *stretch)
+{
+	struct kspan_stretch *place = span->stretches;
+
+	if (span->nr_stretches < KSPAN_WHY_STRETCHES) {
+		place = kspan_array_grow(place, span->nr_stretches, &span->stretches_room,
+					 sizeof(*place));
+		if (!place)
+			return -ENOMEM;
+		span->stretches = place;
+		place[span->nr_stretches++] = *stretch;
+		return 0;
+	}
+	span->stretches_left_out++;
+	for (size_t i = 1; i < span->nr_stretches; i++)
+		if (span->stretches[i].cause.cycles < place->cause.cycles)
+			place = &span->stretches[i];
+	if (stretch->cause.cycles > place->cause.cycles)
+		*place = *stretch;
+	return 0;
+}
+
+/* Charges the time up to @offset to the state that the thread was in. */
+static int advance(const struct kspan_time_split *split, struct kspan_explained *span,
+		   uint64_t offset)
+{
+	struct kspan_stretch stretch = { span->done, span->off_cpu };
+
+	if (offset <= span->done)
+		return 0;
+	if (!stretch.cause.share)
+		stretch.cause = span->hardirq.share ? span->hardirq : span->softirq;
+	/* Anything may have happened in a gap. The next event says where the thread is. */
+	if (meets_a_gap(split, span->span.begin + span->done, offset - span->done)) {
+		stretch.cause = (struct kspan_cause){ .share = KSPAN_SHARE_UNKNOWN };
+		span->off_cpu = stretch.cause;
+		span->hardirq = (struct kspan_cause){ 0 };
+		span->softirq = span->hardirq;
+	}
+	stretch.cause.cycles = offset - span->done;
+	span->cycles[stretch.cause.share] += stretch.cause.cycles;
+	span->done = offset;
+
+	if (stretch.cause.share == KSPAN_SHARE_RUNNING)
+		return 0;
+	if (stretch.cause.share != KSPAN_SHARE_UNKNOWN &&
+	    kspan_causes_add(&span->causes, &stretch.cause, &split->stacks))
+		return -ENOMEM;
+	return keep_stretch(span, &stretch);
+}
+
+static void blame(struct kspan_cause *cause, const struct kspan_sched *event, bool is_task)
+{
+	memcpy(cause->name, event->name, sizeof(cause->name));
+	cause->is_task = is_task;
+	cause->tid = is_task ? event->other : 0;
+}
+
+static void change_state(struct kspan_explained *span, const struct kspan_sched *event)
+{
+	/* A span's own softirq begins just outside it, which the clocks could blur. */
+	bool in_task = span->span.writer.context == KSPAN_CONTEXT_TASK;
+	struct kspan_cause cause = { 0 };
+
+	switch (event->kind) {
+	case KSPAN_SCHED_SLEEP:
+		cause.share = KSPAN_SHARE_ASLEEP;
+		cause.stack = event->stack;
+		break;
+	case KSPAN_SCHED_PREEMPT:
+		cause.share = KSPAN_SHARE_RUNNABLE;
+		blame(&cause, event, true);
+		break;
+	case KSPAN_SCHED_WAKE:
+		/* A task can be woken before it has left its CPU, and then never does. */
+		if (span->off_cpu.share != KSPAN_SHARE_ASLEEP)
+			return;
+		cause.share = KSPAN_SHARE_RUNNABLE;
+		break;
+	case KSPAN_SCHED_HARDIRQ:
+		span->hardirq.share = KSPAN_SHARE_HARDIRQ;
+		blame(&span->hardirq, event, false);
+		break;
+	case KSPAN_SCHED_HARDIRQ_END:
+		span->hardirq = cause;
+		break;
+	case KSPAN_SCHED_SOFTIRQ:
+		if (in_task) {
+			span->softirq.share = KSPAN_SHARE_SOFTIRQ;
+			blame(&span->softirq, event, false);
+		}
+		break;
+	case KSPAN_SCHED_SOFTIRQ_END:
+		span->softirq = cause;
+		break;
+	default:
+		return;
+	}
+	span->off_cpu = cause;
+}
+
+/* @arrives: the event puts this thread on a CPU. Otherwise it is the event's own. */
+static int follow_thread(struct kspan_time_split *split, uint64_t key,
+			 const struct kspan_sched *event, bool arrives)
+{
+	const struct kspan_time_split_thread wanted = { .key = key };
+	struct kspan_time_split_thread *thread =
+		bsearch(&wanted, split->threads, split->nr_threads, sizeof(wanted), compare_keys);
+
+	for (struct kspan_explained **link = thread ? &thread->first : NULL; link && *link;) {
+		struct kspan_explained *span = *link;
+		uint64_t offset = event->at - span->span.begin;
+
+		if ((int64_t)offset < 0)
+			break;
+		if (offset > span->span.cycles) {
+			*link = span->next;
+			continue;
+		}
+		if (event->kind == KSPAN_SCHED_WAKE && span->off_cpu.share == KSPAN_SHARE_ASLEEP) {
+			blame(&span->off_cpu, event, event->context == KSPAN_CONTEXT_TASK);
+			/*
+			 * The sleep ended when the waker set out to end it. If that was before
+			 * the thread had left its CPU, advance() finds no time to charge.
+			 */
+			offset -= event->cycles < offset ? event->cycles : offset;
+		}
+		if (advance(split, span, offset))
+			return -ENOMEM;
+		if (arrives)
+			span->off_cpu = (struct kspan_cause){ 0 };
+		else
+			change_state(span, event);
+		link = &span->next;
+	}
+	return 0;
+}
+
+int kspan_time_split_follow(struct kspan_time_split *split, const struct kspan_event *event)
+{
+	const struct kspan_sched *sched = &event->sched;
+	int err;
+
+	if (event->type != KSPAN_EVENT_SCHED || sched->kind >= KSPAN_SCHED_GAP)
+		return 0;
+	err = follow_thread(split, key_of(sched->tid, sched->cpu), sched, false);
+	if (!err && sched->kind <= KSPAN_SCHED_PREEMPT)
+		err = follow_thread(split, key_of(sched->other, sched->cpu), sched, true);
+	return err;
+}
+
+static int compare_stretches(const void *a, const void *b)
+{
+	const struct kspan_stretch *one = a, *other = b;
+
+	return compare((int64_t)one->offset, (int64_t)other->offset);
+}
+
+int kspan_time_split_finish(struct kspan_time_split *split)
+{
+	for (size_t i = 0; i < split->nr_spans; i++) {
+		struct kspan_explained *span = &split->spans[i];
+
+		/* A span ends on a CPU, so if we think otherwise, we have missed something. */
+		if (span->unexplained || span->off_cpu.share)
+			span->off_cpu = (struct kspan_cause){ .share = KSPAN_SHARE_UNKNOWN };
+		if (advance(split, span, span->span.cycles))
+			return -ENOMEM;
+		kspan_causes_rank(&span->causes, &split->stacks);
+		if (span->nr_stretches)
+			qsort(span->stretches, span->nr_stretches, sizeof(*span->stretches),
+			      compare_stretches);
+	}
+	return 0;
+}
+
+static int add_to_sum(const struct kspan_time_split *split, struct kspan_explained *sum,
+		      const struct kspan_explained *span)
+{
+	if (!sum->nr_summed++ || !span->unexplained)
+		sum->unexplained = span->unexplained;
+	sum->span.site = span->span.site;
+	sum->span.cycles += span->span.cycles;
+	for (enum kspan_share share = 0; share < KSPAN_NR_SHARES; share++)
+		sum->cycles[share] += span->cycles[share];
+	for (size_t i = 0; i < span->causes.len; i++)
+		if (kspan_causes_add(&sum->causes, &span->causes.items[i], &split->stacks))
+			return -ENOMEM;
+	return 0;
+}
+
+int kspan_time_split_sum(struct kspan_time_split *split)
+{
+	split->sums = calloc(split->nr_spans + 1, sizeof(*split->sums));
+	if (!split->sums)
+		return -ENOMEM;
+	for (size_t i = 0; i < split->nr_spans; i++) {
+		split->nr_sums += !i || split->spans[i].span.site != split->spans[i - 1].span.site;
+		if (add_to_sum(split, &split->sums[split->nr_sums - 1], &split->spans[i]))
+			return -ENOMEM;
+	}
+	for (size_t i = 0; i < split->nr_sums; i++)
+		kspan_causes_rank(&split->sums[i].causes, &split->stacks);
+	return 0;
+}
+
+int64_t kspan_explained_ps(const struct kspan_explained *explained, enum kspan_share share,
+			   const struct kspan_clock *clock)
+{
+	uint64_t before = 0;
+
+	for (unsigned int i = 0; i < share; i++)
+		before += explained->cycles[i];
+	return kspan_clock_to_ps(clock, before + explained->cycles[share]) -
+	       kspan_clock_to_ps(clock, before);
+}
+
+void kspan_time_split_clear(struct kspan_time_split *split)
+{
+	for (size_t i = 0; i < split->nr_spans; i++) {
+		kspan_causes_clear(&split->spans[i].causes);
+		free(split->spans[i].stretches);
+	}
+	for (size_t i = 0; i < split->nr_sums; i++)
+		kspan_causes_clear(&split->sums[i].causes);
+	free(split->spans);
+	free(split->sums);
+	free(split->gaps);
+	free(split->threads);
+	kspan_stack_cache_clear(&split->stacks);
+	*split = (struct kspan_time_split){ .origin = split->origin };
+}

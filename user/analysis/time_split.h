@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Where some spans' time went, by joining them with the scheduler's and the
+ * interrupts' events. One pass over the events learns the gaps and the stacks
+ * while the caller picks the spans. A second, forwards, follows their threads.
+ */
+#ifndef KSPAN_ANALYSIS_TIME_SPLIT_H
+#define KSPAN_ANALYSIS_TIME_SPLIT_H
+
+#include "core/clock.h"
+#include "core/stack_cache.h"
+
+/* What kept a thread from running, with the whole time of each cause. None is ever dropped. */
+
+enum kspan_share {
+	KSPAN_SHARE_RUNNING,
+	KSPAN_SHARE_ASLEEP,
+	KSPAN_SHARE_RUNNABLE,
+	KSPAN_SHARE_HARDIRQ,
+	KSPAN_SHARE_SOFTIRQ,
+	KSPAN_SHARE_UNKNOWN,
+	KSPAN_NR_SHARES,
+};
+
+const char *kspan_share_name(enum kspan_share share);
+
+/* Who woke it, who preempted it, or which interrupt hit it. */
+struct kspan_cause {
+	uint64_t cycles;
+	uint32_t stack;			/* at which it slept, or 0 */
+	uint32_t tid;
+	uint8_t share;			/* enum kspan_share */
+	bool is_task;			/* and so has a tid */
+	char name[KSPAN_SCHED_NAME_BYTES];	/* or empty */
+};
+
+/* A zeroed structure is empty. Until it is ranked, one cause may be in several items. */
+struct kspan_causes {
+	struct kspan_cause *items;
+	size_t len;
+	size_t room;
+};
+
+/*
+ * @stacks has those that the causes name, since one stack may have two ids. Returns 0 or -ENOMEM.
+ */
+int kspan_causes_add(struct kspan_causes *causes, const struct kspan_cause *more,
+		     const struct kspan_stack_cache *stacks);
+
+/* Leaves one item for each cause, with the largest first. */
+void kspan_causes_rank(struct kspan_causes *causes, const struct kspan_stack_cache *stacks);
+
+void kspan_causes_clear(struct kspan_causes *causes);
+
+#define KSPAN_WHY_SPANS		10000
+#define KSPAN_WHY_STRETCHES	64	/* the longest of a span are kept */
+
+/* Time that was not spent running, from the span's begin. */
+struct kspan_stretch {
+	uint64_t offset;
+	struct kspan_cause cause;
+};
+
+struct kspan_explained {
+	struct kspan_span span;
+	const char *unexplained;	/* why all of it is unknown, or NULL */
+	uint64_t cycles[KSPAN_NR_SHARES];	/* these add up to the span */
+	struct kspan_causes causes;
+	struct kspan_stretch *stretches;	/* in order, once finished */
+	size_t nr_stretches;
+	uint64_t stretches_left_out;
+	size_t nr_summed;		/* in a sum, how many spans it is of */
+
+	/* The thread's state at @done cycles into the span. */
+	uint64_t done;
+	struct kspan_cause off_cpu;	/* its share is RUNNING while it is on one */
+	struct kspan_cause hardirq;	/* its share is RUNNING outside an interrupt */
+	struct kspan_cause softirq;
+	size_t stretches_room;
+	struct kspan_explained *next;	/* of its thread, by begin, that is not yet done */
+};
+
+struct kspan_time_split_gap;
+struct kspan_time_split_thread;
+
+/* The caller sets @origin and zeroes the rest. Functions that return int give 0 or -ENOMEM. */
+struct kspan_time_split {
+	uint64_t origin;		/* the start of the run, before which nothing is known */
+	struct kspan_explained *spans;	/* in the order in which they were picked */
+	size_t nr_spans;
+	struct kspan_explained *sums;	/* of each site's spans, after kspan_time_split_sum() */
+	size_t nr_sums;
+	struct kspan_stack_cache stacks;
+	uint64_t nr_events;
+	uint64_t last_event;
+
+	size_t spans_room;
+	struct kspan_time_split_gap *gaps;
+	size_t nr_gaps;
+	size_t gaps_room;
+	struct kspan_time_split_thread *threads;
+	size_t nr_threads;
+};
+
+/* The first pass takes any event. The caller picks at most KSPAN_WHY_SPANS. */
+int kspan_time_split_learn(struct kspan_time_split *split, const struct kspan_event *event);
+int kspan_time_split_pick(struct kspan_time_split *split, const struct kspan_span *span);
+
+/* If the events were @cut_short, nothing is known past the last of them. */
+int kspan_time_split_begin(struct kspan_time_split *split, bool cut_short);
+int kspan_time_split_follow(struct kspan_time_split *split, const struct kspan_event *event);
+int kspan_time_split_finish(struct kspan_time_split *split);
+
+/* Then adds up each site's spans, which must have been picked one after another. */
+int kspan_time_split_sum(struct kspan_time_split *split);
+
+/* Rounded so that the shares add up to the span's own picoseconds. */
+int64_t kspan_explained_ps(const struct kspan_explained *explained, enum kspan_share share,
+			   const struct kspan_clock *clock);
+
+void kspan_time_split_clear(struct kspan_time_split *split);
+
+#endif /* KSPAN_ANALYSIS_TIME_SPLIT_H */

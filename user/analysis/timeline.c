@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/timeline.h"
+
+#include <errno.h>
+
+#include "core/event.h"
+#include "core/macros.h"
+
+#define RANK_OWN (UINT64_C(1) << 63)
+
+static int compare_ranks(const void *a, const void *b)
+{
+	const struct kspan_ranked_event *one = a, *other = b;
+
+	return (one->rank < other->rank) - (one->rank > other->rank);
+}
+
+static void cut_to(struct kspan_nearby *nearby, size_t len)
+{
+	while (nearby->len > len)
+		kspan_event_release(&nearby->items[--nearby->len].event);
+}
+
+static void keep_highest(struct kspan_nearby *nearby, size_t limit)
+{
+	if (nearby->len)
+		qsort(nearby->items, nearby->len, sizeof(*nearby->items), compare_ranks);
+	if (nearby->len <= limit)
+		return;
+	cut_to(nearby, limit);
+	nearby->least_rank = nearby->items[limit - 1].rank + 1;
+}
+
+static int offer(struct kspan_nearby *nearby, size_t limit, const struct kspan_event *event,
+		 uint64_t rank)
+{
+	struct kspan_ranked_event *items;
+
+	nearby->seen++;
+	if (rank < nearby->least_rank)
+		return 0;
+	if (nearby->len == 2 * limit)
+		keep_highest(nearby, limit);
+	items = kspan_array_grow(nearby->items, nearby->len, &nearby->room, sizeof(*items));
+	if (!items)
+		return -ENOMEM;
+	nearby->items = items;
+	items += nearby->len;
+	*items = (struct kspan_ranked_event){ .event = *event, .rank = rank };
+	if (event->type == KSPAN_EVENT_LOG && kspan_line_keep(&items->event.line))
+		return -ENOMEM;
+	nearby->len++;
+	return 0;
+}
+
+static uint64_t rank_of(const struct kspan_timeline *timeline, const struct kspan_writer *writer,
+			uint64_t merit)
+{
+	bool own = kspan_span_has_track(&timeline->slow) &&
+		   kspan_track_of(writer) == kspan_track_of(&timeline->slow.writer);
+
+	return (own ? RANK_OWN : 0) | (merit < RANK_OWN - 2 ? merit : RANK_OWN - 2);
+}
+
+static int add_line(struct kspan_timeline *timeline, const struct kspan_event *event)
+{
+	uint64_t before = event->line.at - timeline->slow.begin - timeline->when.begin;
+	uint64_t after = timeline->when.duration - before;
+
+	return offer(&timeline->lines, KSPAN_TIMELINE_LINES, event,
+		     rank_of(timeline, &event->line.writer, before < after ? before : after));
+}
+
+static int add_event(struct kspan_timeline *timeline, const struct kspan_event *event)
+{
+	if (event->type == KSPAN_EVENT_LOG)
+		return add_line(timeline, event);
+	if (kspan_span_is_same(&timeline->slow, &event->span))
+		return 0;
+	return offer(&timeline->spans, KSPAN_TIMELINE_SPANS, event,
+		     rank_of(timeline, &event->span.writer, event->span.extent));
+}
+
+static int begin(void *self)
+{
+	struct kspan_timelines *timelines = self;
+	const struct kspan_slowest *chosen = &timelines->outliers.chosen;
+
+	for (; timelines->len < chosen->nr_spans; timelines->len++) {
+		const struct kspan_span *slow = &chosen->spans[timelines->len].span;
+		/* This keeps the timeline within the range of a signed offset. */
+		int64_t extent = slow->extent < INT64_MAX / 2 ? (int64_t)slow->extent :
+								INT64_MAX / 2;
+		int64_t margin = extent / 4 + 1;
+
+		timelines->items[timelines->len] = (struct kspan_timeline){
+			.slow = *slow,
+			.when = kspan_timespan_from_ends(-margin, extent + margin),
+		};
+	}
+	return 0;
+}
+
+/* A timeline shows what was not selected too, since that may be why its span was slow. */
+static int take(void *self, const struct kspan_event *event)
+{
+	struct kspan_timelines *timelines = self;
+
+	if (event->type != KSPAN_EVENT_SPAN && event->type != KSPAN_EVENT_LOG)
+		return 0;
+	for (size_t i = 0; i < timelines->len; i++) {
+		struct kspan_timeline *timeline = &timelines->items[i];
+
+		if (kspan_timespan_overlaps(timeline->when,
+					    kspan_event_when(event, timeline->slow.begin)) &&
+		    add_event(timeline, event))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int finish(void *self)
+{
+	struct kspan_timelines *timelines = self;
+
+	for (size_t i = 0; i < timelines->len; i++) {
+		keep_highest(&timelines->items[i].spans, KSPAN_TIMELINE_SPANS);
+		keep_highest(&timelines->items[i].lines, KSPAN_TIMELINE_LINES);
+	}
+	return 0;
+}
+
+/* The slowest of all are often of one site, so each of the first sites gets its own too. */
+void kspan_timelines_attach(struct kspan_timelines *timelines, struct kspan_input *input)
+{
+	timelines->outliers = (struct kspan_outliers){
+		.overall = KSPAN_TIMELINES / 2,
+		.per_site = 1,
+		.limit = KSPAN_TIMELINES,
+	};
+	kspan_outliers_attach(&timelines->outliers, input);
+	kspan_input_add(input, (struct kspan_pass){ KSPAN_SWEEP_BACKWARD, timelines, .begin = begin,
+						    .take = take, .end = finish });
+}
+
+void kspan_timelines_clear(struct kspan_timelines *timelines)
+{
+	for (size_t i = 0; i < timelines->len; i++) {
+		cut_to(&timelines->items[i].lines, 0);
+		free(timelines->items[i].lines.items);
+		free(timelines->items[i].spans.items);
+	}
+	kspan_outliers_clear(&timelines->outliers);
+}

@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Builds the tree from spans that come in reverse order of their ends.
+ *
+ * Each track has a stack of the spans that may still enclose an earlier one. A new span closes
+ * those that do not include it, and becomes a child of the innermost that does. Its time is then
+ * taken off that parent's self time.
+ */
+#include "analysis/tree.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/idmap.h"
+
+/* This is twice KSPAN_TREE_TRACKS, so that forgetting half of them forgets none that is open. */
+#define MAX_TRACKS	((size_t)2 * KSPAN_TREE_TRACKS)
+#define TRACK_BITS	14
+#define NODE_BITS	17
+
+_Static_assert(2 * MAX_TRACKS <= 1 << TRACK_BITS && 2 * KSPAN_TREE_NODES <= 1 << NODE_BITS,
+	       "the hash tables are at most half full");
+
+/* A span that may hold those still to come. */
+struct frame {
+	uint64_t begin;
+	uint64_t extent;
+	uint64_t bare;			/* how much of its start no child has reached */
+	struct kspan_node *node;	/* NULL if there was no room */
+};
+
+struct track {
+	uint64_t key;
+	int64_t reach;			/* scratch for forget_tracks() */
+	unsigned int depth;
+	struct frame frames[KSPAN_TREE_DEPTH];
+};
+
+struct kspan_tree_work {
+	size_t nr_tracks;
+	struct track *tracks[MAX_TRACKS];
+	struct track *track_slots[1 << TRACK_BITS];
+	struct kspan_node *node_slots[1 << NODE_BITS];
+};
+
+static struct track **track_slot(struct kspan_tree_work *work, uint64_t key)
+{
+	uint32_t at = kspan_key_hash(key, TRACK_BITS);
+
+	while (work->track_slots[at] && work->track_slots[at]->key != key)
+		at = (at + 1) % (1U << TRACK_BITS);
+	return &work->track_slots[at];
+}
+
+static int compare_reach(const void *left, const void *right)
+{
+	const struct track *a = *(struct track *const *)left, *b = *(struct track *const *)right;
+
+	return (a->reach < b->reach) - (a->reach > b->reach);
+}
+
+/* Keeps the half whose outermost spans began earliest. */
+static void forget_tracks(struct kspan_tree *tree, uint64_t now)
+{
+	struct kspan_tree_work *work = tree->work;
+
+	for (size_t i = 0; i < work->nr_tracks; i++) {
+		struct track *track = work->tracks[i];
+
+		track->reach = track->depth ? (int64_t)(now - track->frames[0].begin) : INT64_MIN;
+	}
+	qsort(work->tracks, work->nr_tracks, sizeof(void *), compare_reach);
+	tree->crowded |= work->tracks[KSPAN_TREE_TRACKS]->reach >= 0;
+	while (work->nr_tracks > KSPAN_TREE_TRACKS)
+		free(work->tracks[--work->nr_tracks]);
+
+	memset(work->track_slots, 0, sizeof(work->track_slots));
+	for (size_t i = 0; i < work->nr_tracks; i++)
+		*track_slot(work, work->tracks[i]->key) = work->tracks[i];
+}
+
+static struct track *get_track(struct kspan_tree *tree, const struct kspan_span *span)
+{
+	struct kspan_tree_work *work = tree->work;
+	uint64_t key = kspan_track_of(&span->writer);
+	struct track *track = *track_slot(work, key);
+
+	if (track)
+		return track;
+	if (work->nr_tracks == MAX_TRACKS)
+		forget_tracks(tree, kspan_span_end(span));
+	track = malloc(sizeof(*track));
+	if (!track)
+		return NULL;
+	track->key = key;
+	track->depth = 0;
+	work->tracks[work->nr_tracks++] = track;
+	*track_slot(work, key) = track;
+	return track;
+}
+
+/* NULL if there is no room. */
+static struct kspan_node *get_node(struct kspan_tree *tree, struct kspan_node *parent,
+				   const struct kspan_site_info *site, uint8_t context)
+{
+	uint64_t above = parent ? parent - tree->nodes : KSPAN_TREE_NODES + context;
+	uint32_t at = kspan_key_hash(above << 32 | site->id, NODE_BITS);
+	struct kspan_node **slots = tree->work->node_slots;
+
+	for (; slots[at]; at = (at + 1) % (1U << NODE_BITS))
+		if (slots[at]->site == site && slots[at]->parent == parent &&
+		    slots[at]->context == context)
+			return slots[at];
+	if (tree->nr_nodes == KSPAN_TREE_NODES)
+		return NULL;
+	slots[at] = &tree->nodes[tree->nr_nodes++];
+	*slots[at] = (struct kspan_node){
+		.site = site,
+		.parent = parent,
+		.context = context,
+		.depth = parent ? parent->depth + 1 : 0,
+	};
+	return slots[at];
+}
+
+/* Closes the spans that do not hold @span, and returns the innermost that does, or NULL. */
+static struct frame *unwind(struct track *track, const struct kspan_span *span)
+{
+	for (; track->depth; track->depth--) {
+		struct frame *top = &track->frames[track->depth - 1];
+
+		if (kspan_timespan_includes(kspan_timespan_from_cycles(0, 0, top->extent),
+					    kspan_span_when(span, top->begin)))
+			return top;
+	}
+	return NULL;
+}
+
+/* Where siblings overlap, the time comes off their parent only once. */
+static void cover(struct frame *parent, const struct kspan_span *span)
+{
+	uint64_t from = span->begin - parent->begin, to = from + span->extent;
+
+	if (!parent->node || from >= parent->bare)
+		return;
+	if (to > parent->bare)
+		to = parent->bare;
+	parent->bare = from;
+	parent->node->self_cycles =
+		kspan_u128_sub(parent->node->self_cycles, kspan_u128_from(to - from));
+}
+
+static int prepare(struct kspan_tree *tree)
+{
+	if (!tree->nodes)
+		tree->nodes = calloc(KSPAN_TREE_NODES, sizeof(*tree->nodes));
+	if (tree->nodes)
+		tree->work = calloc(1, sizeof(*tree->work));
+	return tree->work ? 0 : -ENOMEM;
+}
+
+int kspan_tree_add(struct kspan_tree *tree, const struct kspan_site_info *site,
+		   const struct kspan_span *span, bool counted)
+{
+	struct kspan_node *node = NULL;
+	struct frame *parent;
+	struct track *track;
+
+	if (!kspan_site_nests(site))
+		return 0;
+	track = tree->work || !prepare(tree) ? get_track(tree, span) : NULL;
+	if (!track)
+		return -ENOMEM;
+
+	parent = unwind(track, span);
+	if (!counted) {
+		if (parent)
+			cover(parent, span);
+		return 0;
+	}
+	if (track->depth == KSPAN_TREE_DEPTH) {
+		tree->too_deep++;
+		return 0;
+	}
+	if (!parent || parent->node)
+		node = get_node(tree, parent ? parent->node : NULL, site, span->writer.context);
+	track->frames[track->depth++] =
+		(struct frame){ span->begin, span->extent, span->extent, node };
+	if (!node) {
+		tree->too_many++;
+		return 0;
+	}
+	node->count++;
+	node->total_cycles = kspan_u128_add(node->total_cycles, kspan_u128_from(span->cycles));
+	node->self_cycles = kspan_u128_add(node->self_cycles, kspan_u128_from(span->cycles));
+	if (parent)
+		cover(parent, span);
+	return 0;
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+	const struct kspan_node *a = *(struct kspan_node *const *)left;
+	const struct kspan_node *b = *(struct kspan_node *const *)right;
+	int order = kspan_u128_compare(b->total_cycles, a->total_cycles);
+
+	if (!order)
+		order = kspan_site_compare_name(a->site, b->site);
+	return order ? order : a->context - b->context;
+}
+
+static void free_work(struct kspan_tree *tree)
+{
+	for (size_t i = 0; tree->work && i < tree->work->nr_tracks; i++)
+		free(tree->work->tracks[i]);
+	free(tree->work);
+	tree->work = NULL;
+}
+
+int kspan_tree_finish(struct kspan_tree *tree)
+{
+	struct kspan_node **sorted;
+
+	free_work(tree);
+	sorted = calloc(tree->nr_nodes + 1, sizeof(void *));
+	if (!sorted)
+		return -ENOMEM;
+	for (size_t i = 0; i < tree->nr_nodes; i++)
+		sorted[i] = &tree->nodes[i];
+	qsort(sorted, tree->nr_nodes, sizeof(void *), compare_nodes);
+	for (size_t i = tree->nr_nodes; i--;) {
+		struct kspan_node *node = sorted[i];
+		struct kspan_node **head = node->parent ? &node->parent->child : &tree->first;
+
+		node->next = *head;
+		*head = node;
+	}
+	free(sorted);
+	return 0;
+}
+
+const struct kspan_node *kspan_tree_next(const struct kspan_node *node)
+{
+	if (node->child)
+		return node->child;
+	while (node && !node->next)
+		node = node->parent;
+	return node ? node->next : NULL;
+}
+
+void kspan_tree_clear(struct kspan_tree *tree)
+{
+	free_work(tree);
+	free(tree->nodes);
+	*tree = (struct kspan_tree){ 0 };
+}
+
+/* A span that is not selected is not in the tree at all, so its time is its parent's own. */
+static int take(void *self, const struct kspan_event *event)
+{
+	const struct kspan_span *span = &event->span;
+	const struct kspan_entry *entry;
+	struct kspan_tree *tree = self;
+
+	if (event->type != KSPAN_EVENT_SPAN)
+		return 0;
+	entry = kspan_idmap_get(&tree->input->summary.by_id, span->site);
+	return entry ? kspan_tree_add(tree, entry->site, span,
+				      kspan_input_in_window(tree->input, kspan_span_end(span))) : 0;
+}
+
+static int finish(void *self)
+{
+	struct kspan_tree *tree = self;
+
+	tree->lost = tree->input->lost_by_the_end;
+	tree->thinned = kspan_filter_thins(&tree->input->info->filter);
+	return kspan_tree_finish(tree);
+}
+
+void kspan_tree_attach(struct kspan_tree *tree, struct kspan_input *input)
+{
+	tree->input = input;
+	kspan_input_add(input, (struct kspan_pass){ KSPAN_SWEEP_BACKWARD, tree, .take = take,
+						    .end = finish });
+}

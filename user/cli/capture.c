@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/capture.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/message.h"
+#include "cli/selection.h"
+#include "core/duration.h"
+#include "source/capture/reader.h"
+
+/* Each row has a histogram, and a file is free to name any number of CPUs. */
+#define MAX_CPU_ROWS 16384
+
+static int refuse(const char *name, int err, uint32_t format)
+{
+	switch (err) {
+	case -ENODATA:
+		return cli_fail("%s is empty; make a capture with 'kspan record'", name);
+	case -EMEDIUMTYPE:
+		return cli_fail("%s is not a kspan capture; make one with 'kspan record'", name);
+	case -EPROTO:
+		return cli_fail("%s is in format %u, which is newer than this kspan; upgrade kspan",
+				name, format);
+	case -EPIPE:
+		return cli_fail("%s is cut short before any results; copy or record it again",
+				name);
+	case -EBADMSG:
+		return cli_fail("%s is corrupt before any results; copy or record it again", name);
+	case -ENOPKG:
+		return cli_fail("%s is compressed, and this kspan was built without libzstd; read it with another, or build with libzstd-dev",
+				name);
+	case -ESTALE:
+		return cli_fail("%s changed while it was read; try again", name);
+	case -E2BIG:
+		return cli_fail("--by cpu would give %s over %d rows; select fewer sites", name,
+				MAX_CPU_ROWS);
+	case -ENOMEM:
+		return cli_fail_errno("analyse the capture", err);
+	default:
+		return cli_fail("cannot read %s: %s; name a file from 'kspan record'", name,
+				strerror(-err));
+	}
+}
+
+int cli_capture_open(struct cli_capture *capture, const struct cli_options *options,
+		     const char *path)
+{
+	struct kspan_selection selection = cli_options_selection(options);
+	bool is_stdin = !strcmp(path, "-");
+	uint32_t format = 0;
+	int err;
+
+	if (is_stdin && isatty(STDIN_FILENO))
+		return cli_usage("standard input is a terminal; pipe a capture in, or name a file");
+	*capture = (struct cli_capture){
+		.options = options,
+		.name = is_stdin ? "standard input" : path,
+		.fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC),
+	};
+	err = capture->fd < 0 ? -errno : kspan_capture_open(&capture->source, capture->fd, &format);
+	if (err)
+		return cli_capture_close(capture, refuse(capture->name, err, format));
+
+	selection.rules = options->rules;
+	selection.nr_rules = cli_selection_is_given(options) ? options->nr_rules : 0;
+	selection.max_cpu_rows = MAX_CPU_ROWS;
+	kspan_input_open(&capture->input, capture->source, &selection);
+
+	if ((selection.is_windowed && cli_capture_need_spans(capture, "--from or --to")) ||
+	    (kspan_group_by_needs_spans(options->by) &&
+	     cli_capture_need_spans(capture, "that --by")))
+		return cli_capture_close(capture, CLI_FAILED);
+	return CLI_OK;
+}
+
+int cli_capture_close(struct cli_capture *capture, int status)
+{
+	kspan_input_close(&capture->input);
+	kspan_capture_close(capture->source);
+	if (capture->fd >= 0)
+		close(capture->fd);
+	return status;
+}
+
+int cli_capture_need_spans(const struct cli_capture *capture, const char *what)
+{
+	if (!capture->source->info.stats_only)
+		return CLI_OK;
+	return cli_fail("%s needs spans, and %s has only statistics; record without --stats-only",
+			what, capture->name);
+}
+
+static int refuse_reading(const struct cli_capture *capture, int err)
+{
+	const char *place = kspan_capture_failed_copy(capture->source);
+
+	if (!place)
+		return refuse(capture->name, err, 0);
+	return cli_fail("cannot keep a copy of %s in %s: %s; set TMPDIR, or name a file",
+			capture->name, place, strerror(-err));
+}
+
+int cli_capture_read(struct cli_capture *capture, bool is_quiet)
+{
+	const struct kspan_run_info *info = &capture->source->info;
+	int err = kspan_input_read(&capture->input);
+	char length[KSPAN_DURATION_TEXT_BYTES];
+	int64_t length_ps;
+
+	if (err)
+		return refuse_reading(capture, err);
+	if (is_quiet || capture->input.is_stopped)
+		return CLI_OK;
+
+	length_ps =
+		kspan_clock_offset_ps(&info->clock, info->begin.cycles, capture->input.end_cycles);
+	length_ps = length_ps > 0 ? length_ps : 0;
+	kspan_duration_format(length_ps, length);
+	if (info->damage == KSPAN_DAMAGE_CUT_SHORT)
+		cli_warn("%s is cut short, as by a kill or a full disk; using its first %s",
+			 capture->name, length);
+	else if (info->damage)
+		cli_note("%s is corrupt from byte %" PRIu64 "; using its first %s; copy it again",
+			 capture->name, info->intact_bytes, length);
+	if (capture->options->from_ps > length_ps)
+		cli_warn("--from is past the end of %s; times count from the start of the run",
+			 capture->name);
+	return CLI_OK;
+}
+
+int cli_report_analyse(struct cli_report *report)
+{
+	struct kspan_input *input = report->input;
+	int err;
+
+	if (cli_capture_read(&report->capture, false) ||
+	    (!input->is_stopped &&
+	     cli_selection_require_recorded(report->capture.options, input->sites)))
+		return CLI_FAILED;
+	err = kspan_input_finish(input);
+	return err ? refuse_reading(&report->capture, err) : CLI_OK;
+}
+
+static int stop_on_error(void *output, const struct kspan_event *event)
+{
+	(void)event;
+	return ((struct cli_output *)output)->err ? KSPAN_INPUT_STOP : 0;
+}
+
+void cli_report_writes_in(struct cli_report *report, enum kspan_sweep sweep)
+{
+	kspan_input_add(report->input,
+			(struct kspan_pass){ sweep, &report->output, .take = stop_on_error });
+}
+
+int cli_report_with(const struct cli_options *options, int (*show)(struct cli_report *report))
+{
+	struct cli_report report = { .input = &report.capture.input };
+	int status = cli_capture_open(&report.capture, options, options->files.items[0]);
+	const struct kspan_run_info *info;
+
+	if (status)
+		return status;
+	status = cli_output_open(&report.output, options);
+	if (status)
+		return cli_capture_close(&report.capture, status);
+
+	info = report.input->info;
+	report.view = cli_output_view(&report.output, options, &info->clock);
+	status = show(&report);
+	report.output.is_worthless = status;
+
+	if (!status && info->damage == KSPAN_DAMAGE_CORRUPT)
+		status = CLI_FAILED;
+	else if (!status && options->strict && (info->damage || report.input->lost))
+		status = CLI_GATE;
+	return cli_capture_close(&report.capture, cli_output_close(&report.output, status));
+}

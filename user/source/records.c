@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/records.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <uapi/kspan_hist.h>
+
+#include "core/macros.h"
+
+#define BUFFER_BYTES		((size_t)256 << 10)
+#define READ_AHEAD_BYTES	((size_t)256 << 20)
+
+_Static_assert(BUFFER_BYTES > KSPAN_RECORD_MAX_BYTES, "any record fits");
+
+/* Records grow at their ends. Each type needs only what it had in the first release with it. */
+#define UP_TO(type, last) (offsetof(struct type, last) + sizeof(((struct type *)0)->last))
+
+static const uint16_t least_sizes[] = {
+	[KSPAN_REC_SITE] = UP_TO(kspan_site_rec, reserved),
+	[KSPAN_REC_STATS] = UP_TO(kspan_stats_rec, counts.laps),
+	[KSPAN_REC_SPAN] = UP_TO(kspan_span_rec, stack),
+	[KSPAN_REC_LOST] = UP_TO(kspan_lost_rec, at),
+	[KSPAN_REC_MARK] = UP_TO(kspan_mark_rec, at),
+	[KSPAN_REC_STACK] = UP_TO(kspan_stack_rec, id),
+	[KSPAN_REC_LOG] = UP_TO(kspan_log_rec, number),
+};
+
+/* Returns NULL unless the string lies whole in the record, after its fields. */
+static const char *string_at(const void *record, size_t at)
+{
+	const struct kspan_rec *rec = record;
+	const char *bytes = record;
+
+	if (at < least_sizes[rec->type] || at >= rec->size)
+		return NULL;
+	return memchr(bytes + at, '\0', rec->size - at) ? bytes + at : NULL;
+}
+
+static bool decode_site(const struct kspan_site_rec *rec, struct kspan_site_info *site)
+{
+	*site = (struct kspan_site_info){
+		.module = string_at(rec, rec->module_at),
+		.label = string_at(rec, rec->label_at),
+		.file = string_at(rec, rec->file_at),
+		.function = string_at(rec, rec->function_at),
+		.in_flight = rec->in_flight,
+		.id = rec->id,
+		.line = rec->line,
+		.flags = rec->flags,
+		.kind = rec->kind,
+		.detail = rec->detail,
+		.log_type = rec->log_type,
+	};
+	return site->module && site->label && site->file && site->function;
+}
+
+/* The counts end where the buckets begin. A counter that the module does not have reads as 0. */
+static bool decode_stats(const struct kspan_stats_rec *rec, struct kspan_counted *counted,
+			 struct kspan_counts *counts)
+{
+	size_t end = rec->nr_buckets ? rec->buckets_at : rec->rec.size;
+
+	if (end < least_sizes[KSPAN_REC_STATS] || end % KSPAN_RECORD_ALIGN ||
+	    end + rec->nr_buckets * sizeof(struct kspan_bucket) > rec->rec.size)
+		return false;
+
+	*counts = (struct kspan_counts){ 0 };
+	memcpy(counts, &rec->counts,
+	       (end < sizeof(*rec) ? end : sizeof(*rec)) -
+		       offsetof(struct kspan_stats_rec, counts));
+	*counted = (struct kspan_counted){
+		.counts = counts,
+		.buckets = (const void *)((const char *)rec + end),
+		.nr_buckets = rec->nr_buckets,
+		.site = rec->site,
+		.cpu = rec->cpu,
+	};
+	for (uint32_t i = 0; i < counted->nr_buckets; i++)
+		if (counted->buckets[i].index >= KSPAN_HIST_LONG_BUCKETS)
+			return false;
+	return true;
+}
+
+static inline bool decode_span(const struct kspan_span_rec *rec, struct kspan_span *span)
+{
+	span->begin = rec->begin;
+	span->cycles = rec->cycles;
+	span->extent = rec->extent;
+	span->value = rec->value;
+	span->laps = rec->laps;
+	span->stack = rec->stack;
+	span->writer = rec->writer;
+	span->writer.comm[KSPAN_COMM_BYTES - 1] = '\0';
+	span->site = rec->site;
+	span->begin_cpu = rec->begin_cpu;
+	span->flags = rec->flags;
+	return true;
+}
+
+static bool decode_stack(const struct kspan_stack_rec *rec, struct kspan_stack *stack)
+{
+	*stack = (struct kspan_stack){ .id = rec->id, .frames = "", .nr_frames = rec->nr_frames };
+	for (uint32_t i = 0; i < stack->nr_frames; i++) {
+		const char *frame = string_at(rec, rec->frames_at + stack->bytes);
+
+		if (!frame)
+			return false;
+		if (!i)
+			stack->frames = frame;
+		stack->bytes += strlen(frame) + 1;
+	}
+	return true;
+}
+
+static bool decode_log(const struct kspan_log_rec *rec, struct kspan_line *line)
+{
+	*line = (struct kspan_line){
+		.at = rec->at,
+		.number = rec->number,
+		.text = string_at(rec, rec->text_at),
+		.name = string_at(rec, rec->name_at),
+		.writer = rec->writer,
+		.site = rec->site,
+		.truncated = rec->flags & KSPAN_LOG_TRUNCATED,
+	};
+	line->writer.comm[KSPAN_COMM_BYTES - 1] = '\0';
+	return line->text && line->name;
+}
+
+static bool decode(const void *bytes, enum kspan_rec_type type, struct kspan_event *event,
+		   struct kspan_counts *counts)
+{
+	const struct kspan_lost_rec *lost = bytes;
+	const struct kspan_mark_rec *mark = bytes;
+
+	switch (type) {
+	case KSPAN_REC_SITE:
+		event->type = KSPAN_EVENT_SITE;
+		return decode_site(bytes, &event->site);
+	case KSPAN_REC_STATS:
+		event->type = KSPAN_EVENT_COUNTED;
+		return decode_stats(bytes, &event->counted, counts);
+	case KSPAN_REC_SPAN:
+		event->type = KSPAN_EVENT_SPAN;
+		return decode_span(bytes, &event->span);
+	case KSPAN_REC_LOST:
+		event->type = KSPAN_EVENT_LOST;
+		event->lost = (struct kspan_lost){ .at = lost->at, .count = lost->count };
+		event->lost.cpu = lost->cpu;
+		return true;
+	case KSPAN_REC_MARK:
+		event->type = KSPAN_EVENT_MARK;
+		event->mark = mark->at;
+		return true;
+	case KSPAN_REC_STACK:
+		event->type = KSPAN_EVENT_STACK;
+		return decode_stack(bytes, &event->stack);
+	case KSPAN_REC_LOG:
+		event->type = KSPAN_EVENT_LOG;
+		return decode_log(bytes, &event->line);
+	}
+	event->type = KSPAN_EVENT_UNKNOWN;
+	return true;
+}
+
+int kspan_record_decode(const void *bytes, size_t len, struct kspan_event *event,
+			struct kspan_counts *counts)
+{
+	const struct kspan_rec *rec = bytes;
+
+	if (len < sizeof(*rec))
+		return 0;
+	if (!rec->size || rec->size % KSPAN_RECORD_ALIGN)
+		return -EBADMSG;
+	if (len < rec->size)
+		return 0;
+	if (rec->type < ARRAY_SIZE(least_sizes) && rec->size < least_sizes[rec->type])
+		return -EBADMSG;
+	return decode(bytes, rec->type, event, counts) ? rec->size : -EBADMSG;
+}
+
+/* The fast path, which takes most of a stream. Returns how many spans it took. */
+static int take_spans(struct kspan_record_reader *reader, struct kspan_event *events, size_t room)
+{
+	const struct kspan_span_rec *rec = (const void *)(reader->bytes + reader->next);
+	size_t whole = (reader->end - reader->next) / sizeof(*rec), nr = 0;
+
+	if (room > whole)
+		room = whole;
+	for (; nr < room && rec->rec.type == KSPAN_REC_SPAN && rec->rec.size == sizeof(*rec);
+	     rec++) {
+		events[nr].type = KSPAN_EVENT_SPAN;
+		decode_span(rec, &events[nr++].span);
+	}
+	reader->next += nr * sizeof(*rec);
+	return (int)nr;
+}
+
+int kspan_records_take(struct kspan_record_reader *reader, struct kspan_event *events, int room)
+{
+	int len = 0;
+
+	while (len < room && reader->next < reader->end) {
+		int spans = take_spans(reader, &events[len], room - len), size;
+		struct kspan_event *event = &events[len];
+
+		len += spans;
+		if (spans)
+			continue;
+
+		size = kspan_record_decode(reader->bytes + reader->next, reader->end - reader->next,
+					   event, &reader->counts);
+		if (size <= 0)
+			return len ? len : size;
+		reader->next += size;
+		len += event->type != KSPAN_EVENT_UNKNOWN;
+		if (event->type == KSPAN_EVENT_COUNTED)
+			event->counted.is_short = reader->has_short_histograms &&
+						  kspan_counted_reaches_beyond(&event->counted);
+		if (event->type == KSPAN_EVENT_COUNTED || event->type == KSPAN_EVENT_MARK)
+			break;
+	}
+	return len;
+}
+
+/* Returns as read() does, with a negative errno on failure. The buffer becomes @room bytes long. */
+static ssize_t fill(struct kspan_record_reader *reader, int fd, size_t room)
+{
+	char *bytes = room == reader->room ? reader->bytes : realloc(reader->bytes, room);
+	ssize_t got;
+
+	if (!bytes)
+		return -ENOMEM;
+	reader->bytes = bytes;
+	reader->room = room;
+	got = TEMP_FAILURE_RETRY(read(fd, bytes + reader->end, room - reader->end));
+	if (got < 0)
+		return -errno;
+	reader->end += got;
+	return got;
+}
+
+int kspan_records_read(struct kspan_record_reader *reader, int fd, struct kspan_event *events,
+		       int room)
+{
+	for (;;) {
+		int len = kspan_records_take(reader, events, room);
+		ssize_t got;
+
+		if (len)
+			return len;
+
+		reader->end -= reader->next;
+		if (reader->end)
+			memmove(reader->bytes, reader->bytes + reader->next, reader->end);
+		reader->next = 0;
+		got = fill(reader, fd, BUFFER_BYTES);
+		if (got <= 0)
+			return !got && reader->end ? -EBADMSG : (int)got;
+	}
+}
+
+void kspan_records_read_ahead(struct kspan_record_reader *reader, int fd)
+{
+	size_t room = reader->room ? reader->room : BUFFER_BYTES;
+
+	while (room <= READ_AHEAD_BYTES && (reader->end == room || fill(reader, fd, room) > 0) &&
+	       reader->end == room)
+		room *= 2;
+}

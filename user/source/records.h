@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The module's records, from its stream or from a snapshot, as events. */
+#ifndef KSPAN_SOURCE_RECORDS_H
+#define KSPAN_SOURCE_RECORDS_H
+
+#include <stddef.h>
+
+#include "core/event.h"
+
+#define KSPAN_RECORD_ALIGN	8
+#define KSPAN_RECORD_MAX_BYTES	65528
+
+/**
+ * kspan_record_decode() - Read the first record of some bytes.
+ * @bytes: aligned to KSPAN_RECORD_ALIGN; @event may point into them
+ * @len: how many there are
+ * @event: the result, which is KSPAN_EVENT_UNKNOWN for a type that is not known
+ * @counts: the storage for the counts of a COUNTED event
+ *
+ * Return: the record's size, 0 if it is not all there yet, or -EBADMSG.
+ */
+int kspan_record_decode(const void *bytes, size_t len, struct kspan_event *event,
+			struct kspan_counts *counts);
+
+/* A buffer of records. A zeroed structure is empty, and the caller frees @bytes. */
+struct kspan_record_reader {
+	char *bytes;
+	size_t next;			/* the first byte that is not yet decoded */
+	size_t end;
+	size_t room;
+	bool has_short_histograms;	/* the module lacks KSPAN_FEATURE_LONG_BUCKETS */
+	struct kspan_counts counts;
+};
+
+/*
+ * Decodes up to @room events from the buffer, and stops after a MARK or a COUNTED. They stay valid
+ * until the next call. Returns how many, or -EBADMSG once all before a bad record has been given.
+ */
+int kspan_records_take(struct kspan_record_reader *reader, struct kspan_event *events, int room);
+
+/* The same, refilling the buffer from @fd. Returns 0 at its end, and -EAGAIN if it has none yet. */
+int kspan_records_read(struct kspan_record_reader *reader, int fd, struct kspan_event *events,
+		       int room);
+
+/* Moves all that @fd has into the buffer, which grows to at most 256 MiB. */
+void kspan_records_read_ahead(struct kspan_record_reader *reader, int fd);
+
+#endif /* KSPAN_SOURCE_RECORDS_H */
