@@ -44,7 +44,10 @@ enum kspan_bpf_lack kspan_bpf_survey(void)
 
 #define SAMPLE_PERIOD_NS	1000000
 
-/* Both samples take a tick at most. This is CPU time, so a stalled guest does not use it up. */
+/*
+ * Both samples come within a few ticks, since a busy CPU soon runs a softirq for RCU, a timer or
+ * the scheduler. This is CPU time, so a stalled guest does not use it up.
+ */
 #define PATIENCE		(5 * CLOCKS_PER_SEC)
 
 /* Samples this thread, which must therefore be running. The link owns the event. */
@@ -66,17 +69,16 @@ static struct bpf_link *sample_this_thread(const struct bpf_program *program)
 
 int kspan_context_learn(const struct kspan_context_samplers *samplers)
 {
-	LIBBPF_OPTS(bpf_test_run_opts, run);
-	int err = bpf_prog_test_run_opts(bpf_program__fd(samplers->softirq), &run);
+	struct bpf_link *on_softirq = bpf_program__attach(samplers->softirq);
+	struct bpf_link *on_hardirq = on_softirq ? sample_this_thread(samplers->hardirq) : NULL;
+	int err = on_hardirq ? 0 : -errno;
 	clock_t deadline = clock() + PATIENCE;
-	struct bpf_link *link;
 	__u32 soft, hard;
 
-	if (err)
+	if (err) {
+		bpf_link__destroy(on_softirq);
 		return err;
-	link = sample_this_thread(samplers->hardirq);
-	if (!link)
-		return -errno;
+	}
 	do {
 		soft = __atomic_load_n(samplers->softirq_offset, __ATOMIC_RELAXED);
 		hard = __atomic_load_n(samplers->hardirq_offset, __ATOMIC_RELAXED);
@@ -84,6 +86,7 @@ int kspan_context_learn(const struct kspan_context_samplers *samplers)
 		if (hard && !soft)
 			usleep(1);
 	} while ((!soft || !hard) && clock() < deadline);
-	bpf_link__destroy(link);
+	bpf_link__destroy(on_hardirq);
+	bpf_link__destroy(on_softirq);
 	return soft && hard > soft ? 0 : -EOPNOTSUPP;
 }

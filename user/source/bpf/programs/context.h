@@ -10,7 +10,6 @@
 #define KSPAN_SOURCE_BPF_PROGRAMS_CONTEXT_H
 
 #include <linux/bpf.h>
-#include <linux/time.h>
 
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
@@ -40,17 +39,6 @@ struct pcpu_hot {
 
 extern const int __preempt_count __ksym __weak;
 extern const struct pcpu_hot pcpu_hot __ksym __weak;
-
-struct sampler {
-	struct bpf_timer timer;
-};
-
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, struct sampler);
-} samplers SEC(".maps");
 
 /* The kernel's SOFTIRQ_OFFSET and HARDIRQ_OFFSET, or 0 until they have been sampled. */
 __u32 softirq_offset;
@@ -92,23 +80,10 @@ static __always_inline __u32 highest_bit(__u32 bits)
 	return bits - (bits >> 1);
 }
 
-static int sample_softirq(void *map, __u32 *key, struct sampler *sampler)
+/* On PREEMPT_RT a softirq runs in a thread, but it is marked in the same way. */
+SEC("raw_tp/softirq_entry") int kspan_softirq(void *unused)
 {
 	softirq_offset = highest_bit(preempt_count());
-	return 0;
-}
-
-/* A BPF timer expires in a softirq, on PREEMPT_RT too. */
-SEC("syscall") int kspan_softirq(void *unused)
-{
-	__u32 key = 0;
-	struct sampler *sampler = bpf_map_lookup_elem(&samplers, &key);
-
-	if (!sampler)
-		return 0;
-	bpf_timer_init(&sampler->timer, &samplers, CLOCK_MONOTONIC);
-	bpf_timer_set_callback(&sampler->timer, sample_softirq);
-	bpf_timer_start(&sampler->timer, 0, 0);
 	return 0;
 }
 
