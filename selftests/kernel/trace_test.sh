@@ -24,8 +24,8 @@ bpftrace_counts_them_beside_a_stream()
 	reload clock=raw
 	printf '%s\n' '#!/bin/sh' 'echo between 40 1000 >/dev/kspan_test' >load
 	kspan log --json -o log.json kspan_test:between -- bpftrace -o out.txt -c '/bin/sh load' \
-		-e 'tracepoint:kspan:span { @ns[str(args->label)] = sum(args->ns); }'
-	expect_match "$(<out.txt)" '^@ns\[between\]: 40000$'
+		-e 'tracepoint:kspan:span { @ns[args->line] = sum(args->ns); }'
+	expect_match "$(<out.txt)" "^@ns\[$(kspan list --json kspan_test:between | jq '.sites[0].line')\]: 40000$"
 	expect_eq "$(tail -n1 log.json | jq .delivered)" 1000
 }
 
