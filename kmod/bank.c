@@ -6,7 +6,6 @@
 #include "bank.h"
 #include "local.h"
 
-
 /* No pass has this origin, since it lacks __KSPAN_ORIGIN_RUNNING. */
 #define NO_ORIGIN 1
 

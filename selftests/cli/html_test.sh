@@ -38,7 +38,7 @@ browse()
 		const send = (query, event) => all(query)[0].dispatchEvent(event);
 		const click = query => send(query, new MouseEvent("click", {bubbles: true}));
 		const seen = {
-			headline: texts("#headline")[0], recorded: texts("#recorded p"),
+			headline: texts("#headline")[0], recorded: texts("#run-info p"),
 			notices: texts(".notice"), missing: texts(".missing"),
 			rows: all("tbody tr").map(row => [...row.cells].map(td => td.textContent)),
 		};

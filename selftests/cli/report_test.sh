@@ -140,6 +140,17 @@ a_kept_capture_opens_whole()
 		length > 10 and holds($old)' -s --slurpfile old "$kept.jsonl"
 }
 
+# A replay leaves out the scheduler's events, which this capture also has.
+a_kept_capture_still_says_why()
+{
+	run kspan report "$KSPAN_ROOT/selftests/captures/format-2.kspan" --slowest 1 --json --strict
+	expect_status 0
+	expect_json '.spans[0] | [.running_ps, .asleep_ps, .runnable_ps, .unknown_ps] ==
+		[87887182, 205793135167, 372098003, 0]'
+	expect_json '.spans[0].causes[0] | .name == "kspan_holder" and .tid == 146 and
+		.stack[4] == "blocked+0x167/0x1c0 [kspan_test]"'
+}
+
 check "the table has the exact statistics" the_table_has_the_exact_statistics
 check "a window is worked out from the spans, and says so" \
 	a_window_is_worked_out_from_the_spans_and_says_so
@@ -152,4 +163,5 @@ check "spans past the last statistics are counted too" \
 check "the output cannot replace the capture" the_output_cannot_replace_the_capture
 check "a capture of format 1 opens whole" a_kept_capture_opens_whole 1
 check "a capture of format 2 opens whole" a_kept_capture_opens_whole 2
+check "a capture of format 2 still says why a span was slow" a_kept_capture_still_says_why
 finish

@@ -63,8 +63,8 @@ static int open_module(struct cli_feeds *feeds, const struct cli_options *option
 		err = kspan_device_select(&feeds->device, &rule);
 	}
 
-	err = err   ?:
-		      kspan_module_open(feeds->live.feeds, &feeds->device, cli_device_path(),
+	if (!err)
+		err = kspan_module_open(feeds->live.feeds, &feeds->device, cli_device_path(),
 					&start);
 	feeds->live.nr_feeds += !err;
 	return err ? cli_fail_errno("start the run", err) : CLI_OK;

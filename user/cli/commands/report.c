@@ -44,8 +44,9 @@ static int show_slowest(struct cli_report *report)
 
 	kspan_outliers_attach(&outliers, report->input);
 	kspan_outliers_look_inside(&outliers);
-	status = cli_capture_need_spans(&report->capture, "--slowest") ?:
-									 cli_report_analyse(report);
+	status = cli_capture_need_spans(&report->capture, "--slowest");
+	if (!status)
+		status = cli_report_analyse(report);
 	if (!status)
 		kspan_slowest_render(&report->view, &outliers);
 	kspan_outliers_clear(&outliers);
