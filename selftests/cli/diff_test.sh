@@ -98,7 +98,7 @@ a_site_that_seldom_fires_costs_no_power()
 	run kspan diff old? --vs new? --fail-above 5 --json
 	expect_status 3
 	expect_json '.tests == 3 and (.sites[1].mean | .old_runs == 1 and .verdict == "too few runs")'
-	expect_match "$err" 'leaves out 6 changes'
+	expect_match "$err" '6 changes cannot be tested'
 }
 
 rounding_of_a_percentile_is_no_regression()

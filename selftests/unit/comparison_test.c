@@ -15,7 +15,9 @@ struct trial {
 	int spans[KSPAN_SIDES];		/* in a run */
 	double sigma;
 	double factor;			/* by which the new side is slower */
-	size_t nr_measures;		/* the first so many */
+	size_t figures;			/* the first so many */
+	double rare[KSPAN_SIDES];	/* the share of spans that take 10,000 times as long */
+	double gate_percent;		/* or 0, for 5 */
 };
 
 /* In percent of the trials. */
@@ -44,6 +46,8 @@ static void make_run(struct kspan_summary *run, const struct trial *trial, enum 
 		double normal = radius * cos(2 * M_PI * fraction(state));
 
 		event.span.cycles = 1e5 * exp(trial->sigma * normal) * (side ? trial->factor : 1);
+		if (trial->rare[side] && fraction(state) < trial->rare[side])
+			event.span.cycles *= 10000;
 		if (kspan_summary_count(run, &event))
 			abort();
 	}
@@ -54,8 +58,8 @@ static void try_once(const struct trial *trial, struct outcomes *outcomes, uint6
 	struct kspan_comparison comparison = {
 		.runs = { RUNS, RUNS },
 		.measures = { KSPAN_MEASURE_MEAN, KSPAN_MEASURE_P50, KSPAN_MEASURE_P99 },
-		.nr_measures = trial->nr_measures,
-		.gate_percent = 5,
+		.nr_measures = trial->figures,
+		.gate_percent = trial->gate_percent ?: 5,
 	};
 	struct kspan_summary runs[2 * RUNS] = { 0 };
 	struct kspan_clock clock;
@@ -101,7 +105,7 @@ TEST(unchanged_code_seldom_trips_whatever_the_numbers_of_spans)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(spans); i++) {
-		const struct trial trial = { { spans[i][0], spans[i][1] }, 1, 1, 3 };
+		const struct trial trial = { { spans[i][0], spans[i][1] }, 1, 1, .figures = 3 };
 
 		EXPECT_TRUE(try(trial).tripped <= 5);
 	}
@@ -109,18 +113,33 @@ TEST(unchanged_code_seldom_trips_whatever_the_numbers_of_spans)
 
 TEST(a_real_regression_trips)
 {
-	EXPECT_TRUE(try((struct trial){ { 500, 500 }, 0.5, 1.1, 3 }).tripped >= 95);
-	EXPECT_TRUE(try((struct trial){ { 20, 500 }, 0.5, 1.5, 3 }).tripped >= 95);
+	EXPECT_TRUE(try((struct trial){ { 500, 500 }, 0.5, 1.1, .figures = 3 }).tripped >= 95);
+	EXPECT_TRUE(try((struct trial){ { 20, 500 }, 0.5, 1.5, .figures = 3 }).tripped >= 95);
 }
 
 TEST(a_regression_that_is_lost_in_noise_seldom_passes)
 {
-	EXPECT_TRUE(try((struct trial){ { 20, 20 }, 1, 1.1, 1 }).passed <= 5);
+	EXPECT_TRUE(try((struct trial){ { 20, 20 }, 1, 1.1, .figures = 1 }).passed <= 5);
+}
+
+TEST(rare_slow_spans_that_sampling_leaves_out_do_not_pass)
+{
+	const struct trial trial = { { 20, 500 }, 0.001, 1, .figures = 1, { 0, 0.002 } };
+
+	EXPECT_TRUE(try(trial).passed <= 5);
+}
+
+/* The slow spans and the others lie at different distances from their buckets' middles. */
+TEST(rounding_in_a_sampled_mean_does_not_trip)
+{
+	const struct trial trial = { { 20, 2000 }, 0.001, 1, .figures = 1, { 0.002, 0.002 }, 1 };
+
+	EXPECT_TRUE(try(trial).tripped <= 5);
 }
 
 TEST(unchanged_code_passes_on_its_mean)
 {
-	EXPECT_TRUE(try((struct trial){ { 1000, 1000 }, 0.5, 1, 1 }).passed >= 95);
+	EXPECT_TRUE(try((struct trial){ { 1000, 1000 }, 0.5, 1, .figures = 1 }).passed >= 95);
 }
 
 /* One bucket has a tenth of the spans. Its share of a subsample is hypergeometric. */
@@ -142,9 +161,9 @@ TEST(a_subsample_has_the_right_mean_and_variance)
 		buckets[2] = all - buckets[1];
 		for (int seed = 0; seed < rounds; seed++) {
 			struct kspan_stats drawn = { 0 };
-			double off;
+			double off, rounding;
 
-			ASSERT_EQ(kspan_subsample(&drawn, &stats, count, seed), 0);
+			ASSERT_EQ(kspan_subsample(&drawn, &stats, count, seed, &rounding), 0);
 			ASSERT_EQ(drawn.count, count);
 			ASSERT_EQ(drawn.sum.low, drawn.buckets[1] + 2 * drawn.buckets[2]);
 			off = drawn.buckets[1] - count * 0.1;

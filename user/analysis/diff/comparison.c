@@ -3,6 +3,7 @@
 #include "analysis/diff/comparison.h"
 
 #include <errno.h>
+#include <math.h>
 
 #include "analysis/diff/pairing.h"
 #include "analysis/diff/subsample.h"
@@ -143,13 +144,15 @@ static int thin_entry(const struct kspan_comparison *comparison, struct kspan_ma
 					  kspan_sample_median(&match->counts[!match->thinned]),
 					  kspan_sample_median(&match->counts[match->thinned]));
 	struct kspan_stats drawn = { 0 };
+	double rounding = 0;
 	int err = 0;
 
 	if (!count)
 		count = 1;
 	/* The seed is the run's own, so its place among the arguments does not matter. */
 	if (count < stats->in_buckets)
-		err = kspan_subsample(&drawn, stats, count, stats->sum.low);
+		err = kspan_subsample(&drawn, stats, count, stats->sum.low, &rounding);
+	match->mean_rounding = fmax(match->mean_rounding, rounding);
 	if (drawn.count)
 		stats = &drawn;
 	for (size_t i = 0; i < comparison->nr_measures && !err; i++)

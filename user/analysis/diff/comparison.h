@@ -4,8 +4,10 @@
  *
  * A figure of a few spans is spread differently from the same figure of many: the p99 of 20 is
  * their maximum, and a mean usually misses a rare slow one. A test of ranks would take that for a
- * change. So where one side's runs have more spans, they are sampled down to the other's. The
- * caller adds every run, plans, adds again the runs that are wanted, and then judges.
+ * change. So where one side's runs have more spans, they are sampled down to the other's. That can
+ * hide rare slow spans, so the interval must also hold that of the whole runs.
+ *
+ * The caller adds every run, plans, adds again the runs that are wanted, and then judges.
  */
 #ifndef KSPAN_ANALYSIS_DIFF_COMPARISON_H
 #define KSPAN_ANALYSIS_DIFF_COMPARISON_H
@@ -58,6 +60,7 @@ struct kspan_match {
 	struct kspan_sample counts[KSPAN_SIDES];	/* of spans, in those runs */
 	uint64_t spans[KSPAN_SIDES];
 	enum kspan_side thinned;	/* or KSPAN_SIDES for neither */
+	double mean_rounding;		/* the most by which a thinned mean may be off, from 0 */
 	struct kspan_change changes[KSPAN_MEASURES];	/* in the order of the measures */
 };
 

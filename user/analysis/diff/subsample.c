@@ -85,8 +85,23 @@ static struct kspan_u128 to_u128(double number)
 	};
 }
 
+/*
+ * A bucket's middle is within 1/64 of its spans. That cancels out of the drawn mean as far as
+ * the bucket has the same share of the time in both histograms.
+ */
+static double rounding_of(const struct kspan_stats *drawn, double drawn_sum,
+			  const struct kspan_stats *stats, double whole_sum)
+{
+	double apart = 0;
+
+	for (uint32_t i = 0; drawn_sum > 0 && i < KSPAN_HIST_LONG_BUCKETS; i++)
+		apart += (double)length_of(stats, i) * fabs((double)drawn->buckets[i] / drawn_sum -
+							    (double)stats->buckets[i] / whole_sum);
+	return apart / 63;
+}
+
 int kspan_subsample(struct kspan_stats *drawn, const struct kspan_stats *stats, uint64_t count,
-		    uint64_t seed)
+		    uint64_t seed, double *rounding)
 {
 	double exact_sum = (double)stats->sum.high * 0x1p64 + (double)stats->sum.low;
 	double whole_sum = 0, drawn_sum = 0;
@@ -116,6 +131,7 @@ int kspan_subsample(struct kspan_stats *drawn, const struct kspan_stats *stats, 
 	}
 	drawn->in_buckets = drawn->count;
 	drawn->is_short = stats->is_short;
+	*rounding = rounding_of(drawn, drawn_sum, stats, whole_sum);
 	if (whole_sum > 0)
 		drawn->sum = to_u128(round(drawn_sum / whole_sum * exact_sum *
 					   ((double)stats->in_buckets / (double)stats->count)));

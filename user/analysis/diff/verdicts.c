@@ -106,14 +106,11 @@ struct bounds {
 	double gate;			/* the limit, with the allowance for rounding */
 };
 
-static struct bounds bounds_of(double gate_percent, bool is_percentile)
+static struct bounds bounds_of(double gate_percent, double slack)
 {
 	double percent = gate_percent < 0 ? KSPAN_USUAL_LIMIT_PERCENT : gate_percent;
 	double least = percent > 0 ? fmin(percent, KSPAN_LEAST_PERCENT) : KSPAN_LEAST_PERCENT;
-	struct bounds bounds = {
-		.slack = is_percentile ? BUCKET_SLACK : 1,
-		.least = 1 + least / 100,
-	};
+	struct bounds bounds = { .slack = slack, .least = 1 + least / 100 };
 
 	bounds.limit = fmax(1 + percent / 100, bounds.slack * bounds.least);
 	bounds.gate = bounds.slack * fmax(1 + percent / 100, bounds.least);
@@ -127,8 +124,11 @@ static enum kspan_verdict verdict_of(const struct kspan_change *change, const st
 	double size = fmax(ratio->estimate, 1 / ratio->estimate);
 
 	if (change->adjusted_p <= KSPAN_ALPHA && size > bounds->least) {
-		if (within_a_step || size <= bounds->slack)
+		if (within_a_step)
 			return KSPAN_VERDICT_UNRESOLVED;
+		if (size <= bounds->slack)
+			return ratio->high > bounds->gate ? KSPAN_VERDICT_INCONCLUSIVE :
+							    KSPAN_VERDICT_UNRESOLVED;
 		return ratio->estimate > 1 ? KSPAN_VERDICT_REGRESSION : KSPAN_VERDICT_IMPROVEMENT;
 	}
 	if (ratio->high > bounds->limit)
@@ -138,20 +138,39 @@ static enum kspan_verdict verdict_of(const struct kspan_change *change, const st
 						 KSPAN_VERDICT_NO_REGRESSION;
 }
 
+/* The estimate is that of the samples that were tested. The interval holds the whole runs' too. */
+static int find_ratio(const struct kspan_comparison *comparison, size_t i, double alpha)
+{
+	struct kspan_change *change = change_at(comparison, i);
+	struct kspan_ratio *ratio = &change->ratio, whole;
+
+	if (kspan_ranks_ratio(tested_sample(comparison, i, KSPAN_OLD),
+			      tested_sample(comparison, i, KSPAN_NEW), alpha, ratio))
+		return -ENOMEM;
+	if (!change->thinned_ps.len)
+		return 0;
+	if (kspan_ranks_ratio(&change->ps[KSPAN_OLD], &change->ps[KSPAN_NEW], alpha, &whole))
+		return -ENOMEM;
+	ratio->low = fmin(ratio->low, whole.low);
+	ratio->high = fmax(ratio->high, whole.high);
+	return 0;
+}
+
 static int judge_change(const struct kspan_comparison *comparison, size_t i)
 {
 	const struct kspan_sample *old = tested_sample(comparison, i, KSPAN_OLD);
 	const struct kspan_sample *new = tested_sample(comparison, i, KSPAN_NEW);
 	enum kspan_measure measure = comparison->measures[i % comparison->nr_measures];
 	bool is_percentile = measure != KSPAN_MEASURE_MEAN;
-	const struct bounds bounds = bounds_of(comparison->gate_percent, is_percentile);
+	double rounding = comparison->matches[i / comparison->nr_measures].mean_rounding;
+	const struct bounds bounds =
+		bounds_of(comparison->gate_percent, is_percentile ? BUCKET_SLACK : 1 + rounding);
 	int64_t apart_ps = llabs(kspan_sample_median(new) - kspan_sample_median(old));
 	struct kspan_change *change = change_at(comparison, i);
 	bool tested = change->verdict != KSPAN_VERDICT_TOO_FEW_RUNS;
 	struct kspan_ratio *ratio = &change->ratio;
 
-	if (kspan_ranks_ratio(old, new, tested ? KSPAN_ALPHA / (double)comparison->nr_tested : 0,
-			      ratio))
+	if (find_ratio(comparison, i, tested ? KSPAN_ALPHA / (double)comparison->nr_tested : 0))
 		return -ENOMEM;
 	ratio->low /= bounds.slack;
 	ratio->high *= bounds.slack;

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads each capture's statistics in turn, so that only one is in memory at a time. The runs that
+ * must be sampled down are then read again. A pipe cannot be, so its statistics are kept.
+ */
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -204,7 +208,7 @@ static int judge_gate(const struct kspan_comparison *comparison, double percent)
 		return cli_fail("too few runs for --fail-above ever to trip; it needs %zu a side in which the sites fire",
 				comparison->runs_needed);
 	if (untested)
-		cli_warn("--fail-above leaves out %zu changes of sites that fired in too few runs",
+		cli_warn("%zu changes cannot be tested, as their sites fired in too few runs",
 			 untested);
 	if (comparison->nr_tripped) {
 		cli_note("%zu regression%s above %g%%", comparison->nr_tripped,
