@@ -347,6 +347,38 @@ keeps_the_include_for_a_changed_scope()
 	done
 }
 
+keeps_the_include_for_a_scope_indented_by_spaces()
+{
+	printf '\nint f(void)\n{\n\treturn 0;\n}\n' >a.c
+	kspan-instrument a.c f
+	sed -i 's/^{ /{\n    /' a.c
+	cp a.c moved.c
+	kspan-instrument a.c f
+	kspan-instrument --undo a.c f
+	cmp a.c moved.c
+}
+
+keeps_the_include_above_one_that_may_not_count()
+{
+	printf '\n#ifdef DEBUG\n#include <kspan.h>\n#endif\nint f(void)\n{\n\treturn 0;\n}\n' >a.c
+	kspan-instrument a.c f
+	sed -i 's/FUNC()/FUNC(.detail = 1)/' a.c
+	kspan-instrument --undo a.c
+	expect_match "$(head -n 1 a.c)" '^#include <kspan.h>'
+}
+
+keeps_a_headers_include_for_the_file_beside_it()
+{
+	printf '\nstatic inline int f(void)\n{\n\treturn 0;\n}\n' >a.h
+	kspan-instrument a.h f
+	printf '#include "a.h"\nvoid g(void) { KSPAN_SCOPE("mine"); }\n' >a.c
+	kspan-instrument --undo a.h
+	expect_eq "$(grep -c kspan.h a.h) $(grep -c KSPAN_FUNC a.h)" '1 0'
+	rm a.c
+	kspan-instrument --undo a.h
+	expect_eq "$(grep -c kspan a.h)" 0
+}
+
 check "every shape of function is timed, and still compiles" times_every_shape_of_function
 check "no line moves" moves_no_line
 check "globs choose the functions" takes_globs
@@ -368,4 +400,8 @@ check "bad usage gets one line" explains_bad_usage
 check "every function of a real driver is found" finds_every_function_of_a_real_driver
 check "a file that is saved meanwhile is left alone" leaves_a_file_that_was_saved_meanwhile
 check "the include stays while a scope needs it" keeps_the_include_for_a_changed_scope
+check "the include stays for a scope that is indented by spaces" \
+	keeps_the_include_for_a_scope_indented_by_spaces
+check "the include stays above one under #ifdef" keeps_the_include_above_one_that_may_not_count
+check "a header's include stays for a file beside it" keeps_a_headers_include_for_the_file_beside_it
 finish
