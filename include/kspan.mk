@@ -20,16 +20,17 @@ kspan-root := $(abspath $(dir $(kspan-mk))..)
 kspan-installed := $(wildcard $(kspan-root)/include/kspan/kspan.h)
 kspan-include := $(kspan-root)/include$(if $(kspan-installed),/kspan)
 
-# This reaches subdirectories, and a driver does not assign it as it may subdir-ccflags-y.
-KBUILD_CPPFLAGS += -I$(kspan-include)
+# This is added only as each recipe runs, to whatever the Makefile has set by then. The variable
+# is exported, so it reaches subdirectories.
+%: override private KBUILD_CPPFLAGS += $(kspan-cppflags)
+kspan-cppflags := -I$(kspan-include)
 
 ifneq ($(filter-out 0 n,$(KSPAN_DISABLE)),)
-KBUILD_CPPFLAGS += -DKSPAN_DISABLE
+kspan-cppflags += -DKSPAN_DISABLE
 else
 
 # A site's file is named from the driver's root, wherever it was built.
-kspan-driver := $(src)
-KBUILD_CPPFLAGS += -fmacro-prefix-map=$(kspan-driver)/=
+kspan-cppflags += -fmacro-prefix-map=$(src)/=
 
 # Cleaning needs no symbols. A kernel with kspan in its tree has them, and its headers come first.
 ifeq ($(filter %Makefile.clean,$(MAKEFILE_LIST))$(CONFIG_KSPAN_IN_TREE),)

@@ -180,8 +180,10 @@ the_makefile_may_set_anything()
 	echo 'obj-m += d.o' >sub/Makefile
 	cat >Makefile <<-'END'
 		KERNELRELEASE ?= $(shell uname -r)
+		kernels-flags := $(KBUILD_CPPFLAGS)
 		include $(KSPAN)/include/kspan.mk
 		include $(KSPAN)/include/kspan.mk
+		override KBUILD_CPPFLAGS := $(kernels-flags) -DMINE
 		here := $(dir $(abspath $(lastword $(MAKEFILE_LIST))))
 		KBUILD_EXTRA_SYMBOLS := $(here)first.symvers
 		KBUILD_EXTRA_SYMBOLS += $(here)second.symvers
