@@ -50,6 +50,8 @@ completes_the_options_of_the_subcommand()
 	expect_typed "kspan stat --hist --s$all" \
 		kspan stat --hist --sample --slower-than --sort --strict
 	expect_typed "kspan list --so$tab" kspan list --so
+	expect_typed "kspan report --html --cy$tab" kspan report --html --cy
+	expect_typed "kspan report --tree --json --hi$tab" kspan report --tree --json --hist
 }
 
 completes_fixed_values()

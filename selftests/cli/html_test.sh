@@ -180,12 +180,12 @@ an_instant_is_exact_past_2_to_the_53()
 	printf '%s\n' 'site 1 scope drv late a.c 1' 'span 1 0 7 task 9000000000000001 5' |
 		mkcapture >late.kspan
 	kspan report late.kspan --html -o late.html
-	browse late 'seen.scene = texts("option")[0];'
-	expect_json '.scene == "late · 5.00 ns, at 9000000.000000001 s"'
+	browse late 'seen.timeline = texts("option")[0];'
+	expect_json '.timeline == "late · 5.00 ns, at 9000000.000000001 s"'
 }
 
 # Every part overflows: long names that escape badly, wide histograms and heat
-# maps, many paths, and crowded scenes.
+# maps, many paths, and crowded timelines.
 crowd()
 {
 	awk 'BEGIN {

@@ -22,7 +22,29 @@ the_largest_cause_has_its_whole_time()
 		}' | mkcapture >run.kspan
 	run kspan report run.kspan --slowest 1 --json
 	expect_json '.spans[0] | (.causes[0] | .name == "w99" and .ps == 1500000000) and
-		.other_causes == 1 and .other_causes_ps + ([.causes[].ps] | add) == .asleep_ps'
+		(.causes[1] | .several and .ps == 240000000) and .other_causes == 0'
+}
+
+# Nine places with one wait of 30,000 ns, and one with 1,500 of 1,000 ns that 64 threads end.
+a_wait_with_many_wakers_keeps_its_rank()
+{
+	awk 'function wait(waker, ns, stack) {
+			print "sched sleep 0 7 0", at + 10, "idle", stack
+			print "sched wake 0 7", waker, at += 10 + ns, "w" waker
+			print "sched sleep 0 0 7", at
+		}
+		BEGIN {
+			print "why\nsite 1 scope drv reset a.c 1"
+			for (i = 1; i <= 9; i++) wait(99, 30000, i)
+			for (i = 0; i < 1500; i++) wait(100 + i % 64, 1000, 10)
+			print "span 1 0 7 task 1", at + 10
+		}' | mkcapture >run.kspan
+	run kspan report run.kspan --slowest 1 --json
+	expect_json '.spans[0] | (.causes[0] | .several and .ps == 1500000000) and
+		.causes[1].name == "w99" and .other_causes == 2 and
+		.other_causes_ps + ([.causes[].ps] | add) == .asleep_ps'
+	run kspan report run.kspan --slowest 1 --cycles
+	expect_match "$out" '- 1500000 cycles asleep, woken by several in turn'
 }
 
 a_sleep_ends_when_the_waker_begins_to_end_it()
@@ -84,6 +106,48 @@ a_large_key_is_shown_whenever_it_came()
 	done
 }
 
+# The key has 2% of the time of a site that comes after others have taken all the histograms.
+a_late_site_follows_as_many_keys()
+{
+	awk 'BEGIN {
+		for (site = 1; site <= 9; site++) {
+			print "site", site, "scope drv s" site, "a.c", site
+			for (key = 0; key < (site < 9 ? 512 : 2500); key++) {
+				ns = site == 9 && key == 40 ? 50000 : 1000
+				print "span", site, "0 7 task", at += 1e5, ns, "value=" key
+			}
+		}
+	}' | mkcapture >run.kspan
+	run kspan report run.kspan --by value --json
+	expect_json '.sites[0].parts[0] | .key == "0x28" and .p50_ps == 50000000 and
+		.estimated == false'
+}
+
+# Among 3,000 keys, 0xa has the most time, 0xb the longest span and 0xc the most spans.
+sorting_shows_its_leader_and_the_largest_key()
+{
+	local pair
+
+	awk 'function span(key, ns, times) {
+			print "span 1 0 7 task", at += 1e7, ns, "value=" key, "times=" times
+		}
+		BEGIN {
+			print "site 1 scope drv a a.c 1"
+			span(11, 5000, 1)
+			for (key = 100; key < 3100; key++) {
+				span(key, 1000, key < 700 ? 400 : 10)
+				span(12, 1, 1)
+			}
+			span(10, 4000, 300)
+		}' | mkcapture >run.kspan
+	for pair in 'max 0xb' 'p99 0xb' 'count 0xc' 'name 0xa'; do
+		run kspan report run.kspan --by value --sort "${pair% *}" --json
+		expect_json ".sites[0].parts | .[0].key == \"${pair#* }\" and any(.key == \"0xa\")"
+	done
+	run kspan report run.kspan --by value --sort file --json
+	expect_json '.sites[0].parts | length == 33'
+}
+
 # CPU 0 loses spans from 1 s until its next one at 4 s. CPU 1 loses them at 6 s and goes quiet.
 gaps()
 {
@@ -117,6 +181,8 @@ a_window_inside_a_gap_has_lost_spans()
 			expect_status "${window[2]}"
 		done
 	done
+	run kspan report run.kspan drv:a --strict
+	expect_match "$err" 'strict fails, since the stream lost'
 	run kspan export run.kspan --from 2s --to 3s --format jsonl
 	expect_json 'map(.type) == ["lost", "span", "summary"] and last.events_lost == 1' -s
 	run kspan export - --from 2s --to 3s --format trace < <(cat run.kspan)
@@ -148,9 +214,12 @@ even_lengths_give_even_bars()
 }
 
 check "the largest cause has its whole time" the_largest_cause_has_its_whole_time
+check "a wait with many wakers keeps its rank" a_wait_with_many_wakers_keeps_its_rank
 check "a sleep ends when the waker begins to end it" a_sleep_ends_when_the_waker_begins_to_end_it
 check "every site keeps its slowest span" every_site_keeps_its_slowest_span
 check "a large key is shown, whenever it came" a_large_key_is_shown_whenever_it_came
+check "a late site follows as many keys as the first" a_late_site_follows_as_many_keys
+check "sorting shows its leader, and the largest key" sorting_shows_its_leader_and_the_largest_key
 check "a window inside a gap has lost spans" a_window_inside_a_gap_has_lost_spans
 check "even lengths give even bars" even_lengths_give_even_bars
 finish

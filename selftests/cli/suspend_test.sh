@@ -8,8 +8,8 @@
 
 vm=$KSPAN_ROOT/selftests/vm
 
-# On each clock the guest sleeps twice: to RAM, and to idle.
-only_what_crosses_a_sleep_is_invalid()
+# On each clock the guest suspends twice: to RAM, and to idle.
+only_what_crosses_a_suspend_is_invalid()
 {
 	"$vm/build" "$1" selftests/modules >/dev/null
 	mkfifo monitor.in
@@ -39,6 +39,6 @@ for kernel in ${KSPAN_KERNELS:-6.12}; do
 	# Only the x86-64 machine can be woken.
 	[[ $kernel != *@* ]] || continue
 	check "only what crosses a sleep is invalid, on ${kernel##*/}" \
-		only_what_crosses_a_sleep_is_invalid "$kernel"
+		only_what_crosses_a_suspend_is_invalid "$kernel"
 done
 finish

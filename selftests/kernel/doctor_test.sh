@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# kspan doctor against the real module. selftests/unit/diagnosis_test.c has the
+# kspan doctor against the real module. selftests/unit/doctor_test.c has the
 # faults that a guest cannot be given.
 
 # shellcheck source=selftests/kernel/guest.sh

@@ -43,7 +43,7 @@ pid_t torture_spawn(void (*act)(int arg), int arg);
 /* Ends the round, and waits for every actor. */
 void torture_end_round(void);
 
-/* torture_actors.c: all that disturbs kspan, but for readers. */
+/* torture_actors.c: all that disturbs kspan, except readers. */
 
 extern const char *const torture_modules[TORTURE_DRIVERS];
 extern const char *const torture_labels[TORTURE_FORMS];

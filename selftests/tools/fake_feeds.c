@@ -211,7 +211,9 @@ int cli_feeds_start(struct cli_feeds *feeds, const struct cli_options *options,
 	streams = feeds->live.streams;
 	sem_init(&drained, 0, 0);
 	feeds->live.feeds[feeds->live.nr_feeds++] = &feed;
-	return kspan_live_start(&feeds->live) ? cli_fail("the fake did not start") : CLI_OK;
+	if (kspan_live_start(&feeds->live, NULL, NULL))
+		return cli_fail("the fake did not start");
+	return CLI_OK;
 }
 
 int cli_feeds_judge(struct cli_feeds *feeds, const struct cli_options *options,

@@ -77,7 +77,7 @@ TEST_F(breakdown, many_values_leave_the_largest_and_a_remainder)
 	sample_stats(&self->sample, 1, 0, SPANS({ 1, 9999 }, { 50, 1 }));
 	entry = apply(self);
 
-	EXPECT_EQ(self->breakdown.nr_keys, KSPAN_BREAKDOWN_SITE_KEYS);
+	EXPECT_EQ(self->breakdown.nr_histograms, KSPAN_BREAKDOWN_SITE_KEYS);
 	ASSERT_EQ(entry->nr_parts, KSPAN_BREAKDOWN_SHOWN + 1);
 	EXPECT_EQ(entry->parts[0].key, 400);
 	EXPECT_EQ(entry->parts[KSPAN_BREAKDOWN_SHOWN].kind, KSPAN_PART_OTHER);
@@ -90,7 +90,8 @@ TEST_F(breakdown, all_sites_share_one_bound)
 		for (uint64_t value = 0; value < 300; value++)
 			see(self, value, 1);
 	/* Fourteen sites use it up, and the other five have as many as they show. */
-	EXPECT_EQ(self->breakdown.nr_keys, KSPAN_BREAKDOWN_KEYS + 5 * KSPAN_BREAKDOWN_SHOWN);
+	EXPECT_EQ(self->breakdown.nr_histograms,
+		  KSPAN_BREAKDOWN_HISTOGRAMS + 5 * KSPAN_BREAKDOWN_SHOWN);
 }
 
 TEST_F(breakdown, one_pass_is_within_its_stated_bound)

@@ -6,13 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <uapi/kspan_hist.h>
+
 #include "core/idmap.h"
 #include "core/macros.h"
 
 #define INDEX_BITS	10
 #define INDEX_SLOTS	(1U << INDEX_BITS)
 #define NR_CONTEXTS	(KSPAN_CONTEXT_NMI + 1)
-#define MOST_PARTS	(KSPAN_BREAKDOWN_SHOWN + NR_CONTEXTS + 3)
+#define MOST_PARTS	(2 * KSPAN_BREAKDOWN_SHOWN + NR_CONTEXTS + 3)
 
 _Static_assert(INDEX_SLOTS >= 2 * KSPAN_BREAKDOWN_SITE_KEYS, "a probe soon meets an empty slot");
 
@@ -22,6 +24,8 @@ struct site_parts {
 	size_t nr_made;			/* those past @nr_keyed are empty, and keep their buckets */
 	size_t keyed_room;
 	struct kspan_u128 floor;	/* no key that is not held has more time */
+	uint64_t floor_spans;		/* nor more spans, if the rows are sorted by count */
+	bool lacks_histograms;
 	uint16_t index[INDEX_SLOTS];	/* a hash table of places in @keyed, from 1 */
 	struct kspan_stats contexts[NR_CONTEXTS];
 	struct kspan_stats no_value;
@@ -88,36 +92,90 @@ static int compare_most_time(const void *a, const void *b)
 	return order ? order : (first->key > second->key) - (first->key < second->key);
 }
 
-static int drop_half(struct site_parts *site)
+static int compare_most_spans(const void *a, const void *b)
 {
-	size_t kept = site->nr_keyed / 2;
+	const struct kspan_part *first = a, *second = b;
+	uint64_t one = first->stats.count + first->may_lack_spans;
+	uint64_t other = second->stats.count + second->may_lack_spans;
+
+	return one != other ? (one < other) - (one > other) : compare_most_time(a, b);
+}
+
+/* Whether the order is by something that the keys with the most time may not lead in. */
+static bool is_other_figure(enum kspan_sort sort)
+{
+	return sort != KSPAN_SORT_TOTAL && sort < KSPAN_SORT_NAME;
+}
+
+/*
+ * Moves the keys to keep to the front, and returns how many there are: @by_time of them, and
+ * those of the rest that lead in the figure by which the rows are sorted.
+ */
+static size_t choose_keys(struct site_parts *site, size_t by_time, enum kspan_sort sort)
+{
+	size_t rest = site->nr_keyed - by_time;
+	struct kspan_part *others = site->keyed + by_time;
 
 	qsort(site->keyed, site->nr_keyed, sizeof(*site->keyed), compare_most_time);
-	site->floor = most_time(&site->keyed[kept]);
+	site->floor = most_time(others);
+	if (!is_other_figure(sort))
+		return by_time;
+	if (rest <= KSPAN_BREAKDOWN_SHOWN)
+		return site->nr_keyed;
+	if (sort == KSPAN_SORT_COUNT) {
+		const struct kspan_part *dropped = &others[KSPAN_BREAKDOWN_SHOWN];
+
+		qsort(others, rest, sizeof(*others), compare_most_spans);
+		site->floor_spans = dropped->stats.count + dropped->may_lack_spans;
+	} else {
+		kspan_parts_sort(others, rest, sort);
+	}
+	return by_time + KSPAN_BREAKDOWN_SHOWN;
+}
+
+static void index_keys(struct site_parts *site)
+{
+	memset(site->index, 0, sizeof(site->index));
+	for (size_t i = 0; i < site->nr_keyed; i++)
+		*find_slot(site, site->keyed[i].key) = i + 1;
+}
+
+static int drop_half(struct site_parts *site, enum kspan_sort sort)
+{
+	size_t kept = choose_keys(site, site->nr_keyed / 2, sort);
+
 	while (site->nr_keyed > kept)
 		if (kspan_stats_move(&site->other, &site->keyed[--site->nr_keyed].stats))
 			return -ENOMEM;
-	memset(site->index, 0, sizeof(site->index));
-	for (size_t i = 0; i < kept; i++)
-		*find_slot(site, site->keyed[i].key) = i + 1;
+	index_keys(site);
 	return 0;
 }
 
 static int make_room(struct kspan_breakdown *breakdown, struct site_parts *site)
 {
 	struct kspan_part *keyed;
+	uint64_t *buckets = NULL;
 
-	if (site->nr_made >= (breakdown->nr_keys < KSPAN_BREAKDOWN_KEYS ?
-			      KSPAN_BREAKDOWN_SITE_KEYS : KSPAN_BREAKDOWN_SHOWN)) {
-		breakdown->has_dropped = true;
-		return drop_half(site);
+	if (site->nr_made == KSPAN_BREAKDOWN_SITE_KEYS) {
+		breakdown->wants_replay = true;
+		return drop_half(site, breakdown->sort);
 	}
 	keyed = kspan_array_grow(site->keyed, site->nr_made, &site->keyed_room, sizeof(*keyed));
 	if (!keyed)
 		return -ENOMEM;
 	site->keyed = keyed;
-	keyed[site->nr_made++] = (struct kspan_part){ 0 };
-	breakdown->nr_keys++;
+
+	if (site->nr_made < KSPAN_BREAKDOWN_SHOWN ||
+	    breakdown->nr_histograms < KSPAN_BREAKDOWN_HISTOGRAMS) {
+		buckets = calloc(KSPAN_HIST_LONG_BUCKETS, sizeof(*buckets));
+		if (!buckets)
+			return -ENOMEM;
+		breakdown->nr_histograms++;
+	} else {
+		site->lacks_histograms = true;
+		breakdown->wants_replay = true;
+	}
+	keyed[site->nr_made++] = (struct kspan_part){ .stats.buckets = buckets };
 	return 0;
 }
 
@@ -127,7 +185,7 @@ static int add_keyed(struct kspan_breakdown *breakdown, struct site_parts *site,
 	uint16_t place = *find_slot(site, key);
 	struct kspan_part *part;
 
-	if (!place && breakdown->is_second_pass)
+	if (!place && breakdown->is_replay)
 		return kspan_stats_add_span(&site->other, span);
 	if (place) {
 		part = &site->keyed[place - 1];
@@ -138,11 +196,15 @@ static int add_keyed(struct kspan_breakdown *breakdown, struct site_parts *site,
 		part->kind = kind;
 		part->key = key;
 		part->may_lack = site->floor;
+		part->may_lack_spans = site->floor_spans;
 		*find_slot(site, key) = site->nr_keyed;
 	}
 	if (kind == KSPAN_PART_TASK)
 		memcpy(part->comm, span->writer.comm, sizeof(part->comm));
-	return kspan_stats_add_span(&part->stats, span);
+	if (part->stats.buckets || breakdown->is_replay)
+		return kspan_stats_add_span(&part->stats, span);
+	kspan_stats_add_without_bucket(&part->stats, span);
+	return 0;
 }
 
 static int add_span(struct kspan_breakdown *breakdown, struct site_parts *site,
@@ -180,12 +242,19 @@ int kspan_breakdown_add(struct kspan_breakdown *breakdown, const struct kspan_ev
 
 void kspan_breakdown_rewind(struct kspan_breakdown *breakdown)
 {
-	breakdown->is_second_pass = true;
+	/* A replay gives every key a histogram. Twice what is shown allows for unsure ranks. */
+	const size_t contenders = (size_t)2 * KSPAN_BREAKDOWN_SHOWN;
+
+	breakdown->is_replay = true;
 	for (uint32_t slot = 0; slot < breakdown->sites.room; slot++) {
 		struct site_parts *site = breakdown->sites.slots[slot].item;
 
 		if (!site)
 			continue;
+		if (site->lacks_histograms && site->nr_keyed > contenders) {
+			site->nr_keyed = choose_keys(site, contenders, breakdown->sort);
+			index_keys(site);
+		}
 		forget_spans(site);
 		for (size_t i = 0; i < site->nr_keyed; i++)
 			site->keyed[i].may_lack = kspan_u128_from(0);
@@ -216,11 +285,11 @@ static int append(struct kspan_entry *entry, struct kspan_part part)
 	return kspan_stats_merge(&copy->stats, &part.stats);
 }
 
-/* Appends the keys that sort first, and adds the rest to @other. */
+/* Appends the keys with the most time and those that sort first. The rest go to @other. */
 static int append_keyed(struct kspan_entry *entry, const struct site_parts *site,
 			enum kspan_sort sort, struct kspan_stats *other)
 {
-	size_t bytes = site->nr_keyed * sizeof(*site->keyed);
+	size_t bytes = site->nr_keyed * sizeof(*site->keyed), shown = KSPAN_BREAKDOWN_SHOWN;
 	struct kspan_part *ranked;
 	int err = 0;
 
@@ -229,10 +298,14 @@ static int append_keyed(struct kspan_entry *entry, const struct site_parts *site
 	ranked = malloc(bytes);
 	if (!ranked)
 		return -ENOMEM;
-	kspan_parts_sort(memcpy(ranked, site->keyed, bytes), site->nr_keyed, sort);
+	kspan_parts_sort(memcpy(ranked, site->keyed, bytes), site->nr_keyed, KSPAN_SORT_TOTAL);
+	if (is_other_figure(sort) && site->nr_keyed > shown) {
+		kspan_parts_sort(ranked + shown, site->nr_keyed - shown, sort);
+		shown *= 2;
+	}
 	for (size_t i = 0; i < site->nr_keyed && !err; i++)
-		err = i < KSPAN_BREAKDOWN_SHOWN ? append(entry, ranked[i]) :
-						  kspan_stats_merge(other, &ranked[i].stats);
+		err = i < shown ? append(entry, ranked[i]) :
+				  kspan_stats_merge(other, &ranked[i].stats);
 	free(ranked);
 	return err;
 }
@@ -313,7 +386,7 @@ int kspan_breakdown_apply(const struct kspan_breakdown *breakdown, struct kspan_
 void kspan_breakdown_clear(struct kspan_breakdown *breakdown)
 {
 	kspan_idmap_clear(&breakdown->sites, destroy_site);
-	breakdown->nr_keys = 0;
-	breakdown->has_dropped = false;
-	breakdown->is_second_pass = false;
+	breakdown->nr_histograms = 0;
+	breakdown->wants_replay = false;
+	breakdown->is_replay = false;
 }

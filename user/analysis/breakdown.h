@@ -6,30 +6,34 @@
  * the least time go to the remainder. The most time that any of those could have had is the
  * site's floor, and a key that comes later may lack that much. So a key that has more time than
  * the floor is held, whenever it first came. The floor never passes twice the site's time over
- * the number of keys. A second pass over the same spans makes the held keys exact.
+ * the number of keys. A replay of the same spans makes the held keys exact.
+ *
+ * Where the rows are sorted by another figure, some keys are held and shown for that one too.
  */
 #ifndef KSPAN_ANALYSIS_BREAKDOWN_H
 #define KSPAN_ANALYSIS_BREAKDOWN_H
 
 #include "core/summary.h"
 
-/*
- * Values and tasks. Each has a histogram of 10 KiB. Once there are KSPAN_BREAKDOWN_KEYS in all,
- * which is 41 MiB, a site grows only as far as the number that it shows.
- */
+/* How many values or tasks a site holds, and how many it shows for their time. */
 #define KSPAN_BREAKDOWN_SITE_KEYS	512
-#define KSPAN_BREAKDOWN_KEYS		4096
-#define KSPAN_BREAKDOWN_SHOWN		32	/* for each site */
+#define KSPAN_BREAKDOWN_SHOWN		32
+
+/*
+ * A key's histogram takes 10 KiB. Once there are this many in all, a site gets only as many as
+ * it shows keys. Its other keys have estimates for percentiles, until a replay.
+ */
+#define KSPAN_BREAKDOWN_HISTOGRAMS	4096
 
 /* The caller sets @by and @sort, and zeroes the rest. It ignores spans unless @by needs them. */
 struct kspan_breakdown {
 	enum kspan_group_by by;
-	enum kspan_sort sort;		/* which chooses the keys that are shown */
+	enum kspan_sort sort;
 	bool of_interval;		/* kspan_breakdown_awaits() will be asked */
 	struct kspan_idmap sites;
-	size_t nr_keys;			/* how many there is room for */
-	bool has_dropped;		/* some key has gone to a remainder */
-	bool is_second_pass;
+	size_t nr_histograms;
+	bool wants_replay;		/* some key has gone to a remainder, or has no histogram */
+	bool is_replay;
 };
 
 /* Takes a SPAN, and ignores the rest. Returns 0 or -ENOMEM. */

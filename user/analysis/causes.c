@@ -28,12 +28,18 @@ static int compare_stacks(const struct kspan_stack_cache *stacks, uint32_t a_id,
 	return a == b ? 0 : compare(a->bytes, b->bytes) ?: memcmp(a->frames, b->frames, a->bytes);
 }
 
+static int compare_place(const struct kspan_cause *a, const struct kspan_cause *b,
+			 const struct kspan_stack_cache *stacks)
+{
+	return compare(a->share, b->share) ?: compare_stacks(stacks, a->stack, b->stack);
+}
+
 static int compare_identity(const void *left, const void *right, void *stacks)
 {
 	const struct kspan_cause *a = left, *b = right;
 
-	return compare(a->share, b->share) ?: compare(a->tid, b->tid) ?:
-	       strcmp(a->name, b->name) ?: compare_stacks(stacks, a->stack, b->stack);
+	return compare_place(a, b, stacks) ?: compare(a->is_several, b->is_several) ?:
+	       compare(a->tid, b->tid) ?: strcmp(a->name, b->name);
 }
 
 static int compare_size(const void *left, const void *right, void *stacks)
@@ -86,9 +92,42 @@ int kspan_causes_add(struct kspan_causes *causes, const struct kspan_cause *more
 	return 0;
 }
 
+static bool is_small(const struct kspan_cause *cause, uint64_t of_place)
+{
+	return cause->is_several || (*cause->name && cause->cycles < of_place / KSPAN_CAUSES_SHOWN);
+}
+
+/* Takes the names from the small causes of the place that @first begins. Returns the next place. */
+static struct kspan_cause *blur_place(struct kspan_cause *first, const struct kspan_cause *end,
+				      const struct kspan_stack_cache *stacks)
+{
+	struct kspan_cause *next, *cause;
+	uint64_t cycles = 0;
+	size_t nr_small = 0;
+
+	for (next = first; next < end && !compare_place(first, next, stacks); next++)
+		cycles += next->cycles;
+	for (cause = first; cause < next; cause++)
+		nr_small += is_small(cause, cycles);
+	for (cause = first; nr_small > 1 && cause < next; cause++)
+		if (is_small(cause, cycles))
+			*cause = (struct kspan_cause){ .cycles = cause->cycles,
+						       .stack = cause->stack,
+						       .share = cause->share,
+						       .is_several = true };
+	return next;
+}
+
 void kspan_causes_rank(struct kspan_causes *causes, const struct kspan_stack_cache *stacks)
 {
 	join_equals(causes, stacks);
+	if (causes->len > KSPAN_CAUSES_SHOWN) {
+		const struct kspan_cause *end = causes->items + causes->len;
+
+		for (struct kspan_cause *first = causes->items; first < end;)
+			first = blur_place(first, end, stacks);
+		join_equals(causes, stacks);
+	}
 	if (causes->len)
 		qsort_r(causes->items, causes->len, sizeof(*causes->items), compare_size,
 			(void *)stacks);

@@ -78,9 +78,15 @@ int kspan_gaps_add(struct kspan_gaps *gaps, const struct kspan_event *event)
 			return 0;
 		return open_gap(gaps, (uint16_t)lost->cpu, lost->count,
 				(int64_t)(lost->at - gaps->origin));
-	default:
-		return 0;
+	case KSPAN_EVENT_UNKNOWN:
+	case KSPAN_EVENT_COUNTED:
+	case KSPAN_EVENT_CUT:
+	case KSPAN_EVENT_STACK:
+	case KSPAN_EVENT_SCHED:
+	case KSPAN_EVENT_SLEEP_STACK:
+		break;
 	}
+	return 0;
 }
 
 bool kspan_gaps_next(struct kspan_gaps *gaps, struct kspan_event *event)

@@ -66,6 +66,7 @@ static int take(void *self, const struct kspan_event *event)
 void kspan_heatmaps_attach(struct kspan_heatmaps *maps, struct kspan_input *input)
 {
 	maps->input = input;
-	kspan_input_add(input, (struct kspan_pass){ KSPAN_SWEEP_BACKWARD, maps, .begin = make_maps,
-						    .take = take });
+	kspan_input_add(input, (struct kspan_listener){
+		KSPAN_SWEEP_BACKWARD, maps, .begin = make_maps, .take = take
+	});
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Runs the sweeps that input.h describes. The summary is itself a pass, and always the first.
+ * Runs the sweeps that input.h describes. The summary is itself a listener, and always the first.
  *
  * Two replays are the input's own. One counts the spans that follow a damaged capture's last cut,
  * and the other makes a breakdown exact after it has had to drop some keys.
@@ -58,11 +58,11 @@ void kspan_input_close(struct kspan_input *input)
 	kspan_gaps_rewind(&input->gaps);
 }
 
-void kspan_input_add(struct kspan_input *input, struct kspan_pass pass)
+void kspan_input_add(struct kspan_input *input, struct kspan_listener listener)
 {
-	assert(input->nr_passes < KSPAN_INPUT_PASSES);
-	input->passes[input->nr_passes++] = pass;
-	input->source->will_replay |= pass.sweep != KSPAN_SWEEP_FIRST;
+	assert(input->nr_listeners < KSPAN_INPUT_LISTENERS);
+	input->listeners[input->nr_listeners++] = listener;
+	input->source->will_replay |= listener.sweep != KSPAN_SWEEP_FIRST;
 }
 
 static int add_site(struct kspan_input *input, const struct kspan_event *event)
@@ -165,9 +165,9 @@ static int summarise_spans(void *self, const struct kspan_event *spans, size_t l
 	return err;
 }
 
-/* The passes that share one reading of the events. */
+/* The listeners that share one reading of the events. */
 struct sweep {
-	struct kspan_pass passes[KSPAN_INPUT_PASSES + 1];
+	struct kspan_listener listeners[KSPAN_INPUT_LISTENERS + 1];
 	size_t len;
 	bool follows_gaps;
 };
@@ -177,12 +177,12 @@ static void gather(struct sweep *sweep, struct kspan_input *input, enum kspan_sw
 	sweep->len = 0;
 	sweep->follows_gaps = which != KSPAN_SWEEP_BACKWARD && input->window.begin > 0;
 	if (which == KSPAN_SWEEP_FIRST)
-		sweep->passes[sweep->len++] = (struct kspan_pass){
+		sweep->listeners[sweep->len++] = (struct kspan_listener){
 			.self = input, .take = summarise, .take_spans = summarise_spans
 		};
-	for (size_t i = 0; i < input->nr_passes; i++)
-		if (input->passes[i].sweep == which)
-			sweep->passes[sweep->len++] = input->passes[i];
+	for (size_t i = 0; i < input->nr_listeners; i++)
+		if (input->listeners[i].sweep == which)
+			sweep->listeners[sweep->len++] = input->listeners[i];
 }
 
 /* @events is either a series of spans, or one other event. */
@@ -190,13 +190,13 @@ static int deliver(const struct sweep *sweep, const struct kspan_event *events, 
 {
 	int result = 0;
 
-	for (const struct kspan_pass *pass = sweep->passes;
-	     pass < sweep->passes + sweep->len && !result; pass++) {
-		if (events->type == KSPAN_EVENT_SPAN && pass->take_spans)
-			result = pass->take_spans(pass->self, events, len);
+	for (const struct kspan_listener *listener = sweep->listeners;
+	     listener < sweep->listeners + sweep->len && !result; listener++) {
+		if (events->type == KSPAN_EVENT_SPAN && listener->take_spans)
+			result = listener->take_spans(listener->self, events, len);
 		else
-			for (size_t i = 0; pass->take && i < len && !result; i++)
-				result = pass->take(pass->self, &events[i]);
+			for (size_t i = 0; listener->take && i < len && !result; i++)
+				result = listener->take(listener->self, &events[i]);
 	}
 	return result;
 }
@@ -303,13 +303,13 @@ int kspan_input_read(struct kspan_input *input)
 	gather(&sweep, input, KSPAN_SWEEP_FIRST);
 	err = run_sweep(input, &sweep);
 
-	sweep = (struct sweep){ .passes[0].self = input, .len = 1 };
+	sweep = (struct sweep){ .listeners[0].self = input, .len = 1 };
 	if (!err && input->info->damage) {
-		sweep.passes[0].take = count_past_last_cut;
+		sweep.listeners[0].take = count_past_last_cut;
 		err = replay(input, KSPAN_REPLAY_RECENT, &sweep);
 	}
-	if (!err && input->breakdown.has_dropped && input->source->replay) {
-		sweep.passes[0].take = break_down_again;
+	if (!err && input->breakdown.wants_replay && input->source->replay) {
+		sweep.listeners[0].take = break_down_again;
 		kspan_breakdown_rewind(&input->breakdown);
 		err = replay(input, KSPAN_REPLAY_FORWARD, &sweep);
 	}
@@ -331,19 +331,19 @@ int kspan_input_finish(struct kspan_input *input)
 	int err = 0;
 
 	for (int which = KSPAN_SWEEP_FIRST; which <= KSPAN_SWEEP_LAST; which++) {
-		const struct kspan_pass *passes = sweep.passes;
+		const struct kspan_listener *listeners = sweep.listeners;
 
 		gather(&sweep, input, which);
 		if (err || input->is_stopped || !sweep.len)
 			continue;
 		if (which != KSPAN_SWEEP_FIRST) {
 			for (size_t i = 0; i < sweep.len && !err; i++)
-				err = passes[i].begin ? passes[i].begin(passes[i].self) : 0;
+				err = listeners[i].begin ? listeners[i].begin(listeners[i].self) : 0;
 			err = err ?: replay(input, which == KSPAN_SWEEP_BACKWARD ?
 					    KSPAN_REPLAY_BACKWARD : KSPAN_REPLAY_FORWARD, &sweep);
 		}
 		for (size_t i = 0; i < sweep.len && !err; i++)
-			err = passes[i].end ? passes[i].end(passes[i].self) : 0;
+			err = listeners[i].end ? listeners[i].end(listeners[i].self) : 0;
 	}
 	return err;
 }

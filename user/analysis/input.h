@@ -2,9 +2,9 @@
 /*
  * Drives the analyses over one source.
  *
- * An analysis attaches itself by adding passes. Each pass belongs to a sweep over the events, and
- * all the passes of one sweep share a single reading. The first sweep reads the source, and keeps
- * the table of sites and their statistics. The other sweeps are replays, and run only if a pass
+ * An analysis attaches itself by adding listeners. Each belongs to a sweep over the events, and
+ * all those of one sweep share a single reading. The first sweep reads the source, and keeps
+ * the table of sites and their statistics. The other sweeps are replays, and run only if a listener
  * asks for them.
  *
  * The selection is applied here too, so that every view means the same by "selected", "in the
@@ -17,9 +17,9 @@
 #include "analysis/gaps.h"
 #include "source/source.h"
 
-#define KSPAN_INPUT_PASSES 8
+#define KSPAN_INPUT_LISTENERS 8
 
-/* A pass returns this when there is no point in going on, as when its output has failed. */
+/* A listener returns this when there is no point in going on, as when its output has failed. */
 #define KSPAN_INPUT_STOP 1
 
 /* In the order in which they run. */
@@ -30,8 +30,8 @@ enum kspan_sweep {
 	KSPAN_SWEEP_LAST,		/* forward again, for output */
 };
 
-/* A pass gets the events that are not selected too. Each of its functions may be NULL. */
-struct kspan_pass {
+/* A listener gets the events that are not selected too. Each of its functions may be NULL. */
+struct kspan_listener {
 	enum kspan_sweep sweep;
 	void *self;
 	int (*begin)(void *self);	/* not called in the first sweep */
@@ -58,9 +58,9 @@ struct kspan_input {
 	const struct kspan_run_info *info;	/* times count from info->begin.cycles */
 	struct kspan_selection selection;
 	struct kspan_timespan window;	/* in cycles from the start of the run */
-	struct kspan_pass passes[KSPAN_INPUT_PASSES];
-	size_t nr_passes;
-	bool is_stopped;		/* by a pass */
+	struct kspan_listener listeners[KSPAN_INPUT_LISTENERS];
+	size_t nr_listeners;
+	bool is_stopped;		/* by a listener */
 
 	/* What has been read so far. */
 	struct kspan_summary summary;	/* of the selected sites; in a window, from spans alone */
@@ -84,8 +84,8 @@ void kspan_input_open(struct kspan_input *input, struct kspan_source *source,
 		      const struct kspan_selection *selection);
 void kspan_input_close(struct kspan_input *input);
 
-/* Adds a pass, before anything has been read. The passes of a sweep run in this order. */
-void kspan_input_add(struct kspan_input *input, struct kspan_pass pass);
+/* Adds a listener, before anything has been read. The listeners of a sweep run in this order. */
+void kspan_input_add(struct kspan_input *input, struct kspan_listener listener);
 
 /* Takes one batch through the first sweep. Returns as the source's read() does. */
 int kspan_input_step(struct kspan_input *input);
@@ -93,7 +93,7 @@ int kspan_input_step(struct kspan_input *input);
 /* Takes the rest of a source that never waits, and completes the summary. */
 int kspan_input_read(struct kspan_input *input);
 
-/* After that, ends the first sweep's passes and runs the other sweeps. */
+/* After that, ends the first sweep's listeners and runs the other sweeps. */
 int kspan_input_finish(struct kspan_input *input);
 
 /* The part of the run that the summary covers, in picoseconds. */

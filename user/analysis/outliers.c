@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The listeners that choose the outliers, split their time, and look inside. See outliers.h. */
 #include "analysis/outliers.h"
 
 #include <errno.h>
@@ -132,11 +133,14 @@ void kspan_outliers_attach(struct kspan_outliers *outliers, struct kspan_input *
 	outliers->chosen.limit = outliers->overall;
 	outliers->split.origin = input->info->begin.cycles;
 
-	kspan_input_add(input, (struct kspan_pass){ KSPAN_SWEEP_FIRST, outliers, .take = offer,
-						    .end = choose });
+	kspan_input_add(input, (struct kspan_listener){
+		KSPAN_SWEEP_FIRST, outliers, .take = offer, .end = choose
+	});
 	if (input->info->has_sched)
-		kspan_input_add(input, (struct kspan_pass){ KSPAN_SWEEP_FORWARD, outliers,
-				.begin = begin_split, .take = follow_threads, .end = end_split });
+		kspan_input_add(input, (struct kspan_listener){
+			KSPAN_SWEEP_FORWARD, outliers,
+			.begin = begin_split, .take = follow_threads, .end = end_split
+		});
 }
 
 static int begin_inside(void *self)
@@ -161,8 +165,10 @@ static int end_inside(void *self)
 
 void kspan_outliers_look_inside(struct kspan_outliers *outliers)
 {
-	kspan_input_add(outliers->input, (struct kspan_pass){ KSPAN_SWEEP_BACKWARD, outliers,
-			.begin = begin_inside, .take = take_inside, .end = end_inside });
+	kspan_input_add(outliers->input, (struct kspan_listener){
+		KSPAN_SWEEP_BACKWARD, outliers,
+		.begin = begin_inside, .take = take_inside, .end = end_inside
+	});
 }
 
 static void destroy_slowest(void *slowest)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The first pass keeps the slowest spans. They are then indexed by track and end, so that the
- * second pass can give each event to the few chosen spans that enclose it.
+ * The first sweep keeps the slowest spans. They are then indexed by track and end, so that the
+ * second sweep can give each event to the few chosen spans that enclose it.
  */
 #include "analysis/slowest.h"
 

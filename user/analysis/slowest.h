@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The slowest spans, and what happened inside each. One pass chooses them; a second fills them. */
+/* The slowest spans, and what happened inside each. One sweep chooses them; a second fills them. */
 #ifndef KSPAN_ANALYSIS_SLOWEST_H
 #define KSPAN_ANALYSIS_SLOWEST_H
 
@@ -29,7 +29,7 @@ struct kspan_slow {
 	size_t inside_room;
 	size_t nr_lines;
 	uint64_t shortest;		/* no span in @inside is shorter */
-	bool passed;			/* the second pass has met the span itself */
+	bool passed;			/* the second sweep has met the span itself */
 };
 
 /* The caller sets @limit and zeroes the rest. */
@@ -45,19 +45,19 @@ struct kspan_slowest {
 };
 
 /*
- * Functions that return int give 0 or -ENOMEM. This one is the first pass; @stack may be NULL, and
+ * Functions that return int give 0 or -ENOMEM. This one is the first sweep; @stack may be NULL, and
  * is copied.
  */
 int kspan_slowest_offer(struct kspan_slowest *slowest, const struct kspan_span *span,
 			const struct kspan_stack *stack);
 
-/* Ends the first pass: sorts the spans, and drops those past the limit. */
+/* Ends the first sweep: sorts the spans, and drops those past the limit. */
 void kspan_slowest_rank(struct kspan_slowest *slowest);
 
-/* Prepares for the second pass. */
+/* Prepares for the second sweep. */
 int kspan_slowest_index(struct kspan_slowest *slowest);
 
-/* The second pass: every SPAN and LOG, backwards, with its @site, which must outlast @slowest. */
+/* The second sweep: every SPAN and LOG, backwards, with its @site, which must outlast @slowest. */
 int kspan_slowest_fill(struct kspan_slowest *slowest, const struct kspan_site_info *site,
 		       const struct kspan_event *event);
 void kspan_slowest_finish(struct kspan_slowest *slowest);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Where some spans' time went, by joining them with the scheduler's and the
- * interrupts' events. One pass over the events learns the gaps and the stacks
+ * interrupts' events. One sweep over the events learns the gaps and the stacks
  * while the caller picks the spans. A second, forwards, follows their threads.
  */
 #ifndef KSPAN_ANALYSIS_TIME_SPLIT_H
@@ -31,6 +31,7 @@ struct kspan_cause {
 	uint32_t tid;
 	uint8_t share;			/* enum kspan_share */
 	bool is_task;			/* and so has a tid */
+	bool is_several;		/* it stands for small ones, which differed only in name */
 	char name[KSPAN_SCHED_NAME_BYTES];	/* or empty */
 };
 
@@ -47,7 +48,12 @@ struct kspan_causes {
 int kspan_causes_add(struct kspan_causes *causes, const struct kspan_cause *more,
 		     const struct kspan_stack_cache *stacks);
 
-/* Leaves one item for each cause, with the largest first. */
+#define KSPAN_CAUSES_SHOWN 8
+
+/*
+ * Leaves one item for each cause, with the largest first. If there are too many to show, the
+ * small ones of each place become one, so that a wait with many wakers keeps its true rank.
+ */
 void kspan_causes_rank(struct kspan_causes *causes, const struct kspan_stack_cache *stacks);
 
 void kspan_causes_clear(struct kspan_causes *causes);
@@ -102,7 +108,7 @@ struct kspan_time_split {
 	size_t nr_threads;
 };
 
-/* The first pass takes any event. The caller picks at most KSPAN_WHY_SPANS. */
+/* The first sweep takes any event. The caller picks at most KSPAN_WHY_SPANS. */
 int kspan_time_split_learn(struct kspan_time_split *split, const struct kspan_event *event);
 int kspan_time_split_pick(struct kspan_time_split *split, const struct kspan_span *span);
 

@@ -139,8 +139,9 @@ void kspan_timelines_attach(struct kspan_timelines *timelines, struct kspan_inpu
 		.limit = KSPAN_TIMELINES,
 	};
 	kspan_outliers_attach(&timelines->outliers, input);
-	kspan_input_add(input, (struct kspan_pass){ KSPAN_SWEEP_BACKWARD, timelines, .begin = begin,
-						    .take = take, .end = finish });
+	kspan_input_add(input, (struct kspan_listener){
+		KSPAN_SWEEP_BACKWARD, timelines, .begin = begin, .take = take, .end = finish
+	});
 }
 
 void kspan_timelines_clear(struct kspan_timelines *timelines)

@@ -282,6 +282,7 @@ static int finish(void *self)
 void kspan_tree_attach(struct kspan_tree *tree, struct kspan_input *input)
 {
 	tree->input = input;
-	kspan_input_add(input, (struct kspan_pass){ KSPAN_SWEEP_BACKWARD, tree, .take = take,
-						    .end = finish });
+	kspan_input_add(input, (struct kspan_listener){
+		KSPAN_SWEEP_BACKWARD, tree, .take = take, .end = finish
+	});
 }

@@ -181,6 +181,14 @@ static int parse_argument(struct parser *parser)
 	return CLI_OK;
 }
 
+bool cli_view_takes(const struct cli_command *command, const struct cli_view *view, const char *key,
+		    bool is_json)
+{
+	return !strcmp(key, view->option) || cli_find_word(command->options, key) >= 0 ||
+	       cli_find_word(view->options, key) >= 0 ||
+	       (is_json && cli_find_word(view->json_options, key) >= 0);
+}
+
 /* Finds the view that was chosen, and refuses any option that is only for the others. */
 static int choose_view(struct cli_options *options, const struct cli_command *command)
 {
@@ -200,16 +208,16 @@ static int choose_view(struct cli_options *options, const struct cli_command *co
 
 	for (size_t i = 0; view && view->option && cli_option_table[i].key; i++) {
 		const char *given = cli_option_table[i].key;
-		bool needs_json = cli_find_word(view->json_options, given) >= 0;
 
-		if (!(options->given >> i & 1) || !strcmp(given, view->option) ||
-		    cli_find_word(command->options, given) >= 0 ||
-		    cli_find_word(view->options, given) >= 0 ||
-		    (needs_json && options->format == KSPAN_FORMAT_JSON))
+		if (!(options->given >> i & 1) ||
+		    cli_view_takes(command, view, given, options->format == KSPAN_FORMAT_JSON))
 			continue;
 		if (!strcmp(given, "csv"))
 			return cli_usage("--%s has no CSV; use 'kspan export --format csv'",
 					 view->option);
+		if (cli_view_takes(command, view, given, true))
+			return cli_usage("--%s does not take --%s without --json; add that, or leave one of them out",
+					 view->option, given);
 		return cli_usage("--%s does not take --%s; leave one of them out", view->option,
 				 given);
 	}

@@ -153,8 +153,9 @@ static int stop_on_error(void *output, const struct kspan_event *event)
 
 void cli_report_writes_in(struct cli_report *report, enum kspan_sweep sweep)
 {
-	kspan_input_add(report->input,
-			(struct kspan_pass){ sweep, &report->output, .take = stop_on_error });
+	kspan_input_add(report->input, (struct kspan_listener){
+		sweep, &report->output, .take = stop_on_error
+	});
 }
 
 int cli_report_with(const struct cli_options *options, int (*show)(struct cli_report *report))
@@ -178,5 +179,9 @@ int cli_report_with(const struct cli_options *options, int (*show)(struct cli_re
 		status = CLI_FAILED;
 	else if (!status && options->strict && (info->damage || report.input->lost))
 		status = CLI_GATE;
+
+	/* A loss names no site, so the table of those that are selected may not show it. */
+	if (status == CLI_GATE && report.input->lost && cli_selection_is_given(options))
+		cli_note("--strict fails, since the stream lost records, of the selected sites or of others");
 	return cli_capture_close(&report.capture, cli_output_close(&report.output, status));
 }

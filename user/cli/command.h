@@ -41,6 +41,10 @@ struct cli_command {
 	const char *examples;
 };
 
+/* Whether the option named @key goes with @view, which is not the default one. */
+bool cli_view_takes(const struct cli_command *command, const struct cli_view *view, const char *key,
+		    bool is_json);
+
 extern const struct cli_command cli_list, cli_stat, cli_log, cli_top, cli_record, cli_why,
 	cli_report, cli_export, cli_diff, cli_enable, cli_disable, cli_reset, cli_show, cli_doctor;
 

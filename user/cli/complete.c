@@ -172,6 +172,33 @@ static const struct cli_option *option_with_value(const struct line *line, const
 	return option && option->value && cli_command_takes(line->command, option) ? option : NULL;
 }
 
+static bool has_option(char **words, const char *name)
+{
+	for (; words[1]; words++)
+		if (!strncmp(*words, "--", 2) && !strcmp(*words + 2, name))
+			return true;
+	return false;
+}
+
+static void offer_options(const struct line *line, char **words)
+{
+	const struct cli_command *command = line->command;
+	const struct cli_view *view = NULL;
+	bool is_json = has_option(words, "json");
+
+	for (size_t i = 1; i < command->nr_views; i++)
+		if (has_option(words, command->views[i].option))
+			view = &command->views[i];
+
+	puts("words");
+	for (const struct cli_option *option = cli_option_table; *line->word && option->key;
+	     option++)
+		if (cli_command_takes(command, option) &&
+		    (!view || !strcmp(option->key, "help") ||
+		     cli_view_takes(command, view, option->key, is_json)))
+			offer(line, "--", option->key, cli_option_name_len(option));
+}
+
 static void offer_arguments(struct line *line, char **words)
 {
 	enum cli_operands operands = line->command->operands;
@@ -197,10 +224,7 @@ static void offer_arguments(struct line *line, char **words)
 		line->joined = (int)(value - line->word);
 		offer_values(line, option);
 	} else if (*line->word == '-' || operands == CLI_NO_OPERANDS) {
-		puts("words");
-		for (option = cli_option_table; *line->word && option->key; option++)
-			if (cli_command_takes(line->command, option))
-				offer(line, "--", option->key, cli_option_name_len(option));
+		offer_options(line, words);
 	} else if (operands == CLI_CAPTURES || (operands == CLI_CAPTURE && !line->capture)) {
 		puts("files");
 	} else {

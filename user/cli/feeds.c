@@ -94,18 +94,27 @@ static int open_sched(struct kspan_feed **feed)
 	return CLI_OK;
 }
 
-static int warn_of_selection(struct cli_feeds *feeds, const struct cli_options *options)
-{
-	struct kspan_summary known = { 0 };
-	int status = cli_read_sites(&feeds->device, KSPAN_SNAPSHOT_OF_SITES, &known);
+struct start {
+	struct cli_feeds *feeds;
+	const struct cli_options *options;
+	int status;
+};
 
-	if (!status) {
+/* Listing the sites waits for other readers' cuts, so this runs while the rings are drained. */
+static void warn_of_selection(void *self)
+{
+	struct start *start = self;
+	const struct cli_options *options = start->options;
+	struct cli_feeds *feeds = start->feeds;
+	struct kspan_summary known = { 0 };
+
+	start->status = cli_read_sites(&feeds->device, KSPAN_SNAPSHOT_OF_SITES, &known);
+	if (!start->status) {
 		cli_selection_warn(options, &known, KSPAN_SITE_LOADED);
 		kspan_summary_keep(&known, options->rules, options->nr_rules);
 		feeds->warned_refused = cli_selection_warn_refused(&feeds->device, &known);
 	}
 	kspan_summary_clear(&known);
-	return status;
 }
 
 static int open_feeds(struct cli_feeds *feeds, const struct cli_options *options,
@@ -132,17 +141,18 @@ static int open_feeds(struct cli_feeds *feeds, const struct cli_options *options
 int cli_feeds_start(struct cli_feeds *feeds, const struct cli_options *options,
 		    enum cli_stream stream)
 {
-	int err, status = open_feeds(feeds, options, stream);
+	struct start start = { feeds, options, open_feeds(feeds, options, stream) };
+	int err;
 
-	if (status)
-		return status;
-	err = kspan_live_start(&feeds->live);
+	if (start.status)
+		return start.status;
+	err = kspan_live_start(&feeds->live, feeds->has_module ? warn_of_selection : NULL, &start);
 	if (err == -EOPNOTSUPP && options->stacks)
 		return cli_fail("this kernel cannot take stacks; leave --stack out, or use one with CONFIG_STACKTRACE");
 	if (err)
 		return err == -EBUSY ? refuse_busy(&feeds->device) :
 				       cli_fail_errno("start the run", err);
-	return feeds->has_module ? warn_of_selection(feeds, options) : CLI_OK;
+	return start.status;
 }
 
 int cli_feeds_judge(struct cli_feeds *feeds, const struct cli_options *options,

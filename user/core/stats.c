@@ -56,6 +56,12 @@ int kspan_stats_add(struct kspan_stats *stats, const struct kspan_counted *count
 	return 0;
 }
 
+void kspan_stats_add_without_bucket(struct kspan_stats *stats, const struct kspan_span *span)
+{
+	add_spans(stats, 1, kspan_u128_from(span->cycles), span->cycles, span->cycles);
+	stats->laps += span->laps;
+}
+
 int kspan_stats_add_span(struct kspan_stats *stats, const struct kspan_span *span)
 {
 	if (!provide_buckets(stats))
@@ -63,8 +69,7 @@ int kspan_stats_add_span(struct kspan_stats *stats, const struct kspan_span *spa
 	stats->buckets[stats->is_short ? kspan_hist_index(span->cycles) :
 					 kspan_hist_long_index(span->cycles)]++;
 	stats->in_buckets++;
-	add_spans(stats, 1, kspan_u128_from(span->cycles), span->cycles, span->cycles);
-	stats->laps += span->laps;
+	kspan_stats_add_without_bucket(stats, span);
 	return 0;
 }
 
@@ -88,8 +93,8 @@ int kspan_stats_move(struct kspan_stats *stats, struct kspan_stats *from)
 		return 0;
 	if (!provide_buckets(stats))
 		return -ENOMEM;
-	for (uint32_t i = kspan_hist_long_index(from->min); i <= kspan_hist_long_index(from->max);
-	     i++) {
+	for (uint32_t i = kspan_hist_long_index(from->min);
+	     from->buckets && i <= kspan_hist_long_index(from->max); i++) {
 		stats->buckets[i] += from->buckets[i];
 		from->buckets[i] = 0;
 	}

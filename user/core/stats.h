@@ -19,7 +19,7 @@ struct kspan_stats {
 	uint64_t min;			/* meaningless while count is 0, as is max */
 	uint64_t max;
 	KSPAN_COUNTER_FIELDS;
-	uint64_t in_buckets;		/* equal to count, unless the module was short of memory */
+	uint64_t in_buckets;		/* equal to count, unless memory was short */
 	uint64_t *buckets;	/* KSPAN_HIST_LONG_BUCKETS of them, or NULL if all are empty */
 	bool sum_only;			/* of its times, only the sum and mean are known */
 	bool is_short;			/* some spans came in the short histogram's last bucket */
@@ -48,7 +48,10 @@ int kspan_stats_add(struct kspan_stats *stats, const struct kspan_counted *count
 int kspan_stats_add_span(struct kspan_stats *stats, const struct kspan_span *span);
 int kspan_stats_merge(struct kspan_stats *stats, const struct kspan_stats *more);
 
-/* Merges @from, which only kspan_stats_add_span() has filled, and leaves it empty for reuse. */
+/* This allocates nothing, and so makes the percentiles estimates. */
+void kspan_stats_add_without_bucket(struct kspan_stats *stats, const struct kspan_span *span);
+
+/* Merges @from, which was filled one span at a time, and leaves it empty for reuse. */
 int kspan_stats_move(struct kspan_stats *stats, struct kspan_stats *from);
 
 void kspan_stats_clear(struct kspan_stats *stats);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds a site's entry by its id, adds its counts to it and to its CPU's part, and sorts. */
 #include "core/summary.h"
 
 #include <errno.h>

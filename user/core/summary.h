@@ -56,6 +56,7 @@ struct kspan_part {
 	char comm[KSPAN_COMM_BYTES];	/* of a task, as last seen */
 	struct kspan_stats stats;
 	struct kspan_u128 may_lack;	/* cycles of this key that the remainder may have */
+	uint64_t may_lack_spans;	/* and spans, if the parts are sorted by count */
 };
 
 struct kspan_entry {

@@ -311,10 +311,12 @@ struct kspan_perfetto *kspan_perfetto_attach(FILE *out, struct kspan_input *inpu
 	trace->outliers.limit = KSPAN_WHY_SPANS;
 	if (input->info->has_sched)
 		kspan_outliers_attach(&trace->outliers, input);
-	kspan_input_add(input, (struct kspan_pass){ KSPAN_SWEEP_BACKWARD, trace,
-						    .take = find_overlaps });
-	kspan_input_add(input, (struct kspan_pass){ KSPAN_SWEEP_LAST, trace, .begin = put_head,
-						    .take = put_event, .end = put_tail });
+	kspan_input_add(input, (struct kspan_listener){
+		KSPAN_SWEEP_BACKWARD, trace, .take = find_overlaps
+	});
+	kspan_input_add(input, (struct kspan_listener){
+		KSPAN_SWEEP_LAST, trace, .begin = put_head, .take = put_event, .end = put_tail
+	});
 	return trace;
 }
 

@@ -99,8 +99,8 @@ void kspan_notes_breakdown(const struct kspan_view *view, const struct kspan_res
 			   spans.lost, spans.filtered,
 			   "filtered spans, which have a row of their own.");
 	if (has_part(summary, KSPAN_PART_OTHER) && result->kind == KSPAN_RESULT_TOTAL)
-		kspan_wrap(view, "(other) is the rest of a site's %ss: at most %d have a row.", by,
-			   KSPAN_BREAKDOWN_SHOWN);
+		kspan_wrap(view, "(other) is the rest of a site's %ss, none of the %d with the most time.",
+			   by, KSPAN_BREAKDOWN_SHOWN);
 	for (size_t i = 0; i < summary->nr_entries; i++)
 		put_may_lack(view, summary->entries[i], by);
 }

@@ -3,11 +3,9 @@
 
 #include <string.h>
 
-#include "core/duration.h"
 #include "render/events.h"
+#include "render/figure.h"
 #include "render/wrap.h"
-
-#define CAUSES_SHOWN 8
 
 static const char *const phrases[KSPAN_NR_SHARES] = {
 	"running", "asleep", "waiting for a CPU", "in a hardirq", "in a softirq", "unknown",
@@ -60,9 +58,9 @@ const char *kspan_cause_text(const struct kspan_time_split *why, const struct ks
 
 	if (stack && stack->bytes)
 		len += put_place(text + len, KSPAN_CAUSE_BYTES - len, stack);
-	if (*cause->name)
+	if (*cause->name || cause->is_several)
 		len += snprintf(text + len, KSPAN_CAUSE_BYTES - len, "%s%s", links[cause->share],
-				cause->name);
+				cause->is_several ? "several in turn" : cause->name);
 	else if (cause->share == KSPAN_SHARE_RUNNABLE)
 		len += snprintf(text + len, KSPAN_CAUSE_BYTES - len, ", after it was woken");
 	if (cause->is_task)
@@ -77,13 +75,13 @@ static unsigned int percent_of(uint64_t cycles, uint64_t whole)
 
 static void put_shares(const struct kspan_view *view, const struct kspan_explained *span)
 {
-	char text[KSPAN_NR_SHARES * 64] = "", length[KSPAN_DURATION_TEXT_BYTES];
+	char text[KSPAN_NR_SHARES * (KSPAN_FIGURE_BYTES + 32)] = "", length[KSPAN_FIGURE_BYTES];
 	int len = 0;
 
 	for (enum kspan_share share = 0; share < KSPAN_NR_SHARES; share++) {
 		if (!span->cycles[share])
 			continue;
-		kspan_duration_format(kspan_explained_ps(span, share, view->clock), length);
+		kspan_figure_text(view, kspan_u128_from(span->cycles[share]), length);
 		len += snprintf(text + len, sizeof(text) - len, "%s%s %s (%u%%)", len ? ", " : "",
 				length, phrases[share],
 				percent_of(span->cycles[share], span->span.cycles));
@@ -94,22 +92,22 @@ static void put_shares(const struct kspan_view *view, const struct kspan_explain
 
 static size_t causes_shown(const struct kspan_explained *span)
 {
-	return span->causes.len < CAUSES_SHOWN ? span->causes.len : CAUSES_SHOWN;
+	return span->causes.len < KSPAN_CAUSES_SHOWN ? span->causes.len : KSPAN_CAUSES_SHOWN;
 }
 
-static int64_t other_causes_ps(const struct kspan_explained *span, const struct kspan_clock *clock)
+static uint64_t other_cycles(const struct kspan_explained *span)
 {
 	uint64_t cycles = 0;
 
 	for (size_t i = causes_shown(span); i < span->causes.len; i++)
 		cycles += span->causes.items[i].cycles;
-	return kspan_clock_to_ps(clock, cycles);
+	return cycles;
 }
 
 void kspan_why_text(const struct kspan_view *view, const struct kspan_time_split *why,
 		    const struct kspan_explained *span)
 {
-	char text[KSPAN_CAUSE_BYTES], length[KSPAN_DURATION_TEXT_BYTES];
+	char text[KSPAN_CAUSE_BYTES], length[KSPAN_FIGURE_BYTES];
 	size_t others = span->causes.len - causes_shown(span);
 
 	if (span->unexplained) {
@@ -120,12 +118,12 @@ void kspan_why_text(const struct kspan_view *view, const struct kspan_time_split
 	for (size_t i = 0; i < causes_shown(span); i++) {
 		const struct kspan_cause *cause = &span->causes.items[i];
 
-		kspan_duration_format(kspan_clock_to_ps(view->clock, cause->cycles), length);
+		kspan_figure_text(view, kspan_u128_from(cause->cycles), length);
 		kspan_wrap(view, "- %s %s", length, kspan_cause_text(why, cause, text));
 	}
 	if (others)
 		kspan_wrap(view, "- %s in %zu smaller cause%s",
-			   kspan_duration_format(other_causes_ps(span, view->clock), length),
+			   kspan_figure_text(view, kspan_u128_from(other_cycles(span)), length),
 			   others, kspan_plural(others));
 }
 
@@ -142,6 +140,7 @@ static void put_cause_json(struct kspan_json *json, const struct kspan_clock *cl
 		kspan_json_u64(json, "tid", cause->tid);
 	else
 		kspan_json_null(json, "tid");
+	kspan_json_bool(json, "several", cause->is_several);
 	kspan_stack_json(json, stack);
 	kspan_json_end_object(json);
 }
@@ -161,7 +160,7 @@ void kspan_why_json(struct kspan_json *json, const struct kspan_clock *clock,
 		put_cause_json(json, clock, why, &span->causes.items[i]);
 	kspan_json_end_array(json);
 	kspan_json_u64(json, "other_causes", span->causes.len - causes_shown(span));
-	kspan_json_s64(json, "other_causes_ps", other_causes_ps(span, clock));
+	kspan_json_s64(json, "other_causes_ps", kspan_clock_to_ps(clock, other_cycles(span)));
 }
 
 void kspan_why_verdict(const struct kspan_view *view, const struct kspan_time_split *why,

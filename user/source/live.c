@@ -49,9 +49,12 @@ static void *start_in_thread(void *self)
 	struct kspan_live *live = self;
 	int err = first_feed_has_clock(live) ? 0 : read_clock(live, &live->source.info.begin);
 
-	for (size_t i = 0; i < live->nr_feeds && !err; i++)
+	for (size_t i = 0; i < live->nr_feeds && !err; i++) {
 		if (live->feeds[i]->ops->start)
 			err = live->feeds[i]->ops->start(live->feeds[i], &live->source.info);
+		if (!err && !i && live->after_start)
+			live->after_start(live->self);
+	}
 	return finish_thread(live, err);
 }
 
@@ -236,12 +239,14 @@ int64_t kspan_live_patience_ns(const struct kspan_live *live, int *fd)
 	return ns;
 }
 
-int kspan_live_start(struct kspan_live *live)
+int kspan_live_start(struct kspan_live *live, void (*after_start)(void *self), void *self)
 {
 	struct kspan_feed *first = live->feeds[0];
 	int err;
 
 	live->source.read = read_live;
+	live->after_start = after_start;
+	live->self = self;
 	live->needs_anchor = true;
 	live->done_fd = eventfd(0, EFD_CLOEXEC);
 	if (live->done_fd < 0)

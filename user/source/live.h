@@ -72,6 +72,8 @@ struct kspan_live {
 	size_t nr_feeds;
 	bool streams;			/* or the feeds give only statistics */
 	bool has_started;
+	void (*after_start)(void *self);
+	void *self;
 
 	enum kspan_cut_state cut;
 	uint32_t cut_flags;		/* KSPAN_SNAPSHOT_*, of the latest cut */
@@ -93,8 +95,11 @@ struct kspan_live {
 	struct kspan_event events[KSPAN_LIVE_BATCH];
 };
 
-/* Starts every feed, and sets the beginning of the run. Always close. */
-int kspan_live_start(struct kspan_live *live);
+/*
+ * Starts every feed, and sets the beginning of the run. Once the first has started, the thread
+ * calls @after_start, which may be NULL, and may wait as long as a cut. Always close.
+ */
+int kspan_live_start(struct kspan_live *live, void (*after_start)(void *self), void *self);
 void kspan_live_close(struct kspan_live *live);
 
 /* Begins a cut, when none is under way. With KSPAN_SNAPSHOT_STOP, the source ends after it. */

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Turns the module's records into events. Nothing in a record is trusted: each size, offset and
+ * string is checked against the record's length. A record of an unknown type is skipped, and so
+ * are fields past the known ones, so that a newer module can be read.
+ */
 #include "source/records.h"
 
 #include <errno.h>

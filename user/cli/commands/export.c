@@ -67,7 +67,7 @@ static int export_csv(struct cli_report *report)
 
 	kspan_event_row_init(&csv.row, report->input->info);
 	kspan_table_csv(&csv.row.table, report->view.out, true);
-	kspan_input_add(report->input, (struct kspan_pass){ .self = &csv, .take = put_csv });
+	kspan_input_add(report->input, (struct kspan_listener){ .self = &csv, .take = put_csv });
 	cli_report_writes_in(report, KSPAN_SWEEP_FIRST);
 	return cli_report_analyse(report);
 }

@@ -113,7 +113,9 @@ static int attach(struct printer *printer, struct kspan_input *input, const stru
 
 	printer->input = input;
 	kspan_log_init(&printer->log, view, input->info, input->sites);
-	kspan_input_add(input, (struct kspan_pass){ .self = printer, .take = take, .end = finish });
+	kspan_input_add(input, (struct kspan_listener){
+		.self = printer, .take = take, .end = finish
+	});
 	return err ? cli_fail_errno("sort the spans", err) : CLI_OK;
 }
 

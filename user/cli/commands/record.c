@@ -127,8 +127,9 @@ static int record(struct recording *recording, FILE *out)
 	run->cut_every_ns = SAVE_EVERY_NS;
 	run->work = save_during_cut;
 	run->self = recording;
-	kspan_input_add(&run->input, (struct kspan_pass){ .self = recording, .take = take,
-							  .take_spans = take_spans });
+	kspan_input_add(&run->input, (struct kspan_listener){
+		.self = recording, .take = take, .take_spans = take_spans
+	});
 	if (cli_run_measure(run))
 		return CLI_FAILED;
 	err = kspan_recorder_finish(recording->recorder);

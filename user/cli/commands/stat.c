@@ -112,8 +112,9 @@ static int run_stat(const struct cli_options *options)
 		return status;
 
 	if (options->interval_ps)
-		kspan_input_add(&run.input,
-				(struct kspan_pass){ .self = &intervals, .take = take });
+		kspan_input_add(&run.input, (struct kspan_listener){
+			.self = &intervals, .take = take
+		});
 	status = cli_run_measure(&run);
 	if (!status) {
 		struct kspan_result total = kspan_result_of(&run.input);

@@ -128,7 +128,7 @@ static int show(struct top *top)
 	run->wake_fd = top->events_fd;
 	run->work = attend_to_terminal;
 	run->self = top;
-	kspan_input_add(&run->input, (struct kspan_pass){ .self = top, .take = take });
+	kspan_input_add(&run->input, (struct kspan_listener){ .self = top, .take = take });
 	if (!status)
 		status = cli_run_measure(run);
 

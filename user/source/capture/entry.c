@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes and reads each kind of entry. Documentation/capture.rst has their fields. */
 #include "source/capture/entry.h"
 
 #include <stddef.h>

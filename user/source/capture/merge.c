@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* One queue for each ring, and a merge of their heads. merge.h explains the order. */
 #include "source/capture/merge.h"
 
 #include <errno.h>
@@ -54,9 +55,18 @@ static size_t ring_of(const struct kspan_event *event)
 		return (size_t)event->line.writer.cpu * NR_SOURCES + FROM_MODULE;
 	case KSPAN_EVENT_SCHED:
 		return (size_t)event->sched.cpu * NR_SOURCES + FROM_SCHEDULER;
-	default:
+	case KSPAN_EVENT_LOST:
 		return (size_t)(uint16_t)event->lost.cpu * NR_SOURCES + FROM_MODULE;
+	case KSPAN_EVENT_UNKNOWN:
+	case KSPAN_EVENT_SITE:
+	case KSPAN_EVENT_COUNTED:
+	case KSPAN_EVENT_CUT:
+	case KSPAN_EVENT_MARK:
+	case KSPAN_EVENT_STACK:
+	case KSPAN_EVENT_SLEEP_STACK:
+		break;
 	}
+	return 0;	/* These have no CPU, and are never queued. */
 }
 
 /* Returns the event's queue, with room for @more; or NULL. */
