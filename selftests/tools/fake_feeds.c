@@ -26,7 +26,7 @@ struct events {
 	struct kspan_event items[MAX_EVENTS];
 	size_t len;
 	size_t next;
-	_Atomic size_t released;	/* how many may be read so far */
+	atomic_size_t released;		/* how many may be read so far */
 };
 
 static struct events stream, statistics;

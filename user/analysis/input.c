@@ -26,6 +26,7 @@ void kspan_input_open(struct kspan_input *input, struct kspan_source *source,
 		      const struct kspan_selection *selection)
 {
 	const struct kspan_run_info *info = &source->info;
+	int64_t from, to;
 
 	*input = (struct kspan_input){
 		.source = source,
@@ -41,9 +42,9 @@ void kspan_input_open(struct kspan_input *input, struct kspan_source *source,
 		input->selection.from_ps = -1;
 		input->selection.to_ps = -1;
 	}
-	input->window = kspan_timespan_from_ends(
-		window_bound(&info->clock, input->selection.from_ps, -WINDOW_LIMIT),
-		window_bound(&info->clock, input->selection.to_ps, WINDOW_LIMIT));
+	from = window_bound(&info->clock, input->selection.from_ps, -WINDOW_LIMIT);
+	to = window_bound(&info->clock, input->selection.to_ps, WINDOW_LIMIT);
+	input->window = kspan_timespan_from_ends(from, to);
 	input->gaps.moment = input->window.begin;
 
 	/* A breakdown that has had to drop some keys is made exact by a replay. */
@@ -331,19 +332,19 @@ int kspan_input_finish(struct kspan_input *input)
 	int err = 0;
 
 	for (int which = KSPAN_SWEEP_FIRST; which <= KSPAN_SWEEP_LAST; which++) {
-		const struct kspan_listener *listeners = sweep.listeners;
+		const struct kspan_listener *all = sweep.listeners;
 
 		gather(&sweep, input, which);
 		if (err || input->is_stopped || !sweep.len)
 			continue;
 		if (which != KSPAN_SWEEP_FIRST) {
 			for (size_t i = 0; i < sweep.len && !err; i++)
-				err = listeners[i].begin ? listeners[i].begin(listeners[i].self) : 0;
+				err = all[i].begin ? all[i].begin(all[i].self) : 0;
 			err = err ?: replay(input, which == KSPAN_SWEEP_BACKWARD ?
 					    KSPAN_REPLAY_BACKWARD : KSPAN_REPLAY_FORWARD, &sweep);
 		}
 		for (size_t i = 0; i < sweep.len && !err; i++)
-			err = listeners[i].end ? listeners[i].end(listeners[i].self) : 0;
+			err = all[i].end ? all[i].end(all[i].self) : 0;
 	}
 	return err;
 }

@@ -96,9 +96,8 @@ static void fill_line(const struct kspan_event_row *row, int field, struct kspan
 		kspan_cell_bool(cell, line->truncated);
 	else if (field == CODE && row->site->log_type == KSPAN_LOG_ERROR)
 		kspan_cell_s64(cell, (int64_t)line->number);
-	else if (field == STATUS && row->site->log_type == KSPAN_LOG_STATE)
-		kspan_cell_text(cell, line->name);
-	else if (field == CODE_NAME && row->site->log_type == KSPAN_LOG_ERROR && *line->name)
+	else if ((field == STATUS && row->site->log_type == KSPAN_LOG_STATE) ||
+		 (field == CODE_NAME && row->site->log_type == KSPAN_LOG_ERROR && *line->name))
 		kspan_cell_text(cell, line->name);
 	else if ((field == ALLOCATOR || field == PURPOSE) && row->site->log_type == KSPAN_LOG_ALLOC)
 		kspan_cell_text(cell, field == ALLOCATOR ? line->name : line->text);

@@ -265,15 +265,16 @@ static int put_event(void *self, const struct kspan_event *event)
 
 	if (!kspan_input_wants(trace->input, event))
 		return 0;
-	if (site)
-		kspan_event_row_set(&trace->row, site, event);
+	if (event->type == KSPAN_EVENT_LOST)
+		put_lost(trace, &event->lost);
+	if (!site)
+		return 0;
 
+	kspan_event_row_set(&trace->row, site, event);
 	if (event->type == KSPAN_EVENT_SPAN)
 		put_span(trace, site, &event->span);
-	else if (event->type == KSPAN_EVENT_LOG)
+	else
 		put_line(trace, &event->line);
-	else if (event->type == KSPAN_EVENT_LOST)
-		put_lost(trace, &event->lost);
 	return 0;
 }
 

@@ -78,7 +78,7 @@ static int export_jsonl(struct cli_report *report)
 	return cli_show_log(report);
 }
 
-static int export(struct cli_report *report)
+static int write_export(struct cli_report *report)
 {
 	/* These are in the order of the choices of --format. */
 	static int (*const formats[])(struct cli_report *report) = {
@@ -102,7 +102,7 @@ static int run_export(const struct cli_options *options)
 {
 	if (!cli_options_has(options, "format "))
 		return cli_usage("export needs a format; add --format trace, folded, csv or jsonl");
-	return cli_report_with(options, export);
+	return cli_report_with(options, write_export);
 }
 
 const struct cli_command cli_export = {

@@ -216,8 +216,8 @@ const struct cli_command cli_record = {
 	.name = "record",
 	.run = run_record,
 	.operands = CLI_RUN,
-	.options = CLI_RUNNING "slower-than sample stack log-level strict stats-only why sync "
-		   "output/record force/record ",
+	.options = CLI_RUNNING
+		"slower-than sample stack log-level strict stats-only why sync output/record force/record ",
 	.summary = "Measure a run into a capture file",
 	.about = "-o is needed, and -o - is standard output. If kspan is killed or the disk\n"
 		 "fills, all but the last second can still be read.\n",
@@ -235,7 +235,7 @@ static void check_room(struct recording *recording)
 	cli_run_end(&recording->run);
 }
 
-static int explain(const struct cli_run *run, FILE *capture)
+static int print_why(const struct cli_run *run, FILE *capture)
 {
 	struct kspan_outliers outliers = {
 		.per_site = run->options->slowest ?: kspan_outliers_usual_per_site(run->input.info),
@@ -274,7 +274,7 @@ static int run_why(const struct cli_options *options)
 		return cli_fail_errno("keep the run's events", -errno);
 	status = cli_run_start(&recording.run, options, CLI_STREAM_SCHED);
 	if (!status) {
-		status = record(&recording, capture) ?: explain(&recording.run, capture);
+		status = record(&recording, capture) ?: print_why(&recording.run, capture);
 		kspan_recorder_close(recording.recorder);
 		status = cli_run_finish(&recording.run, status);
 	}

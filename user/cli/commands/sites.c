@@ -146,19 +146,19 @@ static int review_reset(struct module *module)
 	return cli_selection_require(module->options, &module->sites, &module->sites);
 }
 
-static int enable(struct module *module)
+static int enable_sites(struct module *module)
 {
 	return apply(module,
 		     (struct change){ "enable the sites", kspan_device_enable, review_enabled });
 }
 
-static int disable(struct module *module)
+static int disable_sites(struct module *module)
 {
 	return apply(module,
 		     (struct change){ "disable the sites", kspan_device_disable, review_disabled });
 }
 
-static int reset(struct module *module)
+static int reset_sites(struct module *module)
 {
 	return apply(module,
 		     (struct change){ "reset the totals", kspan_device_reset, review_reset });
@@ -199,7 +199,7 @@ const struct cli_command cli_show = {
 
 static int run_enable(const struct cli_options *options)
 {
-	return with_module(options, true, enable);
+	return with_module(options, true, enable_sites);
 }
 
 const struct cli_command cli_enable = {
@@ -215,7 +215,7 @@ const struct cli_command cli_enable = {
 
 static int run_disable(const struct cli_options *options)
 {
-	return with_module(options, true, disable);
+	return with_module(options, true, disable_sites);
 }
 
 const struct cli_command cli_disable = {
@@ -231,7 +231,7 @@ const struct cli_command cli_disable = {
 
 static int run_reset(const struct cli_options *options)
 {
-	return with_module(options, true, reset);
+	return with_module(options, true, reset_sites);
 }
 
 const struct cli_command cli_reset = {

@@ -12,7 +12,10 @@ function histogramOf(site)
 	return report.histograms.find(histogram => histogram.site === site.id);
 }
 
-/** The lower bounds of the site's buckets, up to the one that has no upper bound. @param {Site} site */
+/**
+ * The lower bounds of the site's buckets, up to the one that has no upper bound.
+ * @param {Site} site
+ */
 function edgesOf(site)
 {
 	return report.bucket_edges.slice(0, (histogramOf(site)?.beyond ?? Infinity) + 1);
