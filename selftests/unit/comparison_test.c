@@ -16,7 +16,7 @@ struct trial {
 	double sigma;
 	double factor;			/* by which the new side is slower */
 	size_t figures;			/* the first so many */
-	double rare[KSPAN_SIDES];	/* the share of spans that take 10,760 times as long */
+	double rare[KSPAN_SIDES];	/* the share of spans that take 10,000 times as long */
 	double gate_percent;		/* or 0, for 5 */
 };
 
@@ -45,9 +45,9 @@ static void make_run(struct kspan_summary *run, const struct trial *trial, enum 
 		double radius = sqrt(-2 * log(fraction(state)));
 		double normal = radius * cos(2 * M_PI * fraction(state));
 
-		event.span.cycles = 1e5 * exp(trial->sigma * normal) * (side ? trial->factor : 1);
+		event.span.cycles = 1e4 * exp(trial->sigma * normal) * (side ? trial->factor : 1);
 		if (trial->rare[side] && fraction(state) < trial->rare[side])
-			event.span.cycles *= 10760;
+			event.span.cycles *= 10000;
 		if (kspan_summary_count(run, &event))
 			abort();
 	}
@@ -132,7 +132,7 @@ TEST(rare_slow_spans_that_sampling_leaves_out_do_not_pass)
 /* The slow spans and the others lie at different distances from their buckets' middles. */
 TEST(rounding_in_a_sampled_mean_does_not_trip)
 {
-	const struct trial trial = { { 2000, 20 }, 0.001, 1, .figures = 1, { 0.002, 0.002 }, 1 };
+	const struct trial trial = { { 20, 2000 }, 0.001, 1, .figures = 1, { 0.002, 0.002 }, 1 };
 
 	EXPECT_TRUE(try(trial).tripped <= 5);
 }
