@@ -212,6 +212,11 @@ static void play(struct auditor *auditor)
 	} while (!done);
 }
 
+static int load_storm(void)
+{
+	return torture_load("torture_storm", getenv("KSPAN_VM_MISSES_PATCHES") ? "reads_keys" : "");
+}
+
 static void forget_everything(void)
 {
 	int fd = open_kspan();
@@ -228,7 +233,7 @@ static void use_every_site_once(void)
 	int fd = open_kspan();
 
 	check(!send_rule(fd, KSPAN_IOC_ENABLE, NULL), "ENABLE");
-	check(!torture_load("torture_storm", ""), "load torture_storm");
+	check(!load_storm(), "load torture_storm");
 	for (int driver = 0; driver < TORTURE_DRIVERS; driver++)
 		check(!torture_load(torture_modules[driver], ""), torture_modules[driver]);
 	for (int driver = 0; driver < TORTURE_DRIVERS; driver++)
@@ -341,7 +346,7 @@ TEST_F_TIMEOUT(torture, the_books_balance_no_record_is_torn_and_memory_returns, 
 	ASSERT_EQ(before.kspan_bytes, 0);
 
 	start_auditor(&self->auditor);
-	ASSERT_EQ(torture_load("torture_storm", ""), 0);
+	ASSERT_EQ(load_storm(), 0);
 	ASSERT_EQ(torture_load(torture_modules[TORTURE_RESIDENT], ""), 0);
 	play(&self->auditor);
 	ASSERT_EQ(unload_module(torture_modules[TORTURE_RESIDENT]), 0);

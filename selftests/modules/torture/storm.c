@@ -28,6 +28,11 @@ void torture_set_driver(enum torture_driver driver, void (*fire)(struct torture_
 }
 EXPORT_SYMBOL_GPL(torture_set_driver);
 
+bool torture_reads_keys;
+EXPORT_SYMBOL_GPL(torture_reads_keys);
+module_param_named(reads_keys, torture_reads_keys, bool, 0);
+MODULE_PARM_DESC(reads_keys, "Have the drivers run no code that a static key patches");
+
 static void fire_drivers(enum kspan_context context, u64 seed)
 {
 	struct torture_pass pass = {

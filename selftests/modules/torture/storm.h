@@ -3,8 +3,24 @@
 #ifndef TORTURE_STORM_H
 #define TORTURE_STORM_H
 
-#include <kspan.h>
+#include <kspan/site.h>
 #include <linux/atomic.h>
+
+/*
+ * When QEMU runs x86 CPUs at once, it discards its translation of an instruction before it stores
+ * a patch, and another CPU can translate the old bytes in between. That one then meets a static
+ * key's breakpoint for ever. So in such a guest the drivers read their keys, as they would in a
+ * kernel without jump labels. Everywhere else they run the patched code.
+ */
+extern bool torture_reads_keys;
+
+static __always_inline bool torture_site_on(struct kspan_desc *site)
+{
+	return torture_reads_keys ? static_key_enabled(&site->key) : __kspan_site_on(site);
+}
+
+#define __kspan_site_on torture_site_on
+#include <kspan.h>
 
 #include "contract.h"
 
