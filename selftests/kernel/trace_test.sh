@@ -21,6 +21,7 @@ trace_cmd_sees_and_filters_them()
 bpftrace_counts_them_beside_a_stream()
 {
 	command -v bpftrace >/dev/null || skip "there is no bpftrace"
+	kernel_has BPF_SYSCALL || skip "there is no BPF"
 	reload clock=raw
 	printf '%s\n' '#!/bin/sh' 'echo between 40 1000 >/dev/kspan_test' >load
 	kspan log --json -o log.json kspan_test:between -- bpftrace -o out.txt -c '/bin/sh load' \
