@@ -63,11 +63,15 @@ every_interval_adds_up_under_load()
 			while [ ! -e over ] && echo empty 20 >/dev/kspan_test; do :; done" &
 		await test -e "began$cpus"
 	done
-	run kspan stat --by context -i 20ms -d 1s --json --cycles kspan_test:empty
+	# The run lasts for five intervals, however long their cuts take.
+	kspan stat --by context -i 20ms --json --cycles kspan_test:empty >intervals &
+	await awk 'END { exit NR < 5 }' intervals
+	kill -INT $!
+	wait $!
 	touch over
 	wait
-	expect_status 0
-	expect_json "length > 3 and .[-1].sites[0].count > 0 and all($adds_up)" -s
+	run cat intervals
+	expect_json "length > 5 and .[-1].sites[0].count > 0 and all($adds_up)" -s
 	expect_json '[.[].sites[0].parts[] | select(.part == "unseen")] | all(.count == .lost)' -s
 }
 
