@@ -20,9 +20,10 @@ kspan-root := $(abspath $(dir $(kspan-mk))..)
 kspan-installed := $(wildcard $(kspan-root)/include/kspan/kspan.h)
 kspan-include := $(kspan-root)/include$(if $(kspan-installed),/kspan)
 
-# This is added only as each recipe runs, to whatever the Makefile has set by then. The variable
-# is exported, so it reaches subdirectories.
-%: override private KBUILD_CPPFLAGS += $(kspan-cppflags)
+# This is added only as each recipe runs, to whatever the Makefile has set by then. Every target
+# inherits it from kbuild's goal, and it is exported to subdirectories. A private variable would
+# not reach them with make 4.4.
+$(or $(MAKECMDGOALS),$(obj)/): override KBUILD_CPPFLAGS += $(kspan-cppflags)
 kspan-cppflags := -I$(kspan-include)
 
 ifneq ($(filter-out 0 n,$(KSPAN_DISABLE)),)

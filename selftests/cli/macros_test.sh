@@ -169,8 +169,12 @@ a_drivers_own_extra_symbols_are_kept()
 	expect_match "$(strings d.ko)" 'depends=(kspan,other|other,kspan)'
 }
 
+# the_makefile_may_set_anything SUITE: with that suite's make, as 4.3 and 4.4 export differently.
 the_makefile_may_set_anything()
 {
+	local PATH=$PATH
+
+	PATH=$("$KSPAN_ROOT/selftests/vm/tools" "$1" make)/usr/bin:$PATH
 	driver 'extern int early, late; KSPAN_FUNC(); return early + late;'
 	mkdir sub
 	mv d.c sub
@@ -195,6 +199,9 @@ the_makefile_may_set_anything()
 	make -s KDIR="$kdir" KSPAN="$built"
 	expect_eq "$(strings sub/d.ko | sed -n 's/^depends=//p' | tr , '\n' | sort | xargs)" \
 		'first kspan second'
+	expect_eq "$(head -n 1 sub/.d.o.cmd | grep -oF -- "-I$built/include " | wc -l)" 1
+	rm sub/d.o
+	kbuild sub/d.o
 }
 
 for compiler in gcc clang; do
@@ -208,5 +215,7 @@ check "a disabled driver needs no built kspan" a_disabled_driver_needs_no_built_
 check "the stubs stand alone" the_stubs_stand_alone
 check "another kernel's kspan stops the build" another_kernels_kspan_stops_the_build
 check "a driver's own extra symbols are kept" a_drivers_own_extra_symbols_are_kept
-check "the Makefile may set anything, before or after the include" the_makefile_may_set_anything
+for suite in bookworm trixie; do
+	check "the Makefile may set anything, with $suite's make" the_makefile_may_set_anything "$suite"
+done
 finish
