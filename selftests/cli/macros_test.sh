@@ -114,9 +114,11 @@ bad_arguments_are_refused()
 	refused gcc 'kspan_log_warn(s); return x;' expected "$@"
 }
 
+# objdump may name an address after a symbol that __COUNTER__ numbers, and the macros advance that.
 instructions()
 {
-	objdump -dr --no-show-raw-insn "$1" | sed '1,/^Disassembly/d'
+	objdump -dr --no-show-raw-insn "$1" |
+		sed -E '1,/^Disassembly/d; s/(<__UNIQUE_ID_[a-z_]+)[0-9]+/\1/'
 }
 
 disabled_macros_leave_no_instruction()
