@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2034 # $jobs is for the scripts that source this.
+# shellcheck shell=bash
 #
-# Background jobs, one for each core. $jobs has their names, by process id.
+# Background jobs, one for each core. A job must leave its result in a file, since bash forgets
+# its status once the process id has been used again, as happens in a long run.
 
-jobs=()
-
-# start_job NAME COMMAND...: as soon as a core is free. Background jobs ignore Ctrl-C, so
+# start_job COMMAND...: as soon as a core is free. Background jobs ignore Ctrl-C, so
 # each has a process group to be ended by.
 start_job()
 {
@@ -13,8 +12,7 @@ start_job()
 		sleep 1
 	done
 	set -m
-	"${@:2}" &
-	jobs[$!]=$1
+	"$@" &
 	set +m
 }
 
