@@ -205,7 +205,8 @@ static void free_slots(struct kspan_ring *ring)
 /* The ring is made of single pages, so that no memory is compacted just before it is measured. */
 static void *map_slots(struct page **pages, int node)
 {
-	const gfp_t flags = GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL;
+	const gfp_t flags = GFP_KERNEL | __GFP_HIGHMEM | __GFP_ZERO | __GFP_NOWARN |
+			    __GFP_RETRY_MAYFAIL;
 	unsigned int i;
 
 	for (i = 0; i < PFN_UP(open_bytes); i++) {
