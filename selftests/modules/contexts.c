@@ -122,10 +122,9 @@ static int contexts(u64 passes, u64 unused)
 	while (passes--) {
 		fire(KSPAN_CONTEXT_TASK);
 		WRITE_ONCE(storm.task_ran, true);
-		if (passes % PASSES_PER_NMI == 0) {
+		if (passes % PASSES_PER_NMI == 0)
 			send_nmi_to_neighbour();
-			cond_resched();
-		}
+		cond_resched();
 	}
 	/* On a busy host, an emulator's timer can be later than all those passes. */
 	while (!READ_ONCE(storm.struck))
