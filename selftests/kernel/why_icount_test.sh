@@ -34,12 +34,16 @@ expect_cause()
 	expect_json ".causes | map(select(.part == \"$1\")) | max_by(.ps) | $2"
 }
 
-# msleep() rounds up to a tick, and adds another.
+# An idle guest waits in the host's time, so only the driver knows how long its msleep() took.
 a_spin_and_a_sleep_are_told_apart()
 {
+	local slept_us
+
 	explain 'doze 2000 20'
+	slept_us=$(($(driver_count slept_ns) / 1000))
 	expect_part running 1900 2100
-	expect_part asleep 19900 28100
+	expect_json '.asleep_ps >= 19.9e9'
+	expect_part asleep $((slept_us - 1000 - checks_us)) $((slept_us + 100))
 	expect_part runnable 0 300
 	expect_part hardirq 0 100
 	expect_cause asleep '.name == "TIMER" and (.stack |

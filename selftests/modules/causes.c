@@ -12,12 +12,18 @@
 #include "kmod/compat.h"
 #include "kspan_test.h"
 
+atomic64_t slept_ns;
+
 /* Spins for @us, then sleeps for @ms. */
 static int doze(u64 us, u64 ms)
 {
+	u64 begin;
+
 	KSPAN_FUNC();
 	spin_for(us);
+	begin = ktime_get_raw_ns();
 	msleep(ms);
+	atomic64_set(&slept_ns, ktime_get_raw_ns() - begin);
 	return 0;
 }
 

@@ -40,6 +40,8 @@ static ssize_t test_read(struct file *file, char __user *to, size_t bytes, loff_
 
 	len += scnprintf(text + len, sizeof(text) - len, "evaluations=%lld\nspun_ns=%lld\n",
 			 atomic64_read(&evaluations), atomic64_read(&spun_ns));
+	len += scnprintf(text + len, sizeof(text) - len, "slept_ns=%lld\n",
+			 atomic64_read(&slept_ns));
 	return simple_read_from_buffer(to, bytes, offset, text, len);
 }
 

@@ -22,6 +22,7 @@ extern const struct test_command form_commands[], timer_commands[], context_comm
 extern atomic64_t fired_in[4];		/* by enum kspan_context */
 extern atomic64_t evaluations;		/* of a macro's arguments */
 extern atomic64_t spun_ns;		/* the last spin, or all the CPU time of a hog */
+extern atomic64_t slept_ns;		/* the last doze's msleep() */
 
 /* Exported, so that another driver can start one. */
 extern struct kspan_timer kspan_test_timers[256];
