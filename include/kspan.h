@@ -28,8 +28,10 @@
 
 #include "kspan/accum.h"
 #include "kspan/clock.h"
+#include "kspan/key.h"
 #include "kspan/log.h"
 #include "kspan/site.h"
+#include "kspan/tag.h"
 #include "kspan/timer.h"
 
 /**
@@ -58,7 +60,7 @@
  * @label: the site's name
  * @...: options
  *
- * Give its address to kspan_stop(), kspan_cancel() or kspan_set_value().
+ * Give its address to kspan_stop(), kspan_cancel(), kspan_set_value() or a tag.
  */
 #define KSPAN_SCOPE_NAMED(timer, label, ...)			\
 	__KSPAN_TIMER(timer, __kspan_named_begin, kspan_stop,	\
@@ -72,7 +74,8 @@
  *
  * A goto may skip this. If @timer is running, its earlier pass is counted as
  * abandoned. The timer may outlive the module that started it. Its span names
- * the CPUs of both ends, and is never taken for nesting.
+ * its submitter and the CPUs of both ends, and is never taken for nesting. Of a
+ * running timer and its copies, only the first to be stopped counts.
  *
  * A timer that starts while its site is off stays stopped. One that is running as
  * its site goes off is still counted, unless the site is then reset.
@@ -86,13 +89,18 @@
  * @timer: a pointer to it
  * @value: a u64, such as an opcode or a size; evaluated only while @timer runs
  */
-#define kspan_set_value(timer, value)				\
-do {								\
-	struct kspan_timer *const __kspan_timer = (timer);	\
-								\
-	if (unlikely(__kspan_timer->origin))			\
-		__kspan_timer_set(__kspan_timer, value);	\
-} while (0)
+#define kspan_set_value(timer, value) \
+	__KSPAN_IF_RUNNING(timer, __kspan_timer_set(__kspan_timer, value, 0))
+
+/**
+ * kspan_set_bytes() - Give a timer's pass a size, which is also its value.
+ * @timer: a pointer to it
+ * @bytes: a u64; evaluated only while @timer runs
+ *
+ * The sizes are added up exactly, for a rate in bytes a second.
+ */
+#define kspan_set_bytes(timer, bytes) \
+	__KSPAN_IF_RUNNING(timer, __kspan_timer_set(__kspan_timer, bytes, __KSPAN_ORIGIN_BYTES))
 
 /**
  * KSPAN_ACCUM() - Add up the laps of a loop into one span, at the end of the block.
@@ -117,17 +125,20 @@ do {								\
  *
  * The CPU on which the span began is unknown, and it is never taken for nesting.
  */
-#define KSPAN_BETWEEN(label, begin, end, ...)						\
-do {											\
-	struct kspan_desc *const __kspan_at =						\
-		__KSPAN_SITE(KSPAN_KIND_BETWEEN, __KSPAN_LABEL(label), __VA_ARGS__);	\
-											\
-	if (__kspan_site_on(__kspan_at)) {						\
-		const u64 __kspan_begin = (begin);					\
-											\
-		__kspan_between(__kspan_at, __kspan_begin, (end));			\
-	}										\
-} while (0)
+#define KSPAN_BETWEEN(label, begin, end, ...) \
+	__KSPAN_BETWEEN(__kspan_between, label, begin, end, __VA_ARGS__)
+
+/**
+ * KSPAN_BETWEEN_NS() - KSPAN_BETWEEN() for two times in nanoseconds, on any one clock.
+ * @label: the site's name
+ * @begin: such as a ktime_get_ns() value, or a device's own stamp
+ * @end: from the same clock
+ * @...: options
+ *
+ * The length is rounded to a cycle of kspan's clock. On a timeline the span ends at this call.
+ */
+#define KSPAN_BETWEEN_NS(label, begin, end, ...) \
+	__KSPAN_BETWEEN(__kspan_between_ns, label, begin, end, __VA_ARGS__)
 
 #endif /* the live macros */
 #endif /* _KSPAN_H */

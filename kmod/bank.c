@@ -16,7 +16,8 @@ KSPAN_COUNTERS(CHECK_PLACE)
 
 struct kspan_bank __percpu *kspan_bank_sink __read_mostly;
 
-struct kspan_bank __percpu *kspan_bank_alloc(u32 site_id, u32 token, bool has_buckets)
+struct kspan_bank __percpu *kspan_bank_alloc(u32 site_id, u32 token, u32 label, u8 side,
+					     bool has_buckets)
 {
 	struct kspan_bank __percpu *bank;
 	unsigned int cpu;
@@ -34,6 +35,8 @@ struct kspan_bank __percpu *kspan_bank_alloc(u32 site_id, u32 token, bool has_bu
 
 		own->site_id = site_id;
 		own->token = token;
+		own->label = label;
+		own->side = side;
 		own->min = U64_MAX;
 	}
 	return bank;
@@ -46,7 +49,8 @@ void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int p
 	for_each_possible_cpu(cpu) {
 		struct kspan_bank *own = per_cpu_ptr(bank, cpu);
 
-		own->quiet_origin = plan == KSPAN_PLAN_COUNT ? stamp | cpu : 0;
+		own->plan = plan;
+		own->quiet_origin = plan & (KSPAN_PLAN_STREAM | KSPAN_PLAN_GENERAL) ? 0 : stamp | cpu;
 		if (plan & KSPAN_PLAN_STREAM)
 			own->stream_origin = plan & KSPAN_PLAN_GENERAL ? NO_ORIGIN : stamp | cpu;
 		else

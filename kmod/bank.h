@@ -18,6 +18,9 @@ struct kspan_bank {
 	u32 stream_origin;	/* the origin of one that is also streamed, with no sampling */
 	u32 site_id;
 	u32 token;		/* by which timers find the series; 0 in the sink */
+	u32 label;		/* stands for a keyed site's label */
+	u8 plan;		/* KSPAN_PLAN_* */
+	u8 side;		/* which of its series' two this is */
 	u64 count;
 	u64 sum;		/* a long span adds only its low 32 bits */
 	u64 min;
@@ -41,6 +44,8 @@ static inline size_t kspan_bank_bytes(bool has_buckets)
 #define KSPAN_PLAN_STREAM	BIT(0)
 #define KSPAN_PLAN_GENERAL	BIT(1)	/* samples, stacks or the trace event: no short path */
 #define KSPAN_PLAN_SUSPENDING	BIT(2)	/* with GENERAL: the epoch may change before a cut */
+#define KSPAN_PLAN_PENDING	BIT(3)	/* with GENERAL: a scope takes a place in flight.h's table */
+#define KSPAN_PLAN_STACKS	BIT(4)	/* a request remembers its submitter's stack */
 
 /* Context: Preemption disabled. */
 static __always_inline bool kspan_bank_streams(struct kspan_bank __percpu *bank)
@@ -51,7 +56,9 @@ static __always_inline bool kspan_bank_streams(struct kspan_bank __percpu *bank)
 /* Takes, and ignores, the ends of scopes whose site has given its banks back. */
 extern struct kspan_bank __percpu *kspan_bank_sink;
 
-struct kspan_bank __percpu *kspan_bank_alloc(u32 site_id, u32 token, bool has_buckets);
+/* A bank that belongs to no series has zeros for the first four. */
+struct kspan_bank __percpu *kspan_bank_alloc(u32 site_id, u32 token, u32 label, u8 side,
+					     bool has_buckets);
 
 /**
  * kspan_bank_plan() - Say what becomes of the passes that a bank will take.

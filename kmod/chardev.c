@@ -45,7 +45,8 @@ struct client {
 void kspan_describe(struct kspan_info *info)
 {
 	info->abi = KSPAN_ABI;
-	info->features = KSPAN_FEATURE_STREAM | KSPAN_FEATURE_LONG_BUCKETS;
+	info->features = KSPAN_FEATURE_STREAM | KSPAN_FEATURE_LONG_BUCKETS | KSPAN_FEATURE_TAGS |
+			 KSPAN_FEATURE_PENDING;
 	strscpy_pad(info->version, KSPAN_VERSION, sizeof(info->version));
 	info->nr_cpus = nr_cpu_ids;
 	kspan_calibrate_describe(info);
@@ -69,12 +70,14 @@ static int do_anchor(struct client *client, union request *req)
 
 static int do_enable(struct client *client, union request *req)
 {
-	return kspan_standing_add(&req->rule.rule, true);
+	if (req->flags & KSPAN_RULE_STACKS && !IS_ENABLED(CONFIG_STACKTRACE))
+		return -EOPNOTSUPP;
+	return kspan_standing_add(&req->rule.rule, true, req->flags);
 }
 
 static int do_disable(struct client *client, union request *req)
 {
-	return kspan_standing_add(&req->rule.rule, false);
+	return kspan_standing_add(&req->rule.rule, false, 0);
 }
 
 static int do_reset(struct client *client, union request *req)
@@ -85,7 +88,7 @@ static int do_reset(struct client *client, union request *req)
 
 static int do_select(struct client *client, union request *req)
 {
-	return kspan_run_select(&client->run, &req->rule.rule);
+	return kspan_run_select(&client->run, &req->rule.rule, req->flags);
 }
 
 static int do_start(struct client *client, union request *req)
@@ -170,14 +173,17 @@ static const struct command commands[] = {
 	/* This much is the same in every ABI, so that any tool can name a mismatch. */
 	COMMAND(INFO, do_info, kspan_info, version, REPLIES, 0),
 	COMMAND(ANCHOR, do_anchor, kspan_anchor_req, now, REPLIES, 0),
-	COMMAND(ENABLE, do_enable, kspan_rule_req, rule, WRITES | HAS_RULE, 0),
+	COMMAND(ENABLE, do_enable, kspan_rule_req, rule, WRITES | HAS_RULE,
+		KSPAN_RULE_PENDING | KSPAN_RULE_STACKS),
 	COMMAND(DISABLE, do_disable, kspan_rule_req, rule, WRITES | HAS_RULE, 0),
 	COMMAND(RESET, do_reset, kspan_rule_req, rule, WRITES | HAS_RULE, 0),
-	COMMAND(SELECT, do_select, kspan_rule_req, rule, WRITES | HAS_RULE, 0),
+	COMMAND(SELECT, do_select, kspan_rule_req, rule, WRITES | HAS_RULE,
+		KSPAN_RULE_PENDING | KSPAN_RULE_STACKS),
 	COMMAND(START, do_start, kspan_start_req, reserved, WRITES | REPLIES,
 		KSPAN_START_STREAM | KSPAN_START_STACKS),
 	COMMAND(SNAPSHOT, do_snapshot, kspan_snapshot_req, at, READS | REPLIES,
-		KSPAN_SNAPSHOT_STOP | KSPAN_SNAPSHOT_HURRY | KSPAN_SNAPSHOT_LONG_BUCKETS),
+		KSPAN_SNAPSHOT_STOP | KSPAN_SNAPSHOT_HURRY | KSPAN_SNAPSHOT_LONG_BUCKETS |
+		KSPAN_SNAPSHOT_TAGS | KSPAN_SNAPSHOT_PENDING),
 	COMMAND(FETCH, do_fetch, kspan_fetch_req, bytes, READS | REPLIES, 0),
 	COMMAND(CALIBRATE, do_calibrate, kspan_calibrate_req, cold_cost_cycles,
 		WRITES | REPLIES, 0),

@@ -16,10 +16,10 @@ EXPORT_SYMBOL_GPL(__kspan_clock_raw);
 #ifdef __KSPAN_THUNKS
 EXPORT_SYMBOL_GPL(__kspan_raw_read);
 EXPORT_SYMBOL_GPL(__kspan_raw_end);
+EXPORT_SYMBOL_GPL(__kspan_enter_thunk);
 #endif
 
-u32 __kspan_epoch __read_mostly;
-EXPORT_SYMBOL_GPL(__kspan_epoch);
+u32 kspan_epoch __read_mostly;
 
 struct kspan_suspend kspan_suspend __read_mostly;
 
@@ -42,6 +42,7 @@ static bool is_raw;
 static bool is_out_of_line;	/* the cycle counter is read by kspan_counter_reader() */
 static kspan_reader_fn read_out_of_line __read_mostly = ktime_get_raw_fast_ns;
 static u64 ns_per_cycle __read_mostly;	/* times 2^32 */
+static u64 cycles_per_ns __read_mostly;	/* times 2^56 */
 
 #if defined(CONFIG_ARM64) && defined(__KSPAN_THUNKS)
 notrace u64 kspan_clock_read_out_of_line(void)
@@ -55,8 +56,10 @@ u64 kspan_clock_hz(void)
 {
 	u64 hz = is_raw ? NSEC_PER_SEC : kspan_counter_hz();
 
-	if (hz)
+	if (hz) {
 		WRITE_ONCE(ns_per_cycle, div64_u64((u64)NSEC_PER_SEC << 32, hz));
+		WRITE_ONCE(cycles_per_ns, mul_u64_u64_div_u64(hz, BIT_ULL(56), NSEC_PER_SEC));
+	}
 	return hz;
 }
 
@@ -64,6 +67,12 @@ u64 kspan_clock_to_ns(u64 cycles)
 {
 	return mul_u64_u64_shr(cycles, READ_ONCE(ns_per_cycle), 32);
 }
+
+notrace u64 kspan_clock_from_ns(u64 ns)
+{
+	return (mul_u64_u64_shr(ns, READ_ONCE(cycles_per_ns), 55) + 1) / 2;
+}
+NOKPROBE_SYMBOL(kspan_clock_from_ns);
 
 static void set_key(struct static_key *key, bool on)
 {

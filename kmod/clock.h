@@ -10,8 +10,21 @@ int kspan_clock_init(void);
 /* Context: Process. It asks afresh, since the kernel may have refined the rate. */
 u64 kspan_clock_hz(void);
 
-/* Context: Any. It uses the rate that kspan_clock_hz() last gave. */
+/* Context: Any. These use the rate that kspan_clock_hz() last gave. */
 u64 kspan_clock_to_ns(u64 cycles);
+u64 kspan_clock_from_ns(u64 ns);	/* to the nearest cycle, for up to KSPAN_CLOCK_MAX_NS */
+
+/* Over a year, and short enough for any counter below 128 GHz. */
+#define KSPAN_CLOCK_MAX_NS BIT_ULL(55)
+
+/* What a stamp needs so that its passes begin in __kspan_enter(). */
+#define KSPAN_STAMP_ENTER (__KSPAN_STAMP_ENTER | __KSPAN_ORIGIN_SWITCHES)
+
+/* That, if drivers cannot read this clock inline; or 0. */
+static inline u32 kspan_clock_stamp(void)
+{
+	return static_key_enabled(&__kspan_clock_raw) ? KSPAN_STAMP_ENTER : 0;
+}
 
 /* For arm64's thunk. */
 u64 kspan_clock_read_out_of_line(void);
@@ -44,6 +57,7 @@ struct kspan_suspend {
 };
 
 extern struct kspan_suspend kspan_suspend;
+extern u32 kspan_epoch;		/* as its bits are in an origin */
 
 /* Context: Any. The short paths need not ask: no origin matches across a suspend. */
 static __always_inline bool kspan_suspend_crossed(u64 origin, u64 begin, u64 extent)
@@ -52,7 +66,7 @@ static __always_inline bool kspan_suspend_crossed(u64 origin, u64 begin, u64 ext
 	if (!IS_ENABLED(CONFIG_TRACEPOINTS) && READ_ONCE(kspan_suspend.suspending))
 		return true;
 	if (!(origin & __KSPAN_ORIGIN_UNKNOWN))
-		return (origin & __KSPAN_ORIGIN_EPOCH) != READ_ONCE(__kspan_epoch);
+		return (origin & __KSPAN_ORIGIN_EPOCH) != READ_ONCE(kspan_epoch);
 	return READ_ONCE(kspan_suspend.wakes) && kspan_suspend.woke_at - begin <= extent;
 }
 

@@ -27,7 +27,7 @@ static int obey(const char *verb, u8 level, const char *selector)
 				   (int)strnlen(selector, 64), selector,
 				   err == -ENAMETOOLONG ? "too long" : "incomplete");
 	} else if (!strcmp(verb, "enable") || !strcmp(verb, "disable")) {
-		err = kspan_standing_add(rule, *verb == 'e');
+		err = kspan_standing_add(rule, *verb == 'e', 0);
 	} else if (!strcmp(verb, "reset")) {
 		kspan_sites_reset(rule);
 	} else {

@@ -4,7 +4,10 @@
 #include <linux/workqueue.h>
 
 #include "clock.h"
+#include "combinations.h"
 #include "cut.h"
+#include "internal.h"
+#include "tokens.h"
 
 struct workqueue_struct *kspan_workqueue;
 
@@ -32,7 +35,8 @@ static void cut_full_banks(struct work_struct *work)
 	}
 	if (full)
 		kspan_cut(false, NULL);
-	if (counting)
+	kspan_combinations_care();
+	if (kspan_finders_switch_off() || counting)
 		kspan_cut_guard_banks();
 	mutex_unlock(&kspan_lock);
 }
@@ -46,7 +50,8 @@ static bool swap_banks(struct kspan_series *series)
 	/* Once its module has gone, only a timer that is still in flight can reach a series. */
 	if (!site->owner && (site->kind != KSPAN_KIND_TIMER || (!used && !series->in_flight)))
 		series->retire = true;
-	if (!used && !series->retire && site->plan == series->live_plan)
+	if (!used && !READ_ONCE(series->has_tags) && !series->retire &&
+	    site->plan == series->live_plan)
 		return false;
 
 	series->quiet = series->live;
@@ -54,34 +59,11 @@ static bool swap_banks(struct kspan_series *series)
 	return true;
 }
 
-static void fold_cpu(struct kspan_series *series, unsigned int cpu)
-{
-	struct kspan_bank *bank = per_cpu_ptr(series->quiet, cpu);
-	struct kspan_counts counts;
-	struct kspan_watch *watch;
-
-	if (!kspan_bank_counts(bank, &counts))
-		return;
-
-	kspan_totals_add(series->totals, cpu, &counts, bank->buckets);
-	list_for_each_entry(watch, &series->watches, node)
-		if (watch->counting)
-			kspan_totals_add(watch->totals, cpu, &counts, bank->buckets);
-
-	/* A timer's start is never in a later bank than its end, so the sum is never negative. */
-	if (series->site->kind == KSPAN_KIND_TIMER)
-		series->in_flight += counts.started - counts.count - counts.invalid -
-				     counts.cancelled - counts.abandoned;
-	kspan_bank_clear(bank);
-}
-
 static void fold(struct kspan_series *series)
 {
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		fold_cpu(series, cpu);
-
+	kspan_series_add_bank(series, 0, series->quiet);
+	/* A timer may have started just as its series gave back its banks, and end in new ones. */
+	series->in_flight = max_t(s64, series->in_flight, 0);
 	if (series->retire) {
 		kspan_series_free_banks(series);
 	} else {
@@ -96,6 +78,7 @@ void kspan_cut(bool hurry, struct kspan_anchor *at)
 	bool swapped = false;
 
 	lockdep_assert_held(&kspan_lock);
+	kspan_combinations_before_cut();
 	if (at)
 		kspan_clock_anchor(at);
 	list_for_each_entry(series, &kspan_live_series, node) {
@@ -111,6 +94,7 @@ void kspan_cut(bool hurry, struct kspan_anchor *at)
 	else
 		synchronize_rcu();
 
+	kspan_combinations_fold();
 	list_for_each_entry_safe(series, next, &kspan_live_series, node) {
 		if (series->quiet)
 			fold(series);
@@ -123,8 +107,9 @@ int kspan_cut_init(void)
 	kspan_workqueue = alloc_workqueue("kspan", WQ_UNBOUND, 0);
 	if (!kspan_workqueue)
 		return -ENOMEM;
-	kspan_bank_sink = kspan_bank_alloc(0, 0, false);
-	if (!kspan_bank_sink) {
+	kspan_bank_sink = kspan_bank_alloc(0, 0, 0, 0, false);
+	if (!kspan_bank_sink || kspan_tokens_init()) {
+		free_percpu(kspan_bank_sink);
 		destroy_workqueue(kspan_workqueue);
 		return -ENOMEM;
 	}
@@ -134,7 +119,8 @@ int kspan_cut_init(void)
 void kspan_cut_exit(void)
 {
 	cancel_delayed_work_sync(&overflow_work);
+	kspan_combinations_exit();
 	destroy_workqueue(kspan_workqueue);
-	xa_destroy(&kspan_tokens);
+	kspan_tokens_exit();
 	free_percpu(kspan_bank_sink);
 }

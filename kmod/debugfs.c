@@ -11,6 +11,7 @@
 #include "memory.h"
 #include "run.h"
 #include "snapshot.h"
+#include "tags.h"
 
 #define MAX_COMMAND_BYTES 4096
 
@@ -26,40 +27,67 @@ static u64 clock_hz(void)
 	return info.hz;
 }
 
-/* "sites" and "stats": a snapshot taken at open(). A position is an offset into it. */
+/* For a span or a pending pass, since no record need come for this id. */
+static const struct kspan_tags_rec other_tags = { .id = KSPAN_TAGS_OTHER };
+
+/* A file that shows a snapshot, which is taken at open(). A position is an offset into that. */
+struct table_kind {
+	u32 kind;
+	u32 flags;
+	u16 type;			/* each record of this type makes a line */
+};
+
+static const struct table_kind sites_table = { KSPAN_SNAPSHOT_OF_SITES, 0, KSPAN_REC_SITE };
+static const struct table_kind stats_table = { KSPAN_SNAPSHOT_OF_TOTALS, 0, KSPAN_REC_SITE };
+static const struct table_kind tags_table = {
+	KSPAN_SNAPSHOT_OF_TOTALS, KSPAN_SNAPSHOT_TAGS, KSPAN_REC_TAGS
+};
+
+static const struct table_kind pending_table = {
+	KSPAN_SNAPSHOT_OF_SITES, KSPAN_SNAPSHOT_PENDING, KSPAN_REC_PENDING
+};
+
 struct table {
 	struct kspan_snapshot snapshot;
-	u32 kind;
+	const struct table_kind *is;
+	struct xarray sites, tags, stacks;	/* records that lines name, by id */
 	u64 hz;
 	char line[KSPAN_LINE_BYTES];
 };
 
-/* Adds up the STATS that follow the SITE at @offset, and returns where the next SITE is. */
-static size_t sum_site(const struct table *table, size_t offset, struct kspan_counts *counts)
+static const struct kspan_rec *record_at(const struct table *table, loff_t offset)
 {
-	const struct kspan_stats_rec *stats = table->snapshot.records + offset;
+	return offset < table->snapshot.bytes ? table->snapshot.records + offset : NULL;
+}
+
+/* Adds up the STATS that follow @record. Returns their site's id, or 0 if there are none. */
+static u32 sum_after(const struct table *table, const struct kspan_rec *record,
+		     struct kspan_counts *counts)
+{
+	u32 site = 0;
 
 	for (;;) {
-		offset += stats->rec.size;
-		stats = table->snapshot.records + offset;
-		if (offset == table->snapshot.bytes || stats->rec.type != KSPAN_REC_STATS)
-			return offset;
-		kspan_counts_add(counts, &stats->counts);
+		record = record_at(table, (void *)record + record->size - table->snapshot.records);
+		if (!record || record->type != KSPAN_REC_STATS)
+			return site;
+		site = ((const struct kspan_stats_rec *)record)->site;
+		kspan_counts_add(counts, &((const struct kspan_stats_rec *)record)->counts);
 	}
 }
 
 static void *table_start(struct seq_file *seq, loff_t *position)
 {
 	const struct table *table = seq->private;
+	const struct kspan_rec *record;
 
-	return *position < table->snapshot.bytes ? table->snapshot.records + *position : NULL;
+	while ((record = record_at(table, *position)) && record->type != table->is->type)
+		*position += record->size;
+	return (void *)record;
 }
 
-static void *table_next(struct seq_file *seq, void *site, loff_t *position)
+static void *table_next(struct seq_file *seq, void *record, loff_t *position)
 {
-	struct kspan_counts unused = {};
-
-	*position = sum_site(seq->private, *position, &unused);
+	*position += ((const struct kspan_rec *)record)->size;
 	return table_start(seq, position);
 }
 
@@ -67,15 +95,32 @@ static void table_stop(struct seq_file *seq, void *site)
 {
 }
 
-static int table_show(struct seq_file *seq, void *site)
+static size_t format_pending(struct table *table, const struct kspan_pending_rec *pending)
+{
+	return kspan_text_pending(table->line, xa_load(&table->sites, pending->site),
+				  pending->tags == KSPAN_TAGS_OTHER ? &other_tags :
+					xa_load(&table->tags, pending->tags),
+				  xa_load(&table->stacks, pending->stack), pending,
+				  table->snapshot.at.cycles, table->hz);
+}
+
+static int table_show(struct seq_file *seq, void *record)
 {
 	struct table *table = seq->private;
 	struct kspan_counts counts = {};
+	u32 site = sum_after(table, record, &counts);
+	size_t len;
 
-	sum_site(table, site - table->snapshot.records, &counts);
-	seq_write(seq, table->line, table->kind == KSPAN_SNAPSHOT_OF_SITES ?
-		  kspan_text_site(table->line, site) :
-		  kspan_text_stats(table->line, site, &counts, table->hz));
+	if (table->is == &sites_table)
+		len = kspan_text_site(table->line, record);
+	else if (table->is == &stats_table)
+		len = kspan_text_stats(table->line, record, NULL, &counts, table->hz);
+	else if (table->is == &tags_table)
+		len = kspan_text_stats(table->line, xa_load(&table->sites, site), record, &counts,
+				       table->hz);
+	else
+		len = format_pending(table, record);
+	seq_write(seq, table->line, len);
 	return 0;
 }
 
@@ -86,18 +131,26 @@ static const struct seq_operations table_ops = {
 	.show = table_show,
 };
 
-static int table_open(struct inode *inode, struct file *file)
+static int index_records(struct table *table)
 {
-	struct table *table = __seq_open_private(file, &table_ops, sizeof(*table));
-	int err;
+	const struct kspan_rec *record;
+	size_t offset;
+	int err = 0;
 
-	if (!table)
-		return -ENOMEM;
-	table->kind = (unsigned long)inode->i_private;
-	table->hz = clock_hz();
-	err = kspan_snapshot_take(&table->snapshot, table->kind, 0, NULL);
-	if (err)
-		seq_release_private(inode, file);
+	for (offset = 0; !err && (record = record_at(table, offset)); offset += record->size) {
+		void *entry = (void *)record;
+
+		if (record->type == KSPAN_REC_SITE)
+			err = xa_insert(&table->sites, ((struct kspan_site_rec *)entry)->id, entry,
+					GFP_KERNEL);
+		else if (record->type == KSPAN_REC_PENDING_STACK)
+			err = xa_insert(&table->stacks, ((struct kspan_stack_rec *)entry)->id, entry,
+					GFP_KERNEL);
+		else if (record->type == KSPAN_REC_TAGS && table->is == &pending_table)
+			err = xa_insert(&table->tags, ((struct kspan_tags_rec *)entry)->id, entry,
+					GFP_KERNEL);
+		cond_resched();
+	}
 	return err;
 }
 
@@ -105,8 +158,31 @@ static int table_release(struct inode *inode, struct file *file)
 {
 	struct table *table = ((struct seq_file *)file->private_data)->private;
 
+	xa_destroy(&table->sites);
+	xa_destroy(&table->tags);
+	xa_destroy(&table->stacks);
 	kvfree(table->snapshot.records);
 	return seq_release_private(inode, file);
+}
+
+static int table_open(struct inode *inode, struct file *file)
+{
+	struct table *table = __seq_open_private(file, &table_ops, sizeof(*table));
+	int err;
+
+	if (!table)
+		return -ENOMEM;
+	xa_init(&table->sites);
+	xa_init(&table->tags);
+	xa_init(&table->stacks);
+	table->is = inode->i_private;
+	table->hz = clock_hz();
+	err = kspan_snapshot_take(&table->snapshot, table->is->kind, table->is->flags, NULL);
+	if (!err && table->is->type != KSPAN_REC_SITE)
+		err = index_records(table);
+	if (err)
+		table_release(inode, file);
+	return err;
 }
 
 static const struct file_operations table_fops = {
@@ -194,18 +270,41 @@ static const struct file_operations control_fops = {
 struct reader {
 	struct kspan_run run;
 	struct xarray sites;		/* copies of their SITE records, by id */
+	struct xarray tags;		/* and of TAGS records, by their combinations' places */
 	u64 hz;
 };
 
-/* For a record whose site's name there was no memory to keep. */
+/* For a record whose site's name or tags there was no memory to keep. */
 static size_t render_nameless(char *to, const struct kspan_writer *writer)
 {
 	return kspan_text_lost(to, &(struct kspan_lost_rec){ .cpu = writer->cpu, .count = 1 });
 }
 
+static size_t render_span(struct reader *reader, const struct kspan_long_span_rec *more, char *to)
+{
+	const struct kspan_span_rec *span = &more->span;
+	const struct kspan_site_rec *site = xa_load(&reader->sites, span->site);
+	u32 id = span->rec.size >= sizeof(*more) ? more->tags : 0;
+	const struct kspan_tags_rec *tags = NULL;
+
+	if (id)
+		tags = id == KSPAN_TAGS_OTHER ? &other_tags :
+						xa_load(&reader->tags, id & kspan_tags()->mask);
+	if (!site || (id && (!tags || tags->id != id)))
+		return render_nameless(to, &span->writer);
+	return kspan_text_span(to, site, tags, span, reader->hz);
+}
+
+static void keep_tags(struct reader *reader, const struct kspan_tags_rec *tags)
+{
+	void *copy = kmemdup((const void *)tags, tags->rec.size, GFP_KERNEL);
+	void *old = xa_store(&reader->tags, tags->id & kspan_tags()->mask, copy, GFP_KERNEL);
+
+	kfree(xa_is_err(old) ? copy : old);
+}
+
 static size_t render_record(void *context, const struct kspan_rec *record, char *to)
 {
-	const struct kspan_span_rec *span = (const void *)record;
 	const struct kspan_log_rec *log = (const void *)record;
 	struct reader *reader = context;
 	struct kspan_site_rec *site;
@@ -216,10 +315,11 @@ static size_t render_record(void *context, const struct kspan_rec *record, char 
 		if (site && xa_insert(&reader->sites, site->id, site, GFP_KERNEL))
 			kfree(site);
 		return 0;
+	case KSPAN_REC_TAGS:
+		keep_tags(reader, (const void *)record);
+		return 0;
 	case KSPAN_REC_SPAN:
-		site = xa_load(&reader->sites, span->site);
-		return site ? kspan_text_span(to, site, span, reader->hz) :
-			      render_nameless(to, &span->writer);
+		return render_span(reader, (const void *)record, to);
 	case KSPAN_REC_LOG:
 		site = xa_load(&reader->sites, log->site);
 		return site ? kspan_text_log(to, site, log) : render_nameless(to, &log->writer);
@@ -238,6 +338,7 @@ static int records_open(struct inode *inode, struct file *file)
 	if (!reader)
 		return -ENOMEM;
 	xa_init(&reader->sites);
+	xa_init(&reader->tags);
 	reader->hz = clock_hz();
 	kspan_run_init(&reader->run, true);
 	err = kspan_run_start(&reader->run, &(struct kspan_span_filter){});
@@ -268,16 +369,23 @@ static __poll_t records_poll(struct file *file, poll_table *wait)
 	return kspan_stream_poll(reader->run.stream, file, wait);
 }
 
+static void free_copies(struct xarray *copies)
+{
+	unsigned long id;
+	void *copy;
+
+	xa_for_each(copies, id, copy)
+		kfree(copy);
+	xa_destroy(copies);
+}
+
 static int records_release(struct inode *inode, struct file *file)
 {
 	struct reader *reader = file->private_data;
-	unsigned long id;
-	void *site;
 
 	kspan_run_destroy(&reader->run);
-	xa_for_each(&reader->sites, id, site)
-		kfree(site);
-	xa_destroy(&reader->sites);
+	free_copies(&reader->sites);
+	free_copies(&reader->tags);
 	kfree(reader);
 	return 0;
 }
@@ -294,9 +402,10 @@ static const struct file_operations records_fops = {
 void kspan_debugfs_init(void)
 {
 	directory = debugfs_create_dir("kspan", NULL);
-	debugfs_create_file("sites", 0400, directory, (void *)KSPAN_SNAPSHOT_OF_SITES, &table_fops);
-	debugfs_create_file("stats", 0400, directory, (void *)KSPAN_SNAPSHOT_OF_TOTALS,
-			    &table_fops);
+	debugfs_create_file("sites", 0400, directory, (void *)&sites_table, &table_fops);
+	debugfs_create_file("stats", 0400, directory, (void *)&stats_table, &table_fops);
+	debugfs_create_file("tags", 0400, directory, (void *)&tags_table, &table_fops);
+	debugfs_create_file("pending", 0400, directory, (void *)&pending_table, &table_fops);
 	debugfs_create_file("clock", 0400, directory, NULL, &clock_fops);
 	debugfs_create_file("memory", 0400, directory, NULL, &memory_fops);
 	debugfs_create_file("records", 0400, directory, NULL, &records_fops);

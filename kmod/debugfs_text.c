@@ -132,6 +132,23 @@ static void put_identity(struct line *line, const char *id_key, const struct ksp
 	put_string(line, "function", strings + site->function_at);
 }
 
+/* Each is a field whose key is "tag." and the tag's name. */
+static void put_tags(struct line *line, const struct kspan_tags_rec *tags)
+{
+	const char *name = tags ? (const char *)tags + tags->tags_at : NULL;
+	unsigned int i;
+
+	if (tags && tags->id == KSPAN_TAGS_OTHER)
+		put(line, "tags=other ");
+	for (i = 0; tags && i < tags->nr_tags; i++) {
+		const char *value = name + strlen(name) + 1;
+
+		put(line, "tag.%*pEhp", (int)strlen(name), name);
+		put_string(line, "", value);
+		name = value + strlen(value) + 1;
+	}
+}
+
 static const char *state_of(const struct kspan_site_rec *site)
 {
 	if (!(site->flags & KSPAN_SITE_LOADED))
@@ -162,12 +179,13 @@ size_t kspan_text_site(char *to, const struct kspan_site_rec *site)
 }
 
 size_t kspan_text_stats(char *to, const struct kspan_site_rec *site,
-			const struct kspan_counts *counts, u64 hz)
+			const struct kspan_tags_rec *tags, const struct kspan_counts *counts, u64 hz)
 {
 	struct line line = { to };
 	unsigned int i;
 
 	put_identity(&line, "id", site);
+	put_tags(&line, tags);
 	put_number(&line, "count", counts->count);
 	if (site->kind == KSPAN_KIND_LOG)
 		return finish(&line);
@@ -190,13 +208,14 @@ size_t kspan_text_stats(char *to, const struct kspan_site_rec *site,
 
 		if (counter->of != KSPAN_OF_STREAM && kspan_counter_applies(counter, site->kind))
 			put_number(&line, counter->name, kspan_counters_of(counts)[i]);
+		/* Fields keep their places, so the later counters follow this one. */
+		if (i == KSPAN_COUNTER(missed) && site->kind == KSPAN_KIND_TIMER && !tags)
+			put_number(&line, "in_flight", site->in_flight);
 	}
-	if (site->kind == KSPAN_KIND_TIMER)
-		put_number(&line, "in_flight", site->in_flight);
 	return finish(&line);
 }
 
-static void put_writer(struct line *line, const struct kspan_writer *writer)
+static void put_writer(struct line *line, const char *prefix, const struct kspan_writer *writer)
 {
 	static const char *const contexts[] = {
 		[KSPAN_CONTEXT_TASK] = "task",
@@ -205,15 +224,15 @@ static void put_writer(struct line *line, const struct kspan_writer *writer)
 		[KSPAN_CONTEXT_NMI] = "nmi",
 	};
 
-	put_number(line, "cpu", writer->cpu);
-	put_number(line, "tid", writer->tid);
+	put(line, "%scpu=%u %stid=%u %s", prefix, writer->cpu, prefix, writer->tid, prefix);
 	put_string(line, "comm", writer->comm);
-	put_string(line, "context", contexts[writer->context]);
+	put(line, "%scontext=%s ", prefix, contexts[writer->context]);
 }
 
 size_t kspan_text_span(char *to, const struct kspan_site_rec *site,
-		       const struct kspan_span_rec *span, u64 hz)
+		       const struct kspan_tags_rec *tags, const struct kspan_span_rec *span, u64 hz)
 {
+	const struct kspan_long_span_rec *more = (const void *)span;
 	struct line line = { to };
 
 	put(&line, "type=span ");
@@ -221,7 +240,7 @@ size_t kspan_text_span(char *to, const struct kspan_site_rec *site,
 	put_number(&line, "cycles", span->cycles);
 	put_ns(&line, "ns", span->cycles, hz);
 	put_number(&line, "begin", span->begin);
-	put_writer(&line, &span->writer);
+	put_writer(&line, "", &span->writer);
 	if (span->flags & KSPAN_SPAN_BEGIN_CPU)
 		put_number(&line, "begin_cpu", span->begin_cpu);
 	if (span->flags & KSPAN_SPAN_ONE_THREAD) {
@@ -232,6 +251,31 @@ size_t kspan_text_span(char *to, const struct kspan_site_rec *site,
 		put(&line, "value=0x%llx ", span->value);
 	if (span->laps)
 		put_number(&line, "laps", span->laps);
+	if (span->flags & KSPAN_SPAN_BYTES)
+		put_number(&line, "bytes", span->value);
+	if (span->rec.size >= sizeof(*more) && more->flags & KSPAN_LONG_SUBMITTER)
+		put_writer(&line, "submit_", &more->submitter);
+	put_tags(&line, tags);
+	return finish(&line);
+}
+
+size_t kspan_text_pending(char *to, const struct kspan_site_rec *site,
+			  const struct kspan_tags_rec *tags, const struct kspan_stack_rec *stack,
+			  const struct kspan_pending_rec *pending, u64 now, u64 hz)
+{
+	const char *frame = stack ? (const char *)stack + stack->frames_at : NULL;
+	struct line line = { to };
+	unsigned int i;
+
+	put_identity(&line, "site", site);
+	put_number(&line, "age_cycles", now - pending->begin);
+	put_ns(&line, "age_ns", now - pending->begin, hz);
+	if (*pending->key)
+		put_string(&line, "key", pending->key);
+	put_writer(&line, "", &pending->submitter);
+	put_tags(&line, tags);
+	for (i = 0; stack && i < stack->nr_frames; i++, frame += strlen(frame) + 1)
+		put(&line, "%s%s%s", i ? ";" : "stack=\"", frame, i + 1 < stack->nr_frames ? "" : "\" ");
 	return finish(&line);
 }
 
@@ -244,7 +288,7 @@ size_t kspan_text_log(char *to, const struct kspan_site_rec *site, const struct 
 	put_identity(&line, "site", site);
 	put_string(&line, "level", log_levels[site->log_type]);
 	put_number(&line, "at", log->at);
-	put_writer(&line, &log->writer);
+	put_writer(&line, "", &log->writer);
 	if (site->log_type == KSPAN_LOG_ERROR) {
 		put(&line, "code=%lld ", (s64)log->number);
 		put_string(&line, "code_name", name);
@@ -301,5 +345,9 @@ size_t kspan_text_rule(char *to, const struct kspan_rule_entry *entry)
 		put_number(&line, "detail", rule->max_detail);
 	if (rule->log_level)
 		put_string(&line, "level", kspan_level_names[rule->log_level]);
+	if (entry->flags & KSPAN_RULE_PENDING)
+		put_number(&line, "pending", 1);
+	if (entry->flags & KSPAN_RULE_STACKS)
+		put_number(&line, "stack", 1);
 	return finish(&line);
 }

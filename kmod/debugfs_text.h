@@ -5,17 +5,23 @@
 
 #include "rule.h"
 
-/* Room for any line: each byte of a name can become four. */
+/* Room for any line, though each byte of a name can become four. Only a stack may be cut short. */
 #define KSPAN_LINE_BYTES 8192
 
 extern const char *const kspan_level_names[KSPAN_LEVEL_OFF + 1];
 
-/* Each writes one line, with its newline and no NUL, and returns its length. */
+/*
+ * Each writes one line, with its newline and no NUL, and returns its length. @tags and @stack may
+ * be NULL.
+ */
 size_t kspan_text_site(char *to, const struct kspan_site_rec *site);
 size_t kspan_text_stats(char *to, const struct kspan_site_rec *site,
-			const struct kspan_counts *counts, u64 hz);
+			const struct kspan_tags_rec *tags, const struct kspan_counts *counts, u64 hz);
 size_t kspan_text_span(char *to, const struct kspan_site_rec *site,
-		       const struct kspan_span_rec *span, u64 hz);
+		       const struct kspan_tags_rec *tags, const struct kspan_span_rec *span, u64 hz);
+size_t kspan_text_pending(char *to, const struct kspan_site_rec *site,
+			  const struct kspan_tags_rec *tags, const struct kspan_stack_rec *stack,
+			  const struct kspan_pending_rec *pending, u64 now, u64 hz);
 size_t kspan_text_log(char *to, const struct kspan_site_rec *site, const struct kspan_log_rec *log);
 size_t kspan_text_lost(char *to, const struct kspan_lost_rec *lost);
 size_t kspan_text_clock(char *to, const struct kspan_info *info);

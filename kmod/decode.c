@@ -1,31 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <kspan.h>
-#include <linux/preempt.h>
 
 #include "decode.h"
 
 static_assert(sizeof(struct kspan_log_extra) % 8 == 0);
-
-static __always_inline u8 context_of(u32 preempt_count)
-{
-	if (!(preempt_count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)))
-		return KSPAN_CONTEXT_TASK;
-	if (preempt_count & NMI_MASK)
-		return KSPAN_CONTEXT_NMI;
-	return preempt_count & HARDIRQ_MASK ? KSPAN_CONTEXT_HARDIRQ : KSPAN_CONTEXT_SOFTIRQ;
-}
-
-static __always_inline void put_writer(struct kspan_writer *writer, const struct kspan_slot *slot,
-				       unsigned int cpu)
-{
-	writer->tid = slot->tid;
-	writer->cpu = cpu;
-	writer->context = context_of(slot->preempt_count);
-	writer->reserved = 0;
-	/* The kernel pads a task's name with NULs, but may have been changing it. */
-	memcpy(writer->comm, slot->comm, sizeof(writer->comm));
-	writer->comm[sizeof(writer->comm) - 1] = '\0';
-}
 
 static u32 flags_of(u64 origin)
 {
@@ -37,6 +15,8 @@ static u32 flags_of(u64 origin)
 		flags |= KSPAN_SPAN_BEGIN_CPU;
 	if (origin & __KSPAN_ORIGIN_VALUE)
 		flags |= KSPAN_SPAN_VALUE;
+	if (origin & __KSPAN_ORIGIN_BYTES)
+		flags |= KSPAN_SPAN_BYTES;
 	if (origin & KSPAN_ORIGIN_CROSSED)
 		return flags | KSPAN_SPAN_CROSSED;
 	if (!(origin & __KSPAN_ORIGIN_SWITCHES))
@@ -64,7 +44,7 @@ static __always_inline void put_span(struct kspan_span_rec *to, const struct ksp
 	to->begin = slot->begin;
 	to->cycles = slot->cycles;
 	to->extent = to->cycles;
-	put_writer(&to->writer, slot, cpu);
+	kspan_writer_set(&to->writer, &slot->by, cpu);
 	to->flags = flags;
 	to->begin_cpu = flags & KSPAN_SPAN_BEGIN_CPU ? slot->origin & __KSPAN_ORIGIN_CPU : 0;
 	to->reserved = 0;
@@ -90,14 +70,21 @@ size_t kspan_decode_short_spans(struct kspan_span_rec *to, size_t room,
 	return (slot - first) * sizeof(*to);
 }
 
-size_t kspan_decode_long_span(struct kspan_span_rec *to, const struct kspan_slot *slot,
+size_t kspan_decode_long_span(struct kspan_long_span_rec *to, const struct kspan_slot *slot,
 			      const struct kspan_span_extra *extra, unsigned int cpu)
 {
-	put_span(to, slot, flags_of(slot->origin), cpu);
-	to->extent = extra->extent;
-	to->laps = extra->laps;
-	to->stack = extra->stack_id;
-	return sizeof(*to);
+	*to = (struct kspan_long_span_rec){ .tags = extra->tags };
+	put_span(&to->span, slot, flags_of(slot->origin), cpu);
+	to->span.extent = extra->extent;
+	to->span.laps = extra->laps;
+	to->span.stack = extra->stack_id;
+	if (extra->has_submitter) {
+		to->flags = KSPAN_LONG_SUBMITTER;
+		kspan_writer_set(&to->submitter, &extra->submitter, to->span.begin_cpu);
+	}
+	if (to->tags || to->flags)
+		to->span.rec.size = sizeof(*to);
+	return to->span.rec.size;
 }
 
 size_t kspan_decode_log(struct kspan_log_rec *to, const struct kspan_slot *slot,
@@ -110,7 +97,7 @@ size_t kspan_decode_log(struct kspan_log_rec *to, const struct kspan_slot *slot,
 	to->rec = (struct kspan_rec){ KSPAN_REC_LOG, size };
 	to->site = slot->site_id;
 	to->at = slot->begin;
-	put_writer(&to->writer, slot, cpu);
+	kspan_writer_set(&to->writer, &slot->by, cpu);
 	to->flags = extra->truncated ? KSPAN_LOG_TRUNCATED : 0;
 	to->text_at = sizeof(*to);
 	to->name_at = name_at;

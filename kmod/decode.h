@@ -13,7 +13,7 @@ size_t kspan_decode_short_spans(struct kspan_span_rec *to, size_t room,
 				struct kspan_ring_cursor *cursor, unsigned int cpu);
 
 /* Both return the record's size. */
-size_t kspan_decode_long_span(struct kspan_span_rec *to, const struct kspan_slot *slot,
+size_t kspan_decode_long_span(struct kspan_long_span_rec *to, const struct kspan_slot *slot,
 			      const struct kspan_span_extra *extra, unsigned int cpu);
 size_t kspan_decode_log(struct kspan_log_rec *to, const struct kspan_slot *slot,
 			const struct kspan_log_extra *extra, unsigned int cpu);

@@ -11,8 +11,10 @@
 #include <linux/sched.h>
 
 #include "cut.h"
+#include "depot.h"
 #include "internal.h"
 #include "plan.h"
+#include "tags.h"
 
 /* Only its address matters; see <kspan/site.h>. */
 int __kspan_site_tag(const char *value, const struct kernel_param *param)
@@ -25,6 +27,16 @@ EXPORT_SYMBOL_GPL(__kspan_site_tag);
 static struct kspan_desc *desc_of(const struct kernel_param *param)
 {
 	return param->ops->set == __kspan_site_tag ? param->arg : NULL;
+}
+
+static struct kspan_tag_desc *tag_of(const struct kernel_param *param)
+{
+	return param->ops->set == __kspan_tag_mark ? param->arg : NULL;
+}
+
+static bool is_finder(const struct kspan_desc *desc)
+{
+	return desc && desc->role == __KSPAN_ROLE_FINDER;
 }
 
 static void detach(const struct kernel_param *table)
@@ -41,7 +53,7 @@ static void detach(const struct kernel_param *table)
 			WRITE_ONCE(desc->bank, kspan_bank_sink);
 		site->owner = NULL;
 		site->descs = NULL;
-		site->on = false;
+		WRITE_ONCE(site->on, false);
 		site->refused = site->refused && kspan_open_runs;
 	}
 	/* The first cut shows which timers are in flight, and the second frees the rest. */
@@ -74,19 +86,29 @@ static void attach(const struct kernel_param *table, unsigned int count, const c
 {
 	unsigned int i;
 
+	/* These need no memory, and may serve the sites of other modules. */
+	for (i = 0; i < count; i++) {
+		if (is_finder(desc_of(&table[i])))
+			kspan_finder_attach(table[i].arg);
+		if (!tag_of(&table[i]))
+			continue;
+		kspan_tag_identify(table[i].arg);
+		kspan_tags_are_used = true;
+	}
+
 	/* The compiler emits a file's sites last first, and ids read better in order. */
 	for (i = count; i--;) {
 		struct kspan_desc *desc = desc_of(&table[i]);
 		struct kspan_site *site;
 		const char *name;
 
-		if (!desc)
+		if (!desc || is_finder(desc))
 			continue;
 		name = module ?: table[i].name + strlen(__KSPAN_BUILTIN_PREFIX);
 		site = kspan_site_get(name, desc);
 		if (!site) {
 			leave_untimed(table, module);
-			return;
+			break;
 		}
 		site->owner = table;
 		site->planned = false;
@@ -113,9 +135,20 @@ static bool has_sites(const struct module *mod)
 	unsigned int i;
 
 	for (i = 0; i < mod->num_kp; i++)
-		if (desc_of(&mod->kp[i]))
+		if (desc_of(&mod->kp[i]) || tag_of(&mod->kp[i]))
 			return true;
 	return false;
+}
+
+static void detach_module(const struct module *mod)
+{
+	unsigned int i;
+
+	for (i = 0; i < mod->num_kp; i++)
+		if (is_finder(desc_of(&mod->kp[i])))
+			kspan_finder_detach(mod->kp[i].arg);
+	detach(mod->kp);
+	kspan_plan_settle();
 }
 
 /* COMING is before the driver's init. GOING is after its exit, or its failed init. */
@@ -124,8 +157,10 @@ static int module_event(struct notifier_block *block, unsigned long state, void 
 	struct module *mod = data;
 
 	/* Any module can be in a stack. Its init text goes after LIVE, and the rest after GOING. */
-	if (state != MODULE_STATE_COMING)
+	if (state != MODULE_STATE_COMING) {
+		kspan_depot_forget_module(mod, state == MODULE_STATE_GOING);
 		kspan_stream_name_stacks();
+	}
 	if ((state != MODULE_STATE_COMING && state != MODULE_STATE_GOING) || !has_sites(mod))
 		return NOTIFY_DONE;
 
@@ -133,7 +168,7 @@ static int module_event(struct notifier_block *block, unsigned long state, void 
 	if (state == MODULE_STATE_COMING)
 		attach(mod->kp, mod->num_kp, mod->name);
 	else
-		detach(mod->kp);
+		detach_module(mod);
 	mutex_unlock(&kspan_lock);
 	return NOTIFY_OK;
 }

@@ -7,12 +7,14 @@
  * since each stops when the caller's buffer is full.
  *
  * SITE and STACK records are not in the rings. They wait in a list of notices, which is always
- * emptied before any further slot, so that a reader learns an id before it meets it.
+ * emptied before any further slot, so that a reader learns an id before it meets it. A TAGS is
+ * written just before the first span that names it.
  */
 #include <linux/slab.h>
 
 #include "decode.h"
 #include "drain.h"
+#include "tags.h"
 
 struct notice {
 	struct list_head node;
@@ -35,8 +37,9 @@ static void *claim(struct output *out, size_t bytes)
 	return out->next - bytes;
 }
 
-void kspan_drain_init(struct kspan_drain *drain)
+void kspan_drain_init(struct kspan_drain *drain, u32 serial)
 {
+	drain->serial = serial;
 	mutex_init(&drain->lock);
 	INIT_LIST_HEAD(&drain->notices);
 }
@@ -118,42 +121,79 @@ static u64 name_stack(struct kspan_drain *drain, const unsigned long *frames, un
 	return record->id;
 }
 
-/* Copies out the extra of the span at @cursor, with its stack named, there and in the ring. */
-static void get_span_extra(struct kspan_drain *drain, const struct kspan_ring_cursor *cursor,
-			   unsigned int bytes, struct kspan_span_extra *extra)
+/* The first slot of an extra has all but its frames. */
+static struct kspan_span_extra *extra_in_ring(const struct kspan_ring_cursor *cursor)
 {
-	struct kspan_span_extra *in_ring = (void *)kspan_ring_ahead(cursor, KSPAN_SLOT_BYTES);
-	unsigned int nr = (bytes - offsetof(struct kspan_span_extra, frames)) / sizeof(long);
+	BUILD_BUG_ON(sizeof(struct kspan_span_extra) > KSPAN_SLOT_BYTES);
+	return (void *)kspan_ring_ahead(cursor, KSPAN_SLOT_BYTES);
+}
 
-	kspan_ring_copy_extra(cursor, extra, bytes);
+/* Takes the extra of the span at @cursor in hand, with its stack named, there and in the ring. */
+static struct kspan_span_extra *get_span_extra(struct kspan_drain *drain,
+					       const struct kspan_ring_cursor *cursor,
+					       unsigned int bytes)
+{
+	struct kspan_span_extra *extra = &drain->extra.span.extra;
+	unsigned int nr = (bytes - sizeof(*extra)) / sizeof(long);
+
+	kspan_ring_copy_extra(cursor, &drain->extra.span, bytes);
 	if (nr && !extra->stack_id) {
-		extra->stack_id = name_stack(drain, extra->frames, nr);
-		in_ring->stack_id = extra->stack_id;
+		extra->stack_id = name_stack(drain, drain->extra.span.frames, nr);
+		extra_in_ring(cursor)->stack_id = extra->stack_id;
 	}
 	if (extra->stack_id == STACK_UNNAMED)
 		extra->stack_id = 0;
+	return extra;
 }
 
-void kspan_drain_name_stacks(struct kspan_drain *drain)
+/* Names the stack of each unread span that has an extra, or else gives its tags to @visit. */
+static void visit_unread(struct kspan_drain *drain, void (*visit)(u32 id))
 {
 	struct kspan_ring_cursor cursor;
 	const struct kspan_slot *slot;
 	unsigned int cpu;
 
-	mutex_lock(&drain->lock);
 	for_each_possible_cpu(cpu) {
 		kspan_ring_visit(&cursor, cpu);
 		while ((slot = kspan_ring_peek(&cursor))) {
 			unsigned int bytes = KSPAN_TAG_EXTRA_BYTES(slot->tag);
+			bool is_long_span = KSPAN_TAG_TYPE(slot->tag) == KSPAN_SLOT_SPAN && bytes;
 
-			if (KSPAN_TAG_TYPE(slot->tag) == KSPAN_SLOT_SPAN && bytes)
-				get_span_extra(drain, &cursor, bytes, &drain->extra.span);
+			if (is_long_span && visit)
+				visit(extra_in_ring(&cursor)->tags);
+			else if (is_long_span)
+				get_span_extra(drain, &cursor, bytes);
 			cursor.position += kspan_ring_footprint(bytes);
 			cond_resched();
 		}
 	}
+}
+
+void kspan_drain_name_stacks(struct kspan_drain *drain)
+{
+	mutex_lock(&drain->lock);
+	visit_unread(drain, NULL);
 	kspan_stacks_forget(&drain->stacks);
 	mutex_unlock(&drain->lock);
+}
+
+void kspan_drain_visit_tags(struct kspan_drain *drain, void (*visit)(u32 id))
+{
+	mutex_lock(&drain->lock);
+	visit_unread(drain, visit);
+	mutex_unlock(&drain->lock);
+}
+
+/* Returns whether the reader now knows @id. */
+static bool put_tags(struct kspan_drain *drain, struct output *out, u32 id)
+{
+	if (!id || id == KSPAN_TAGS_OTHER || kspan_combination_at(id)->announced_to == drain->serial)
+		return true;
+	if (!has_room(out, KSPAN_TAGS_REC_BYTES))
+		return false;
+	out->next += kspan_tags_encode(out->next, id);
+	kspan_combination_at(id)->announced_to = drain->serial;
+	return true;
 }
 
 static void put_lost(struct output *out, unsigned int cpu, u64 count, u64 at)
@@ -171,11 +211,12 @@ static bool put_slot(struct kspan_drain *drain, struct output *out, const struct
 	unsigned int bytes = KSPAN_TAG_EXTRA_BYTES(slot->tag);
 
 	if (KSPAN_TAG_TYPE(slot->tag) == KSPAN_SLOT_SPAN) {
-		get_span_extra(drain, &drain->cursor, bytes, &drain->extra.span);
-		if (!put_notices(drain, out) || !has_room(out, KSPAN_DECODED_BYTES))
+		const struct kspan_span_extra *extra = get_span_extra(drain, &drain->cursor, bytes);
+
+		if (!put_notices(drain, out) || !put_tags(drain, out, extra->tags) ||
+		    !has_room(out, KSPAN_DECODED_BYTES))
 			return false;
-		out->next += kspan_decode_long_span(out->next, slot, &drain->extra.span,
-						    drain->cpu);
+		out->next += kspan_decode_long_span(out->next, slot, extra, drain->cpu);
 	} else if (KSPAN_TAG_TYPE(slot->tag) == KSPAN_SLOT_LOG) {
 		kspan_ring_copy_extra(&drain->cursor, &drain->extra.log, bytes);
 		out->next += kspan_decode_log(out->next, slot, &drain->extra.log, drain->cpu);

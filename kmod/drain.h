@@ -10,9 +10,10 @@
 struct kspan_drain {
 	struct mutex lock;		/* below kspan_lock; never waits for user space */
 	struct list_head notices;	/* records that must come before any more slots */
+	u32 serial;			/* the stream's */
 	struct kspan_stacks stacks;
 	union {
-		struct kspan_span_extra span;
+		struct kspan_stacked_extra span;
 		struct kspan_log_extra log;
 	} extra;			/* of the slot in hand */
 
@@ -25,7 +26,7 @@ struct kspan_drain {
 	struct kspan_ring_cursor cursor;
 };
 
-void kspan_drain_init(struct kspan_drain *drain);
+void kspan_drain_init(struct kspan_drain *drain, u32 serial);
 void kspan_drain_destroy(struct kspan_drain *drain);
 
 /* Queues a site's SITE record. */
@@ -33,6 +34,9 @@ int kspan_drain_announce(struct kspan_drain *drain, const struct kspan_site *sit
 
 /* Names the frames of every unread stack now, and forgets which addresses it has seen. */
 void kspan_drain_name_stacks(struct kspan_drain *drain);
+
+/* Calls @visit with the tags of every unread span. */
+void kspan_drain_visit_tags(struct kspan_drain *drain, void (*visit)(u32 id));
 
 bool kspan_drain_pending(const struct kspan_drain *drain);
 

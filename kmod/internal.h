@@ -33,6 +33,16 @@ void kspan_debugfs_exit(void);
 int kspan_discover_init(void);
 void kspan_discover_exit(void);
 
+/*
+ * finders.c switches kspan_find(), under kspan_lock. Finders go on before their sites, and off
+ * after them. The last of these may cut, and returns whether it should be called again later.
+ */
+struct kspan_desc;
+void kspan_finder_attach(struct kspan_desc *finder);
+void kspan_finder_detach(const struct kspan_desc *finder);
+void kspan_finders_switch_on(void);
+bool kspan_finders_switch_off(void);
+
 /* suspend.c follows system suspend and hibernation. */
 int kspan_suspend_init(void);
 void kspan_suspend_exit(void);

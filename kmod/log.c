@@ -72,7 +72,7 @@ static __printf(5, 0) void write_line(struct kspan_bank __percpu *bank, struct k
 	slot->site_id = raw_cpu_read(bank->site_id);
 	slot->begin = now;
 	slot->value = number;
-	kspan_ring_sign(slot, current);
+	kspan_sign(&slot->by, current);
 	kspan_ring_commit(slot, KSPAN_TAG(KSPAN_SLOT_LOG, bytes));
 }
 

@@ -3,6 +3,7 @@
 
 #include "clock.h"
 #include "cut.h"
+#include "flight.h"
 #include "internal.h"
 #include "memory.h"
 #include "plan.h"
@@ -14,6 +15,7 @@ static int __init start_timing(void)
 	if (err)
 		return err;
 	kspan_memory_init();
+	kspan_flights_init();
 	err = kspan_control_init();
 	if (err)
 		goto exit_plan;
@@ -52,6 +54,7 @@ static void stop_timing(void)
 	kspan_plan_exit();
 	kspan_memory_exit();
 	kspan_cut_exit();
+	kspan_flights_exit();
 }
 
 static int __init kspan_init(void)

@@ -47,6 +47,11 @@ bool kspan_memory_has_room(size_t bytes)
 	return (u64)atomic_long_read(&used_bytes) + bytes <= limit_bytes();
 }
 
+bool kspan_memory_has_room_to_spare(size_t bytes)
+{
+	return (u64)atomic_long_read(&used_bytes) + bytes <= limit_bytes() / 2;
+}
+
 void kspan_memory_charge(size_t bytes)
 {
 	atomic_long_add(bytes, &used_bytes);

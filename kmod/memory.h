@@ -21,6 +21,7 @@ void kspan_memory_exit(void);
 
 /* The answer holds for as long as the caller keeps kspan_lock. */
 bool kspan_memory_has_room(size_t bytes);
+bool kspan_memory_has_room_to_spare(size_t bytes);	/* within half of the limit */
 
 void kspan_memory_charge(size_t bytes);
 void kspan_memory_uncharge(size_t bytes);

@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 #include <linux/sort.h>
 
+#include "clock.h"
 #include "internal.h"
 #include "memory.h"
 #include "totals.h"
@@ -22,11 +23,12 @@ static struct kspan_desc outer_site, empty_site;
 
 static int switch_on(struct kspan_desc *desc)
 {
-	desc->bank = kspan_bank_alloc(0, 0, true);
+	desc->bank = kspan_bank_alloc(0, 0, 0, 0, true);
 	if (!desc->bank)
 		return -ENOMEM;
-	desc->stamp = __KSPAN_ORIGIN_RUNNING | READ_ONCE(__kspan_epoch);
+	desc->stamp = __KSPAN_ORIGIN_RUNNING | READ_ONCE(kspan_epoch);
 	kspan_bank_plan(desc->bank, desc->stamp, KSPAN_PLAN_COUNT);
+	desc->stamp |= kspan_clock_stamp();
 	static_branch_enable(&desc->key);
 	return 0;
 }

@@ -10,13 +10,18 @@
 #include <linux/slab.h>
 
 #include "clock.h"
+#include "combinations.h"
 #include "cut.h"
+#include "depot.h"
+#include "flight.h"
+#include "internal.h"
 #include "memory.h"
 #include "plan.h"
 
 LIST_HEAD(kspan_standing_rules);
 
 LIST_HEAD(kspan_runs);
+bool kspan_tags_are_used;
 static bool traced;
 
 /* @level is for a log site, where @rule sets none. */
@@ -57,8 +62,8 @@ static int add_watch(struct kspan_site *site, const struct kspan_run *run)
 
 	if (!watch)
 		return -ENOMEM;
-	watch->totals = kspan_totals_alloc();
-	if (!watch->totals) {
+	watch->ledger = kspan_ledger_alloc();
+	if (!watch->ledger) {
 		kfree(watch);
 		return -ENOMEM;
 	}
@@ -66,6 +71,16 @@ static int add_watch(struct kspan_site *site, const struct kspan_run *run)
 	watch->counting = run->state == KSPAN_RUN_RUNNING;
 	list_add(&watch->node, &site->series.watches);
 	return 0;
+}
+
+/* What a rule's flags add to the plan of a site that it selects. */
+static unsigned int plan_of_rule(const struct kspan_rule *rule, const struct kspan_site *site)
+{
+	const u32 flags = kspan_rule_flags(rule);
+
+	if (site->kind == KSPAN_KIND_SCOPE && flags & KSPAN_RULE_PENDING)
+		return KSPAN_PLAN_GENERAL | KSPAN_PLAN_PENDING;
+	return flags & KSPAN_RULE_STACKS ? KSPAN_PLAN_STACKS : 0;
 }
 
 static int serve_run(struct kspan_site *site, const struct kspan_run *run)
@@ -79,6 +94,7 @@ static int serve_run(struct kspan_site *site, const struct kspan_run *run)
 	if (err)
 		return err;
 	site->wanted = true;
+	site->plan |= plan_of_rule(kspan_rules_find(&run->rules, &site->names), site);
 	if (run->stream)
 		site->plan |= kspan_filter_plan();
 	return 0;
@@ -112,12 +128,15 @@ static int plan_site(struct kspan_site *site)
 	if (site->enabled) {
 		err = kspan_series_provide(&site->series);
 		site->wanted = !err;
+		site->plan |= plan_of_rule(standing, site);
 	}
 	list_for_each_entry(run, &kspan_runs, node) {
 		if (!run_selects(run, site))
 			continue;
 		err = serve_run(site, run) ?: err;
 	}
+	if (site->kind != KSPAN_KIND_TIMER)
+		site->plan &= ~KSPAN_PLAN_STACKS;
 	site->planned = true;
 	site->refused = site->refused || err;
 	return err;
@@ -133,14 +152,33 @@ static void explain_refusals(unsigned int over_limit, unsigned int unallocated)
 				    unallocated);
 }
 
+/* The tables that the hot path shares are allocated when the first site that uses them is wanted. */
+static void provide_tables(void)
+{
+	bool has_flights = false, has_tags = false, has_stacks = false;
+	const struct kspan_site *site;
+
+	kspan_for_each_site(site) {
+		if (!site->wanted)
+			continue;
+		has_flights |= site->kind == KSPAN_KIND_TIMER || site->plan & KSPAN_PLAN_PENDING;
+		has_tags |= kspan_tags_are_used && BIT(site->kind) & KSPAN_KINDS_NAMED;
+		has_stacks |= site->plan & KSPAN_PLAN_STACKS;
+	}
+	if (has_flights)
+		kspan_flights_provide();
+	if (has_tags)
+		kspan_combinations_provide();
+	if (has_stacks)
+		kspan_depot_set_wanted(true);
+}
+
 void kspan_plan_apply(bool hurry, struct kspan_anchor *at)
 {
 	unsigned int over_limit = 0, unallocated = 0;
 	struct kspan_site *site;
 
 	lockdep_assert_held(&kspan_lock);
-
-	/* Patching is slow, so it happens outside the cuts that bound a run. */
 	kspan_for_each_site(site) {
 		int err = plan_site(site);
 
@@ -148,17 +186,36 @@ void kspan_plan_apply(bool hurry, struct kspan_anchor *at)
 			over_limit++;
 		else if (err)
 			unallocated++;
+		cond_resched();
+	}
+	provide_tables();
+
+	/* Patching is slow, so it happens outside the cuts that bound a run. */
+	kspan_finders_switch_on();
+	kspan_for_each_site(site) {
 		if (site->wanted && site->owner) {
 			kspan_site_switch(site, true);
 			kspan_cut_guard_banks();
 		}
-		cond_resched();
 	}
 	kspan_cut(hurry, at);
 	kspan_for_each_site(site)
 		if (!site->wanted)
 			kspan_site_switch(site, false);
 	explain_refusals(over_limit, unallocated);
+}
+
+void kspan_plan_settle(void)
+{
+	const struct kspan_site *site;
+	bool has_stacks = false;
+
+	kspan_for_each_site(site)
+		has_stacks |= site->wanted && site->plan & KSPAN_PLAN_STACKS;
+	if (!has_stacks && !kspan_open_runs)
+		kspan_depot_set_wanted(false);
+	if (kspan_finders_switch_off())
+		kspan_cut_guard_banks();
 }
 
 static bool was_refused_any(const struct kspan_rule *rule)
@@ -173,14 +230,16 @@ static bool was_refused_any(const struct kspan_rule *rule)
 	return false;
 }
 
-int kspan_standing_add(const struct kspan_rule *rule, bool selects)
+int kspan_standing_add(const struct kspan_rule *rule, bool selects, u32 flags)
 {
 	int err;
 
 	mutex_lock(&kspan_lock);
-	err = kspan_rules_add(&kspan_standing_rules, rule, selects);
-	if (!err)
+	err = kspan_rules_add(&kspan_standing_rules, rule, selects, flags);
+	if (!err) {
 		kspan_plan_apply(false, NULL);
+		kspan_plan_settle();
+	}
 	if (!err && selects && was_refused_any(rule))
 		err = -ENOMEM;
 	mutex_unlock(&kspan_lock);
@@ -195,29 +254,49 @@ void kspan_set_traced(bool in_use)
 	mutex_unlock(&kspan_lock);
 }
 
+/*
+ * Nothing tells a request that was freed while it ran from one that is slow, so a reset forgets
+ * both. A run's starts and ends must add up, so a site that one is watching is left as it is.
+ */
+static bool begin_reset(struct kspan_series *series)
+{
+	if (!series->live || !list_empty(&series->watches))
+		return false;
+	series->retire = !series->site->on;
+	if (series->kind != KSPAN_KIND_TIMER)
+		return false;
+	series->in_flight -= atomic_long_xchg(&series->unlisted, 0);
+	WRITE_ONCE(series->forgot_at, kspan_cycles());
+	return true;
+}
+
 void kspan_sites_reset(const struct kspan_rule *rule)
 {
+	bool has_timers = false;
 	struct kspan_site *site;
 
 	mutex_lock(&kspan_lock);
 	kspan_for_each_site(site)
-		if (site->series.live && !site->on && list_empty(&site->series.watches) &&
-		    kspan_rule_match(rule, &site->names))
-			site->series.retire = true;
+		if (kspan_rule_match(rule, &site->names))
+			has_timers |= begin_reset(&site->series);
+	if (has_timers)
+		kspan_flights_forget();
 	kspan_cut(false, NULL);
 	kspan_for_each_site(site) {
 		if (!kspan_rule_match(rule, &site->names))
 			continue;
-		kspan_totals_clear(site->series.totals);
+		kspan_ledger_clear(site->series.ledger);
 		if (site->series.live) {
-			kspan_totals_inherit(site->series.totals, site->series.in_flight);
+			kspan_ledger_inherit(site->series.ledger, site->series.in_flight);
 		} else {
-			kspan_totals_free(site->series.totals);
-			site->series.totals = NULL;
+			kspan_ledger_free(site->series.ledger);
+			site->series.ledger = NULL;
 		}
 		cond_resched();
 	}
 	kspan_sites_reap();
+	kspan_combinations_drop_unused();
+	kspan_plan_settle();
 	mutex_unlock(&kspan_lock);
 }
 

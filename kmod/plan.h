@@ -34,11 +34,14 @@ struct kspan_run {
 extern struct list_head kspan_standing_rules;
 extern struct list_head kspan_runs;
 
+/* Whether any driver with a tag has been loaded. It too is guarded by kspan_lock. */
+extern bool kspan_tags_are_used;
+
 /*
  * These three take kspan_lock. If a site that the rule selects is refused, kspan_standing_add()
  * keeps the rule and returns -ENOMEM.
  */
-int kspan_standing_add(const struct kspan_rule *rule, bool selects);
+int kspan_standing_add(const struct kspan_rule *rule, bool selects, u32 flags);
 void kspan_sites_reset(const struct kspan_rule *rule);
 void kspan_set_traced(bool in_use);
 
@@ -62,6 +65,14 @@ static inline bool kspan_site_lacks_banks(const struct kspan_site *site)
  * Context: kspan_lock held. It sleeps.
  */
 void kspan_plan_apply(bool hurry, struct kspan_anchor *at);
+
+/*
+ * Switches off the finders, and frees the stacks, that no plan needs any more. It may cut, so it is
+ * not part of a run's end.
+ *
+ * Context: kspan_lock held. It sleeps.
+ */
+void kspan_plan_settle(void);
 
 /* Frees the standing rules and all sites. No driver or run may remain. */
 void kspan_plan_exit(void);

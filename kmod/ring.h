@@ -17,6 +17,7 @@
 #include <uapi/kspan.h>
 
 #include "local.h"
+#include "writer.h"
 
 #define KSPAN_SLOT_BYTES 64
 
@@ -40,19 +41,25 @@ struct kspan_slot {
 	u64 cycles;			/* for a gap, how many records it held */
 	u64 origin;			/* less __kspan_switches() at the end */
 	u64 value;			/* junk unless the origin says so; a log line's number */
-	u32 tid;
-	u32 preempt_count;
-	char comm[KSPAN_COMM_BYTES];
+	struct kspan_signature by;
 } __aligned(KSPAN_SLOT_BYTES);
 
-/* In a slot's origin only: the timer was stopped by another thread or context. */
-#define KSPAN_ORIGIN_CROSSED BIT(31)
+/* A slot's origin has no ticket, and this says that another thread or context stopped the timer. */
+#define KSPAN_ORIGIN_CROSSED __KSPAN_ORIGIN_TICKET
 
-/* What follows a span that has laps or a stack. It ends with its last frame. */
+/* What follows a span that has laps, tags, a submitter or a stack. */
 struct kspan_span_extra {
 	u64 extent;
 	u64 laps;
 	u64 stack_id;			/* the reader's, once it has named the frames */
+	u32 tags;
+	u32 has_submitter;
+	struct kspan_signature submitter;
+};
+
+/* The same with a stack. It ends with its last frame. */
+struct kspan_stacked_extra {
+	struct kspan_span_extra extra;
 	unsigned long frames[KSPAN_MAX_FRAMES];
 };
 
@@ -121,17 +128,6 @@ static __always_inline bool kspan_ring_try_reserve(unsigned int bytes, u64 *posi
  * Return: The slot, to be filled and committed; or NULL, having counted a loss.
  */
 struct kspan_slot *kspan_ring_reserve(const void *extra, unsigned int extra_bytes);
-
-static_assert(sizeof(preempt_count()) <= sizeof_field(struct kspan_slot, preempt_count));
-
-static __always_inline void kspan_ring_sign(struct kspan_slot *slot, const struct task_struct *task)
-{
-	slot->tid = task->pid;
-	/* PREEMPT_RT keeps the softirq count in the task. */
-	slot->preempt_count =
-		preempt_count() | (IS_ENABLED(CONFIG_PREEMPT_RT) ? softirq_count() : 0);
-	__builtin_memcpy(slot->comm, task->comm, sizeof(slot->comm));
-}
 
 static __always_inline void kspan_ring_commit(struct kspan_slot *slot, u32 tag)
 {

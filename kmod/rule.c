@@ -34,7 +34,8 @@ static void drop(struct kspan_rule_entry *entry)
 	kfree(entry);
 }
 
-int kspan_rules_add(struct list_head *rules, const struct kspan_rule *rule, bool selects)
+int kspan_rules_add(struct list_head *rules, const struct kspan_rule *rule, bool selects,
+		    u32 flags)
 {
 	struct kspan_rule_entry *added = kmalloc(sizeof(*added), GFP_KERNEL), *entry, *next;
 	unsigned int kept = 0;
@@ -42,6 +43,7 @@ int kspan_rules_add(struct list_head *rules, const struct kspan_rule *rule, bool
 	if (!added)
 		return -ENOMEM;
 	added->selects = selects;
+	added->flags = flags;
 	added->rule = *rule;
 	list_add_tail(&added->node, rules);
 

@@ -17,9 +17,11 @@ void kspan_run_init(struct kspan_run *run, bool standing)
 	INIT_LIST_HEAD(&run->rules);
 }
 
-int kspan_run_select(struct kspan_run *run, const struct kspan_rule *rule)
+int kspan_run_select(struct kspan_run *run, const struct kspan_rule *rule, u32 flags)
 {
-	return run->state == KSPAN_RUN_NEW ? kspan_rules_add(&run->rules, rule, true) : -EALREADY;
+	if (run->state != KSPAN_RUN_NEW)
+		return -EALREADY;
+	return kspan_rules_add(&run->rules, rule, true, flags);
 }
 
 static void set_state(struct kspan_run *run, enum kspan_run_state state)
@@ -34,7 +36,7 @@ static void set_state(struct kspan_run *run, enum kspan_run_state state)
 			continue;
 		watch->counting = state == KSPAN_RUN_RUNNING;
 		if (watch->counting)
-			kspan_totals_inherit(watch->totals, site->series.in_flight);
+			kspan_ledger_inherit(watch->ledger, site->series.in_flight);
 	}
 }
 
@@ -91,7 +93,7 @@ static void remove_watches(struct kspan_run *run)
 		if (!watch)
 			continue;
 		list_del(&watch->node);
-		kspan_totals_free(watch->totals);
+		kspan_ledger_free(watch->ledger);
 		kfree(watch);
 		cond_resched();
 	}
@@ -104,6 +106,7 @@ void kspan_run_destroy(struct kspan_run *run)
 		kspan_run_cut(run, KSPAN_SNAPSHOT_STOP);
 		kspan_open_runs--;
 		remove_watches(run);
+		kspan_plan_settle();
 		kspan_sites_reap();
 		mutex_unlock(&kspan_lock);
 	}

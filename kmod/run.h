@@ -6,7 +6,7 @@
 #include "plan.h"
 
 void kspan_run_init(struct kspan_run *run, bool standing);
-int kspan_run_select(struct kspan_run *run, const struct kspan_rule *rule);
+int kspan_run_select(struct kspan_run *run, const struct kspan_rule *rule, u32 flags);
 
 /* With a @filter, the run also takes the stream. Both of these take kspan_lock. */
 int kspan_run_start(struct kspan_run *run, const struct kspan_span_filter *filter);

@@ -10,9 +10,8 @@
 #define KSPAN_KMOD_SERIES_H
 
 #include <linux/list.h>
-#include <linux/xarray.h>
 
-#include "totals.h"
+#include "ledger.h"
 
 struct kspan_run;
 struct kspan_site;
@@ -20,8 +19,16 @@ struct kspan_site;
 struct kspan_series {
 	struct kspan_site *site;
 	u32 id;					/* by which records name it; never reused */
+	u32 token;				/* see tokens.h; 0 until it first has banks */
+	u8 kind;				/* its site's, for the hot path */
 	struct list_head watches;		/* of struct kspan_watch */
-	struct kspan_total *totals;		/* since the last reset, by CPU; or NULL */
+	struct kspan_ledger *ledger;		/* since the last reset; or NULL */
+
+	/* The hot path uses these, with no lock. */
+	bool has_tags;				/* some of its passes are counted in no bank of its own */
+	atomic_long_t unlisted;			/* timers running with no place in flight.h's table */
+	u64 provided_at;			/* when it last got its banks */
+	u64 forgot_at;				/* when a reset last forgot its timers in flight */
 
 	/* The rest has a meaning only while @live is set. */
 	struct list_head node;			/* in kspan_live_series */
@@ -30,7 +37,6 @@ struct kspan_series {
 	struct kspan_bank __percpu *quiet;	/* during a cut, the bank that was live */
 	unsigned int live_plan;
 	bool retire;				/* give the banks back at the next cut */
-	u32 token;				/* its index in kspan_tokens */
 	u64 in_flight;				/* timers that were running at the last cut */
 };
 
@@ -38,23 +44,11 @@ struct kspan_series {
 struct kspan_watch {
 	struct list_head node;
 	const struct kspan_run *run;
-	bool counting;				/* cuts add to @totals */
-	struct kspan_total *totals;
+	bool counting;				/* cuts add to @ledger */
+	struct kspan_ledger *ledger;
 };
 
 extern struct list_head kspan_live_series;
-
-/* Timers find their series here. A token is valid until the series gives its banks back. */
-extern struct xarray kspan_tokens;
-
-/* A token is the index with these bits flipped, so that a stray small number is not one. */
-#define KSPAN_TOKEN_SALT 0xb5d29e47
-
-/* Context: Preemption disabled. */
-static __always_inline const struct kspan_series *kspan_series_of_token(u32 token)
-{
-	return xa_load(&kspan_tokens, token ^ KSPAN_TOKEN_SALT);
-}
 
 /* Allocates the banks and totals that are missing. Fails with -EDQUOT at the memory limit. */
 int kspan_series_provide(struct kspan_series *series);
@@ -65,6 +59,26 @@ void kspan_series_publish(struct kspan_series *series);
 /* Sends new passes to @bank, or to the sink if @bank is NULL. */
 void kspan_series_switch_bank(struct kspan_series *series, struct kspan_bank __percpu *bank,
 			      unsigned int plan);
+
+/* Adds what a cut has taken from one CPU, for spans with @tags, to every ledger that wants it. */
+void kspan_series_add(struct kspan_series *series, u32 tags, unsigned int cpu,
+		      const struct kspan_counts *counts, const u32 *buckets);
+
+/* The same for all CPUs' copies of a bank that has gone quiet, which is left empty. */
+void kspan_series_add_bank(struct kspan_series *series, u32 tags, struct kspan_bank __percpu *bank);
+
+/* Context: Any. From now on every cut swaps its banks, whether or not they look used. */
+static inline void kspan_series_note_tags(struct kspan_series *series)
+{
+	if (!READ_ONCE(series->has_tags))
+		WRITE_ONCE(series->has_tags, true);
+}
+
+/* During a cut: whether passes that were counted on @side have gone quiet. */
+static inline bool kspan_series_is_quiet(const struct kspan_series *series, unsigned int side)
+{
+	return series->quiet && raw_cpu_read(series->quiet->side) == side;
+}
 
 /* Frees both banks of a series that has retired, after the grace period. */
 void kspan_series_free_banks(struct kspan_series *series);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/jhash.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
 
 #include "site.h"
+#include "tokens.h"
 
 DEFINE_MUTEX(kspan_lock);	/* see site.h */
 LIST_HEAD(kspan_sites);
@@ -62,17 +64,22 @@ static int compare_identity(struct rb_node *left, const struct rb_node *right)
 		return a->names.line < b->names.line ? -1 : 1;
 	return strcmp(a->names.label, b->names.label) ?: strcmp(a->names.file, b->names.file) ?:
 	       strcmp(a->names.module, b->names.module) ?: a->kind - b->kind ?:
-	       a->names.log_type - b->names.log_type;
+	       a->names.log_type - b->names.log_type ?: !a->key_label - !b->key_label;
 }
 
 static void free_site(struct kspan_site *site)
 {
-	kspan_totals_free(site->series.totals);
+	kspan_ledger_free(site->series.ledger);
 	kfree(site->names.module);
 	kfree(site->names.label);
 	kfree(site->names.file);
 	kfree(site->names.function);
 	kfree(site);
+}
+
+u32 kspan_key_label(const char *label)
+{
+	return jhash(label, strlen(label), 0) ?: 1;
 }
 
 struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *desc)
@@ -84,6 +91,7 @@ struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *d
 	if (!site)
 		return NULL;
 	site->kind = desc->kind;
+	site->key_label = desc->role == __KSPAN_ROLE_KEYED ? kspan_key_label(desc->label) : 0;
 	site->names = (struct kspan_names){
 		.module = kstrndup(module, KSPAN_MODULE_BYTES - 1, GFP_KERNEL),
 		.label = kstrndup(desc->label, KSPAN_NAME_BYTES - 1, GFP_KERNEL),
@@ -103,6 +111,7 @@ struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *d
 	if (!found) {
 		site->series.site = site;
 		site->series.id = ++last_id;
+		site->series.kind = site->kind;
 		INIT_LIST_HEAD(&site->series.watches);
 		list_add_tail(&site->node, &kspan_sites);
 		return site;
@@ -125,7 +134,7 @@ void kspan_site_switch(struct kspan_site *site, bool on)
 	lockdep_assert_held(&kspan_lock);
 	if (site->on == on)
 		return;
-	site->on = on;
+	WRITE_ONCE(site->on, on);
 	for (desc = site->descs; desc; desc = desc->twin) {
 		if (on)
 			static_branch_enable(&desc->key);
@@ -139,22 +148,31 @@ void kspan_sites_reap(void)
 {
 	struct kspan_site *site, *older;
 	unsigned int kept = 0;
+	bool had_token = false;
+	LIST_HEAD(gone);
 
 	lockdep_assert_held(&kspan_lock);
 	list_for_each_entry_safe_reverse(site, older, &kspan_sites, node) {
 		if (site->owner || site->series.live || !list_empty(&site->series.watches) ||
 		    (site->refused && kspan_open_runs))
 			continue;
-		if (kspan_totals_used(site->series.totals)) {
+		if (kspan_ledger_used(site->series.ledger)) {
 			if (kept++ < KSPAN_MAX_UNLOADED_SITES)
 				continue;
 			pr_warn_once("dropping the oldest results of unloaded drivers, past %d sites\n",
 				     KSPAN_MAX_UNLOADED_SITES);
 		}
 		rb_erase(&site->by_identity, &identities);
-		list_del(&site->node);
-		free_site(site);
+		list_move(&site->node, &gone);
+		if (site->series.token)
+			kspan_token_take_back(&site->series);
+		had_token = had_token || site->series.token;
 	}
+
+	if (had_token)
+		synchronize_rcu();
+	list_for_each_entry_safe(site, older, &gone, node)
+		free_site(site);
 }
 
 static u16 put_string(void *record, size_t *bytes, const char *text)
@@ -180,6 +198,7 @@ size_t kspan_site_encode(struct kspan_site_rec *to, const struct kspan_site *sit
 		.detail = site->names.detail,
 		.in_flight = site->series.in_flight,
 		.log_type = site->names.log_type,
+		.unlisted = atomic_long_read(&site->series.unlisted),
 	};
 	size_t bytes = sizeof(rec);
 

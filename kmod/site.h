@@ -34,6 +34,7 @@ struct kspan_site {
 	struct kspan_names names;		/* our own copies */
 	const struct kernel_param *owner;	/* the table that lists it; NULL while unloaded */
 	struct kspan_desc *descs;		/* chained by their twin pointers */
+	u32 key_label;				/* stands for its label if it is keyed; or 0 */
 	struct kspan_series series;
 
 	/* plan.c works these out from the rules. */
@@ -51,6 +52,9 @@ struct kspan_site {
 
 /* Finds or creates the site for a descriptor of @module. Returns NULL if memory runs out. */
 struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *desc);
+
+/* What stands for a label in the table of requests. It is never 0. */
+u32 kspan_key_label(const char *label);
 
 /* Patches the site's static keys. */
 void kspan_site_switch(struct kspan_site *site, bool on);

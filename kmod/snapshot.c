@@ -7,6 +7,7 @@
 #include "memory.h"
 #include "run.h"
 #include "snapshot.h"
+#include "tags.h"
 
 /* Buckets from @beyond up are given as one. With no @to, this only measures the record. */
 static size_t put_stats(struct kspan_stats_rec *to, u32 site_id, unsigned int cpu,
@@ -39,34 +40,55 @@ static size_t put_stats(struct kspan_stats_rec *to, u32 site_id, unsigned int cp
 	return stats.rec.size;
 }
 
-/* With no @to, only measures. Otherwise a run's totals move into the records. */
-static size_t put_sites(void *to, u32 kind, u32 flags, const struct kspan_run *run)
+static size_t put_ledger(void *to, u32 site_id, const struct kspan_ledger *ledger, u32 flags)
 {
 	u32 beyond = flags & KSPAN_SNAPSHOT_LONG_BUCKETS ? KSPAN_HIST_LONG_BEYOND :
 							   KSPAN_HIST_BEYOND;
+	const struct kspan_ledger_part *part;
+	unsigned int cpu;
+	size_t bytes = 0;
+	u32 tags = 0;
+
+	if (!(flags & KSPAN_SNAPSHOT_TAGS) || RB_EMPTY_ROOT(&ledger->parts)) {
+		for (cpu = 0; cpu < nr_cpu_ids; cpu++)
+			if (ledger->totals[cpu].used)
+				bytes += put_stats(to ? to + bytes : NULL, site_id, cpu,
+						   &ledger->totals[cpu], beyond);
+		return bytes;
+	}
+	kspan_ledger_for_each_part(part, ledger) {
+		if (part->tags != tags)
+			bytes += kspan_tags_encode(to ? to + bytes : NULL, part->tags);
+		tags = part->tags;
+		bytes += put_stats(to ? to + bytes : NULL, site_id, part->cpu, &part->total, beyond);
+		cond_resched();
+	}
+	return bytes;
+}
+
+/* With no @to, only measures. Otherwise a run's totals move into the records. */
+static size_t put_sites(void *to, u32 kind, u32 flags, const struct kspan_run *run)
+{
 	struct kspan_site *site;
 	size_t bytes = 0;
 
 	kspan_for_each_site(site) {
-		struct kspan_total *totals =
-			kind == KSPAN_SNAPSHOT_OF_TOTALS ? site->series.totals : NULL;
-		unsigned int cpu;
+		struct kspan_ledger *ledger =
+			kind == KSPAN_SNAPSHOT_OF_TOTALS ? site->series.ledger : NULL;
 
 		if (kind == KSPAN_SNAPSHOT_OF_RUN) {
 			struct kspan_watch *watch = kspan_series_watch(&site->series, run);
 
 			if (watch)
-				totals = watch->totals;
+				ledger = watch->ledger;
 			else if (!kspan_run_missed(run, site))
 				continue;
 		}
 		bytes += kspan_site_encode(to ? to + bytes : NULL, site);
-		for (cpu = 0; totals && cpu < nr_cpu_ids; cpu++)
-			if (totals[cpu].used)
-				bytes += put_stats(to ? to + bytes : NULL, site->series.id, cpu,
-						   &totals[cpu], beyond);
+		if (ledger)
+			bytes += put_ledger(to ? to + bytes : NULL, site->series.id, ledger, flags);
 		if (to && kind == KSPAN_SNAPSHOT_OF_RUN)
-			kspan_totals_clear(totals);
+			kspan_ledger_clear(ledger);
 		cond_resched();
 	}
 	return bytes;
@@ -74,7 +96,8 @@ static size_t put_sites(void *to, u32 kind, u32 flags, const struct kspan_run *r
 
 int kspan_snapshot_take(struct kspan_snapshot *snapshot, u32 kind, u32 flags, struct kspan_run *run)
 {
-	struct kspan_snapshot taken = {};
+	struct kspan_snapshot taken = {}, pending = {};
+	int err = 0;
 
 	if (mutex_lock_killable(&kspan_lock))
 		return -EINTR;
@@ -87,11 +110,17 @@ int kspan_snapshot_take(struct kspan_snapshot *snapshot, u32 kind, u32 flags, st
 		taken.at = run->cut_at;
 	}
 
-	taken.bytes = put_sites(NULL, kind, flags, run);
-	taken.records = kspan_zalloc_gently(taken.bytes);
+	if (flags & KSPAN_SNAPSHOT_PENDING)
+		err = kspan_pending_list(&pending, kind == KSPAN_SNAPSHOT_OF_RUN ? run : NULL,
+					 taken.at.cycles);
+	taken.bytes = put_sites(NULL, kind, flags, run) + pending.bytes;
+	taken.records = err ? NULL : kspan_zalloc_gently(taken.bytes);
 	if (taken.records)
 		put_sites(taken.records, kind, flags, run);
 	mutex_unlock(&kspan_lock);
+	if (taken.records && pending.bytes)
+		memcpy(taken.records + taken.bytes - pending.bytes, pending.records, pending.bytes);
+	kvfree(pending.records);
 	if (!taken.records)
 		return -ENOMEM;
 

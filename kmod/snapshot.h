@@ -26,4 +26,13 @@ struct kspan_snapshot {
 int kspan_snapshot_take(struct kspan_snapshot *snapshot, u32 kind, u32 flags,
 			struct kspan_run *run);
 
+/*
+ * In pending.c: fills an empty @list with the records of what had begun by @now and has not ended,
+ * for @run's sites, or with no run for those that are on. The caller frees the records, even if
+ * this returns -ENOMEM.
+ *
+ * Context: kspan_lock held.
+ */
+int kspan_pending_list(struct kspan_snapshot *list, const struct kspan_run *run, u64 now);
+
 #endif /* KSPAN_KMOD_SNAPSHOT_H */

@@ -9,26 +9,22 @@
 #include <linux/kprobes.h>
 #include <linux/math64.h>
 #include <linux/random.h>
-#include <linux/stacktrace.h>
 
+#include "cells.h"
 #include "clock.h"
+#include "depot.h"
+#include "flight.h"
 #include "ring.h"
 #include "site.h"
 #include "span.h"
+#include "tags.h"
 #include "trace.h"
 
 /* A statistics pass touches these two lines, its bucket, and the CPU's preemption count. */
 static_assert(sizeof(struct kspan_desc) == 64);
 static_assert(offsetofend(struct kspan_bank, ceiling) <= __alignof__(struct kspan_bank));
 
-static_assert(KSPAN_COMM_BYTES <= TASK_COMM_LEN);
 static_assert(sizeof(cpumask_t) * BITS_PER_BYTE <= __KSPAN_ORIGIN_CPU + 1);
-
-/*
- * The handle of an owned timer has the site's token in its low half. The high half is the pid
- * that started it, or NO_THREAD outside a task.
- */
-#define NO_THREAD 0
 
 static struct kspan_span_filter filter __read_mostly;
 static u64 sample_below __read_mostly;
@@ -46,7 +42,9 @@ void kspan_filter_set(const struct kspan_span_filter *wanted)
 
 unsigned int kspan_filter_plan(void)
 {
-	return KSPAN_PLAN_STREAM | (filter.sample > 1 || filter.stacks ? KSPAN_PLAN_GENERAL : 0);
+	if (filter.stacks)
+		return KSPAN_PLAN_STREAM | KSPAN_PLAN_GENERAL | KSPAN_PLAN_STACKS;
+	return KSPAN_PLAN_STREAM | (filter.sample > 1 ? KSPAN_PLAN_GENERAL : 0);
 }
 
 /* SplitMix64. Every Nth span would lock on to any pattern whose period shares a factor with N. */
@@ -61,26 +59,15 @@ static __always_inline bool sampled(void)
 	return (x ^ x >> 31) <= sample_below;
 }
 
-/* The idle tasks all have pid 0, which is NO_THREAD. */
-static __always_inline u32 this_thread(void)
-{
-	return in_task() ? current->pid : NO_THREAD;
-}
-
 /*
- * Returns the sink if the site has given back the banks that the pass began with. It also does so
- * for a timer that was never zeroed, which has no token, or by chance one of another kind of site,
- * such as a log site, whose bank has no buckets.
+ * Returns NULL for a timer that was never zeroed, which has no token, or by chance one of another
+ * kind of site, such as a log site, whose bank has no buckets.
  */
-static __always_inline struct kspan_bank __percpu *handle_bank(u64 handle, u64 origin)
+static __always_inline struct kspan_series *series_of(u64 handle, u8 kind)
 {
-	const struct kspan_series *series = kspan_series_of_token(lower_32_bits(handle));
-	u8 kind = origin & __KSPAN_ORIGIN_OWNED ? KSPAN_KIND_TIMER : KSPAN_KIND_SCOPE;
+	struct kspan_series *series = kspan_series_of_token(lower_32_bits(handle));
 
-	if (!series || series->site->kind != kind || !kspan_local_usable())
-		return kspan_bank_sink;
-	/* The address orders what we read through it. Pairs with kspan_series_switch_bank(). */
-	return READ_ONCE(series->live) ?: kspan_bank_sink;
+	return likely(series && series->kind == kind) ? series : NULL;
 }
 
 static __always_inline void keep_min(u64 __percpu *least, u64 cycles)
@@ -137,6 +124,69 @@ static __always_inline void count_any(struct kspan_bank __percpu *bank, u64 cycl
 	kspan_local_inc32(bank->buckets[kspan_hist_long_index(cycles)]);
 }
 
+/* Where a pass is counted. */
+struct tally {
+	struct kspan_bank __percpu *site;	/* its site's live bank, which has the plan */
+	struct kspan_bank __percpu *own;	/* that, its combination's, or NULL for the cells */
+	u32 tags;
+};
+
+static __always_inline struct tally untagged(struct kspan_bank __percpu *bank)
+{
+	return (struct tally){ bank, bank };
+}
+
+static __always_inline struct tally tally_of(struct kspan_bank __percpu *bank, u64 handle)
+{
+	const struct kspan_combination *combination;
+
+	if (!kspan_handle_tags(handle))
+		return untagged(bank);
+	combination = kspan_combination_of(handle);
+	if (unlikely(!combination))
+		return (struct tally){ bank, NULL, KSPAN_TAGS_OTHER };
+	/* The address orders what we read through it. Pairs with publish_banks(). */
+	return (struct tally){ bank, READ_ONCE(combination->banks[raw_cpu_read(bank->side)]),
+			       kspan_handle_tags(handle) };
+}
+
+/*
+ * With no room in the cells, a pass goes to its site's remainder. With none for that either, it is
+ * counted as if it had no tags.
+ */
+static void fall_back(struct tally *tally)
+{
+	if (tally->tags != KSPAN_TAGS_OTHER) {
+		tally->tags = KSPAN_TAGS_OTHER;
+		return;
+	}
+	kspan_local_add(tally->site->tags_lost, 1);
+	*tally = untagged(tally->site);
+}
+NOKPROBE_SYMBOL(fall_back);
+
+static __always_inline void increment(struct tally *tally, unsigned int counter)
+{
+	while (tally->tags && !tally->own) {
+		if (kspan_cells_increment(tally->site, tally->tags, counter))
+			return;
+		fall_back(tally);
+	}
+	kspan_local_add(tally->own->counters[counter], 1);
+}
+
+static __always_inline void count_span(struct tally *tally, u64 cycles, u64 bytes)
+{
+	while (tally->tags && !tally->own) {
+		if (kspan_cells_count(tally->site, tally->tags, cycles, bytes))
+			return;
+		fall_back(tally);
+	}
+	count_any(tally->own, cycles);
+	if (bytes)
+		kspan_local_add(tally->own->bytes, bytes);
+}
+
 static __always_inline void fill_slot(struct kspan_slot *slot, struct kspan_bank __percpu *bank,
 				      u64 origin, u64 begin, u64 cycles, u64 value)
 {
@@ -147,8 +197,15 @@ static __always_inline void fill_slot(struct kspan_slot *slot, struct kspan_bank
 	slot->cycles = cycles;
 	slot->origin = origin - __kspan_switches(task);
 	slot->value = value;
-	kspan_ring_sign(slot, task);
+	kspan_sign(&slot->by, task);
 }
+
+/* What the table of passes in flight knew of a request. */
+struct submitter {
+	struct kspan_signature by;
+	u32 stack;
+	bool is_known;
+};
 
 /* Every field of a span, for the slow paths. */
 struct span {
@@ -158,74 +215,99 @@ struct span {
 	u64 value;
 	u64 extent;
 	u64 laps;
+	const struct submitter *submitter;	/* for a request; or NULL */
 };
 
-static __always_inline void write_span(struct kspan_bank __percpu *bank, const struct span *span,
+static __always_inline bool write_span(struct kspan_bank __percpu *bank, const struct span *span,
 				       const struct kspan_span_extra *extra, unsigned int bytes)
 {
 	struct kspan_slot *slot = kspan_ring_reserve(extra, bytes);
 
-	if (!slot) {
-		kspan_local_add(bank->lost, 1);
-		return;
-	}
+	if (!slot)
+		return false;
 	fill_slot(slot, bank, span->origin, span->begin, span->cycles, span->value);
 	kspan_ring_commit(slot, KSPAN_TAG(KSPAN_SLOT_SPAN, bytes));
+	return true;
 }
 
-/*
- * The frame-pointer unwinder warns if an NMI lands in the middle of a task switch, and 32-bit Arm's
- * takes a lock.
- */
-#define UNWINDS_IN_NMI \
-	(!IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && !IS_ENABLED(CONFIG_ARM_UNWIND))
-
 /* Out of line, so that other spans do not pay to zero room for the frames. */
-static noinline void __kspan_write_long_span(struct kspan_bank __percpu *bank,
-					     const struct span *span)
+static noinline bool __kspan_write_with_stack(struct kspan_bank __percpu *bank,
+					      const struct span *span,
+					      const struct kspan_span_extra *extra)
 {
-	struct kspan_span_extra extra = { .extent = span->extent, .laps = span->laps };
-	unsigned int frames = 0;
+	struct kspan_stacked_extra stacked = { .extra = *extra };
+	unsigned int nr = span->submitter ? kspan_depot_fetch(span->submitter->stack, stacked.frames) :
+					    kspan_save_stack(stacked.frames);
 
-#ifdef CONFIG_STACKTRACE
-	if (filter.stacks && (UNWINDS_IN_NMI || !in_nmi()))
-		frames = stack_trace_save(extra.frames, ARRAY_SIZE(extra.frames), 0);
-#endif
-	write_span(bank, span, &extra, offsetof(struct kspan_span_extra, frames[frames]));
+	return write_span(bank, span, (void *)&stacked, offsetof(typeof(stacked), frames[nr]));
+}
+NOKPROBE_SYMBOL(__kspan_write_with_stack);
+
+static noinline bool __kspan_write_long_span(struct kspan_bank __percpu *bank,
+					     const struct span *span, u32 tags)
+{
+	struct kspan_span_extra extra = { .extent = span->extent, .laps = span->laps, .tags = tags };
+
+	if (span->submitter && span->submitter->is_known) {
+		extra.has_submitter = true;
+		extra.submitter = span->submitter->by;
+	}
+	if (filter.stacks)
+		return __kspan_write_with_stack(bank, span, &extra);
+	return write_span(bank, span, &extra, sizeof(extra));
 }
 NOKPROBE_SYMBOL(__kspan_write_long_span);
 
-static noinline void trace_one(struct kspan_bank __percpu *bank, const struct span *span)
+static noinline void trace_one(struct kspan_bank __percpu *bank, const struct span *span, u32 tags)
 {
 	const struct kspan_series *series = kspan_series_of_token(raw_cpu_read(bank->token));
+	char text[KSPAN_TAGS_REC_BYTES];
 
+	kspan_tags_format(text, tags);
 	if (series)
 		trace_span(series->id, &series->site->names, span->cycles,
-			   span->origin & __KSPAN_ORIGIN_VALUE ? span->value : 0);
+			   span->origin & __KSPAN_ORIGIN_VALUE ? span->value : 0, text);
 }
 NOKPROBE_SYMBOL(trace_one);
 
-static __always_inline void take_span(struct kspan_bank __percpu *bank, const struct span *span)
+static __always_inline void take_span(struct tally tally, const struct span *span)
 {
 	if ((s64)span->cycles < 0 ||
 	    kspan_suspend_crossed(span->origin, span->begin, span->extent)) {
-		kspan_local_add(bank->invalid, 1);
+		increment(&tally, KSPAN_COUNTER(invalid));
 		return;
 	}
-	count_any(bank, span->cycles);
+	count_span(&tally, span->cycles, span->origin & __KSPAN_ORIGIN_BYTES ? span->value : 0);
 	if (span->laps)
-		kspan_local_add(bank->laps, span->laps);
+		kspan_local_add(tally.site->laps, span->laps);
 	if (trace_span_enabled())
-		trace_one(bank, span);
-	if (!kspan_bank_streams(bank))
+		trace_one(tally.site, span, tally.tags);
+	if (!kspan_bank_streams(tally.site))
 		return;
+
 	if (span->cycles < filter.min_cycles || (filter.sample > 1 && !sampled()))
-		kspan_local_add(bank->filtered, 1);
-	else if (span->laps || filter.stacks)
-		__kspan_write_long_span(bank, span);
-	else
-		write_span(bank, span, NULL, 0);
+		increment(&tally, KSPAN_COUNTER(filtered));
+	else if (span->laps || span->submitter || tally.tags || filter.stacks ?
+		 !__kspan_write_long_span(tally.site, span, tally.tags) :
+		 !write_span(tally.site, span, NULL, 0))
+		increment(&tally, KSPAN_COUNTER(lost));
 }
+
+/* Frees the place of a scope that was listed as pending, and returns its origin as it would be. */
+static noinline u64 leave_table(u64 origin)
+{
+	const u32 state = kspan_ticket_state(origin);
+	struct kspan_flight *flight = kspan_flight_of(origin);
+	u32 switches;
+
+	origin &= ~KSPAN_TICKET;
+	if (!flight || data_race(flight->key_kind) != KSPAN_KEY_NONE)
+		return origin & ~(u64)__KSPAN_ORIGIN_SWITCHES;
+	switches = data_race(flight->switches);
+	kspan_flight_free(flight, state);
+	return origin | (u64)switches << 32;
+}
+NOKPROBE_SYMBOL(leave_table);
 
 /* Only x86-64 has a use for the result. Elsewhere it would cost a saved register. */
 static __always_inline u64 finish(u64 value)
@@ -239,8 +321,11 @@ static __always_inline u64 finish(u64 value)
 static noinline u64 __kspan_end_generally(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
 					  u64 value, u64 begin)
 {
+	if (unlikely(origin & __KSPAN_ORIGIN_TICKET))
+		origin = leave_table(origin);
 	if (bank != kspan_bank_sink)
-		take_span(bank, &(struct span){ origin, begin, cycles, value, .extent = cycles });
+		take_span(untagged(bank),
+			  &(struct span){ origin, begin, cycles, value, .extent = cycles });
 	return finish(value);
 }
 NOKPROBE_SYMBOL(__kspan_end_generally);
@@ -288,22 +373,165 @@ u64 __kspan_end_plain(struct kspan_desc *desc, u64 origin, u64 end, u64 kept, u6
 EXPORT_SYMBOL_GPL(__kspan_end_plain);
 NOKPROBE_SYMBOL(__kspan_end_plain);
 
-u64 __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin)
+/* The functions for a timer that has a name have no use for a result. */
+
+static noinline void __kspan_end_named(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin,
+				       struct kspan_bank __percpu *bank)
 {
+	if (origin & __KSPAN_ORIGIN_TICKET)
+		origin = leave_table(origin);
+	if (bank != kspan_bank_sink)
+		take_span(tally_of(bank, handle),
+			  &(struct span){ origin, begin, cycles, value, .extent = cycles });
+	preempt_enable_notrace();
+}
+NOKPROBE_SYMBOL(__kspan_end_named);
+
+/* Counts a valid span that needs nothing more in @own, which may be NULL, if it is an easy one. */
+static __always_inline bool count_quietly(struct kspan_bank __percpu *own, u64 origin, u64 cycles,
+					  u64 value)
+{
+	if (unlikely(!own) || !sets_no_record(own, cycles))
+		return false;
+	if (unlikely(origin & __KSPAN_ORIGIN_BYTES))
+		kspan_local_add(own->bytes, value);
+	count_below_top(own, cycles);
+	preempt_enable_notrace();
+	return true;
+}
+
+/*
+ * For a request that has no place in the table. Returns whether its end counts. It does if the
+ * table was full at its start. It also does if a reset has forgotten it, and it is then counted as
+ * started again. Otherwise it is a copy of a timer that has been stopped.
+ */
+static noinline bool ends_with_no_place(struct kspan_series *series,
+					struct kspan_bank __percpu *bank, u64 origin, u64 begin)
+{
+	if (!(origin & __KSPAN_ORIGIN_TICKET) && atomic_long_dec_if_positive(&series->unlisted) >= 0)
+		return true;
+	if (begin - data_race(series->provided_at) >=
+	    data_race(series->forgot_at) - data_race(series->provided_at))
+		return false;
+	kspan_local_add(bank->started, 1);
+	return true;
+}
+NOKPROBE_SYMBOL(ends_with_no_place);
+
+/* Returns the place of the request that began at @begin, or NULL. */
+static __always_inline struct kspan_flight *place_of(u64 handle, u64 origin, u64 begin)
+{
+	struct kspan_flight *flight;
+
+	if (unlikely(!(origin & __KSPAN_ORIGIN_TICKET)))
+		return NULL;
+	flight = kspan_flight_of(origin);
+	return likely(flight && data_race(flight->timer.begin) == begin &&
+		      (u32)data_race(flight->timer.handle) == (u32)handle) ? flight : NULL;
+}
+
+static noinline void __kspan_end_request_generally(u64 handle, u64 origin, u64 cycles, u64 value,
+						   u64 begin)
+{
+	struct kspan_series *series = series_of(handle, KSPAN_KIND_TIMER);
+	struct kspan_bank __percpu *bank = kspan_series_bank(series);
+	u32 thread = origin & __KSPAN_ORIGIN_TICKET ? 0 : origin >> __KSPAN_SLEEPS_SHIFT;
+	struct kspan_flight *flight = place_of(handle, origin, begin);
+	struct submitter submitter = {};
+	u64 switches = 0;
+
+	if (bank == kspan_bank_sink)
+		goto out;
+	if (flight) {
+		data_race(memcpy(&submitter.by, &flight->submitter, sizeof(submitter.by)));
+		submitter.stack = data_race(flight->stack);
+		switches = (u64)data_race(flight->switches) << 32;
+		submitter.is_known = kspan_flight_free(flight, kspan_ticket_state(origin));
+	}
+	if (!submitter.is_known && !ends_with_no_place(series, bank, origin, begin))
+		goto out;
+
+	if (submitter.is_known && kspan_signature_context(&submitter.by) == KSPAN_CONTEXT_TASK)
+		thread = submitter.by.tid;
+	origin = (origin & ~KSPAN_TICKET) | switches;
+	if (!thread || thread != kspan_this_thread())
+		origin |= KSPAN_ORIGIN_CROSSED;
+	take_span(tally_of(bank, handle), &(struct span){
+		origin, begin, cycles, value, .extent = cycles, .submitter = &submitter
+	});
+out:
+	preempt_enable_notrace();
+}
+NOKPROBE_SYMBOL(__kspan_end_request_generally);
+
+static noinline void __kspan_end_request(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin)
+{
+	const u32 telling = __KSPAN_ORIGIN_RUNNING | __KSPAN_ORIGIN_EPOCH;
+	struct kspan_bank __percpu *bank = kspan_series_bank(series_of(handle, KSPAN_KIND_TIMER));
+	struct kspan_flight *flight = place_of(handle, origin, begin);
+	u32 quiet = raw_cpu_read(bank->quiet_origin);
+
+	/* It may end on any CPU. */
+	if (unlikely(!flight || !quiet || ((u32)origin ^ quiet) & telling) ||
+	    !kspan_flight_free(flight, kspan_ticket_state(origin)))
+		return __kspan_end_request_generally(handle, origin, cycles, value, begin);
+	if (!count_quietly(tally_of(bank, handle).own, origin, cycles, value))
+		__kspan_end_named(handle, origin & ~KSPAN_TICKET, cycles, value, begin, bank);
+}
+NOKPROBE_SYMBOL(__kspan_end_request);
+
+static noinline void __kspan_end_scope(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin)
+{
+	struct kspan_bank __percpu *bank = kspan_series_bank(series_of(handle, KSPAN_KIND_SCOPE));
+
+	/* An origin whose low half is 0 would match the sink's, or that of a bank that streams. */
+	if (unlikely(!(origin & __KSPAN_ORIGIN_RUNNING)))
+		bank = kspan_bank_sink;
+	if (unlikely(kspan_handle_tags(handle) || origin & __KSPAN_ORIGIN_BYTES ||
+		     bank == kspan_bank_sink))
+		__kspan_end_named(handle, origin, cycles, value, begin, bank);
+	else
+		end_in_bank(bank, origin, cycles, value, begin);
+}
+NOKPROBE_SYMBOL(__kspan_end_scope);
+
+/* A combination has banks only while its series has, so here the token need not be looked up. */
+static __always_inline bool end_busy_scope(u64 handle, u64 origin, u64 cycles, u64 value)
+{
+	const struct kspan_combination *combination = kspan_combination_at(kspan_handle_tags(handle));
+	const struct kspan_series *series = READ_ONCE(combination->busy_series);
 	struct kspan_bank __percpu *bank;
-	u32 starter = upper_32_bits(handle);
+
+	if (unlikely(!series || data_race(combination->handle) != handle || !kspan_local_usable()))
+		return false;
+	bank = READ_ONCE(series->live);
+	return likely(bank && (u32)origin == raw_cpu_read(bank->quiet_origin)) &&
+	       count_quietly(READ_ONCE(combination->banks[raw_cpu_read(bank->side)]), origin, cycles,
+			     value);
+}
+
+void __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin)
+{
+	const u64 cycles = end - begin;
 
 	preempt_disable_notrace();
-	bank = handle_bank(handle, origin);
-	/* An origin whose low half is 0 would match the sink's, or that of a bank that streams. */
-	if (!(origin & __KSPAN_ORIGIN_OWNED) && origin & __KSPAN_ORIGIN_RUNNING)
-		return end_in_bank(bank, origin, end - begin, value, begin);
-	if (starter == NO_THREAD || starter != this_thread())
-		origin |= KSPAN_ORIGIN_CROSSED;
-	return __kspan_end_generally(bank, origin, end - begin, value, begin);
+	if (origin & __KSPAN_ORIGIN_OWNED)
+		__kspan_end_request(handle, origin, cycles, value, begin);
+	else if (!kspan_handle_tags(handle) || !end_busy_scope(handle, origin, cycles, value))
+		__kspan_end_scope(handle, origin, cycles, value, begin);
 }
 EXPORT_SYMBOL_GPL(__kspan_end);
 NOKPROBE_SYMBOL(__kspan_end);
+
+void __kspan_between_ns(struct kspan_desc *desc, u64 begin_ns, u64 end_ns)
+{
+	const u64 ns = end_ns - begin_ns, end = kspan_cycles();
+	const u64 cycles = ns > KSPAN_CLOCK_MAX_NS ? U64_MAX : kspan_clock_from_ns(ns);
+
+	__kspan_end_plain(desc, __kspan_stamp(desc), end, 0, end - cycles);
+}
+EXPORT_SYMBOL_GPL(__kspan_between_ns);
+NOKPROBE_SYMBOL(__kspan_between_ns);
 
 void __kspan_end_laps(struct kspan_desc *desc, u64 origin, u64 begin, u64 end, u64 total, u64 laps)
 {
@@ -320,40 +548,37 @@ void __kspan_end_laps(struct kspan_desc *desc, u64 origin, u64 begin, u64 end, u
 	preempt_disable_notrace();
 	bank = kspan_desc_counting(desc);
 	if (bank)
-		take_span(bank, &span);
+		take_span(untagged(bank), &span);
 	preempt_enable_notrace();
 }
 EXPORT_SYMBOL_GPL(__kspan_end_laps);
 NOKPROBE_SYMBOL(__kspan_end_laps);
 
-void __kspan_drop(u64 handle, u64 origin, bool cancelled)
+void __kspan_drop(u64 handle, u64 origin, u64 begin, bool cancelled)
 {
+	const bool is_request = origin & __KSPAN_ORIGIN_OWNED;
 	struct kspan_bank __percpu *bank;
+	struct kspan_series *series;
+	bool counts;
 
 	preempt_disable_notrace();
-	bank = handle_bank(handle, origin);
-	if (bank != kspan_bank_sink && cancelled)
-		kspan_local_add(bank->cancelled, 1);
-	else if (bank != kspan_bank_sink)
-		kspan_local_add(bank->abandoned, 1);
+	series = series_of(handle, is_request ? KSPAN_KIND_TIMER : KSPAN_KIND_SCOPE);
+	bank = kspan_series_bank(series);
+	counts = bank != kspan_bank_sink;
+	if (is_request && counts) {
+		struct kspan_flight *flight = place_of(handle, origin, begin);
+
+		counts = (flight && kspan_flight_free(flight, kspan_ticket_state(origin))) ||
+			 ends_with_no_place(series, bank, origin, begin);
+	} else if (!is_request && origin & __KSPAN_ORIGIN_TICKET) {
+		leave_table(origin);
+	}
+	if (counts) {
+		struct tally tally = tally_of(bank, handle);
+
+		increment(&tally, cancelled ? KSPAN_COUNTER(cancelled) : KSPAN_COUNTER(abandoned));
+	}
 	preempt_enable_notrace();
 }
 EXPORT_SYMBOL_GPL(__kspan_drop);
 NOKPROBE_SYMBOL(__kspan_drop);
-
-/* Counts an owned timer's start, and returns its handle. */
-u64 __kspan_claim(struct kspan_desc *desc)
-{
-	struct kspan_bank __percpu *bank;
-	u32 token;
-
-	preempt_disable_notrace();
-	bank = kspan_desc_bank(desc);
-	token = raw_cpu_read(bank->token);
-	if (kspan_local_usable())
-		kspan_local_add(bank->started, 1);
-	preempt_enable_notrace();
-	return (u64)this_thread() << 32 | token;
-}
-EXPORT_SYMBOL_GPL(__kspan_claim);
-NOKPROBE_SYMBOL(__kspan_claim);

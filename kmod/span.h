@@ -7,6 +7,7 @@
 
 #include "bank.h"
 #include "local.h"
+#include "tokens.h"
 
 /* Which spans go to the stream, and with what. */
 struct kspan_span_filter {
@@ -37,6 +38,22 @@ kspan_desc_counting(const struct kspan_desc *desc)
 	struct kspan_bank __percpu *bank = kspan_desc_bank(desc);
 
 	return bank == kspan_bank_sink ? NULL : bank;
+}
+
+/* The same for a series, which may be NULL. It is the sink if that has given its banks back. */
+static __always_inline struct kspan_bank __percpu *
+kspan_series_bank(const struct kspan_series *series)
+{
+	if (!series || !kspan_local_usable())
+		return kspan_bank_sink;
+	/* The address orders what we read through it. Pairs with kspan_series_switch_bank(). */
+	return READ_ONCE(series->live) ?: kspan_bank_sink;
+}
+
+/* The running task's pid, or 0 outside a task. The idle tasks all have that pid too. */
+static __always_inline u32 kspan_this_thread(void)
+{
+	return in_task() ? current->pid : 0;
 }
 
 #endif /* KSPAN_KMOD_SPAN_H */

@@ -82,7 +82,7 @@ static struct kspan_stream *create(const struct kspan_span_filter *filter)
 	stream->has_stacks = filter->stacks;
 	stream->pid = get_pid(task_tgid(current));
 	get_task_comm(stream->comm, current);
-	kspan_drain_init(&stream->drain);
+	kspan_drain_init(&stream->drain, stream->serial);
 	mutex_init(&stream->read_lock);
 	INIT_DELAYED_WORK(&stream->tick, tick);
 	queue_delayed_work(kspan_workqueue, &stream->tick, msecs_to_jiffies(TICK_MS));
@@ -133,6 +133,14 @@ void kspan_stream_name_stacks(void)
 		synchronize_rcu();
 		kspan_drain_name_stacks(&holder->drain);
 	}
+	mutex_unlock(&holder_lock);
+}
+
+void kspan_stream_visit_tags(void (*visit)(u32 id))
+{
+	mutex_lock(&holder_lock);
+	if (holder)
+		kspan_drain_visit_tags(&holder->drain, visit);
 	mutex_unlock(&holder_lock);
 }
 

@@ -22,6 +22,9 @@ void kspan_stream_describe(struct kspan_info *info);
 /* Some module text is about to go: name the frames of the unread stacks while it is there. */
 void kspan_stream_name_stacks(void);
 
+/* Calls @visit with the tags of each unread span that was written before the last grace period. */
+void kspan_stream_visit_tags(void (*visit)(u32 id));
+
 /* These two need kspan_lock. A site is announced, once, before its bank streams. */
 int kspan_stream_announce(struct kspan_stream *stream, struct kspan_site *site);
 void kspan_stream_finish(struct kspan_stream *stream);

@@ -17,7 +17,7 @@ static void note_wake(void)
 {
 	kspan_suspend.woke_at = kspan_cycles();
 	WRITE_ONCE(kspan_suspend.wakes, kspan_suspend.wakes + 1);
-	WRITE_ONCE(__kspan_epoch, FIELD_PREP(__KSPAN_ORIGIN_EPOCH, kspan_suspend.wakes));
+	WRITE_ONCE(kspan_epoch, FIELD_PREP(__KSPAN_ORIGIN_EPOCH, kspan_suspend.wakes));
 }
 
 /*

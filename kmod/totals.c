@@ -2,73 +2,10 @@
 #include <linux/minmax.h>
 #include <linux/slab.h>
 
-#include "memory.h"
 #include "totals.h"
 
 /* A bucket packs into at most ten bytes. */
 static_assert(10 * KSPAN_HIST_LONG_BUCKETS <= U16_MAX);
-
-size_t kspan_totals_bytes(void)
-{
-	return nr_cpu_ids * sizeof(struct kspan_total);
-}
-
-struct kspan_total *kspan_totals_alloc(void)
-{
-	struct kspan_total *totals = kspan_zalloc_gently(kspan_totals_bytes());
-
-	if (totals)
-		kspan_memory_charge(kspan_totals_bytes());
-	return totals;
-}
-
-void kspan_totals_add(struct kspan_total *totals, unsigned int cpu,
-		      const struct kspan_counts *counts, const u32 *buckets)
-{
-	size_t before = totals[cpu].packed_bytes;
-
-	/* Buckets only ever grow. */
-	kspan_total_add(&totals[cpu], counts, buckets);
-	kspan_memory_charge(totals[cpu].packed_bytes - before);
-}
-
-void kspan_totals_clear(struct kspan_total *totals)
-{
-	unsigned int cpu;
-
-	for (cpu = 0; totals && cpu < nr_cpu_ids; cpu++) {
-		if (!totals[cpu].used)
-			continue;
-		kspan_memory_uncharge(totals[cpu].packed_bytes);
-		kfree(totals[cpu].packed);
-		totals[cpu] = (struct kspan_total){};
-	}
-}
-
-void kspan_totals_free(struct kspan_total *totals)
-{
-	if (!totals)
-		return;
-	kspan_totals_clear(totals);
-	kspan_memory_uncharge(kspan_totals_bytes());
-	kvfree(totals);
-}
-
-bool kspan_totals_used(const struct kspan_total *totals)
-{
-	unsigned int cpu;
-
-	for (cpu = 0; totals && cpu < nr_cpu_ids; cpu++)
-		if (totals[cpu].used)
-			return true;
-	return false;
-}
-
-void kspan_totals_inherit(struct kspan_total *totals, u64 in_flight)
-{
-	totals->counts.started += in_flight;
-	totals->used |= !!in_flight;
-}
 
 static u64 unpack(const u8 **from)
 {
@@ -84,19 +21,27 @@ static u64 unpack(const u8 **from)
 	return value;
 }
 
-/* Packs the sum of @total and @buckets from @first to @end. With no @to, only measures it. */
-static size_t pack_sum(u8 *to, const struct kspan_total *total, const u32 *buckets,
-		       u32 first, u32 end)
+/* Buckets to add: those of a bank, or else those of a total. */
+struct addend {
+	const u32 *buckets;
+	const struct kspan_total *total;
+};
+
+/* Packs the sum of @total and @more from @first to @end. With no @to, only measures it. */
+static size_t pack_sum(u8 *to, const struct kspan_total *total, struct addend more, u32 first,
+		       u32 end)
 {
-	const u8 *from = total->packed;
+	const u8 *from = total->packed, *also = more.total ? more.total->packed : NULL;
 	size_t bytes = 0;
 	u32 index;
 
 	for (index = first; index < end; index++) {
-		u64 value = buckets[index];
+		u64 value = more.buckets ? more.buckets[index] : 0;
 
 		if (index - total->first < total->nr)
 			value += unpack(&from);
+		if (also && index - more.total->first < more.total->nr)
+			value += unpack(&also);
 		do {
 			if (to)
 				to[bytes] = (value & 0x7f) | (value > 0x7f ? 0x80 : 0);
@@ -105,6 +50,24 @@ static size_t pack_sum(u8 *to, const struct kspan_total *total, const u32 *bucke
 		} while (value);
 	}
 	return bytes;
+}
+
+/* The counts have been added already, so their min and max say which buckets are in use. */
+static void add_buckets(struct kspan_total *total, struct addend more)
+{
+	u32 first = kspan_hist_long_index(total->counts.min);
+	u32 end = kspan_hist_long_index(total->counts.max) + 1;
+	size_t bytes = pack_sum(NULL, total, more, first, end);
+	u8 *packed = kmalloc(bytes, GFP_KERNEL | __GFP_NOWARN);
+
+	if (!packed)
+		return;
+	pack_sum(packed, total, more, first, end);
+	kfree(total->packed);
+	total->packed = packed;
+	total->packed_bytes = bytes;
+	total->first = first;
+	total->nr = end - first;
 }
 
 void kspan_counts_add(struct kspan_counts *sum, const struct kspan_counts *more)
@@ -125,27 +88,18 @@ void kspan_counts_add(struct kspan_counts *sum, const struct kspan_counts *more)
 void kspan_total_add(struct kspan_total *total, const struct kspan_counts *counts,
 		     const u32 *buckets)
 {
-	u32 first, end;
-	size_t bytes;
-	u8 *packed;
-
 	total->used = true;
 	kspan_counts_add(&total->counts, counts);
-	if (counts->min == U64_MAX)
-		return;
+	if (counts->min != U64_MAX)
+		add_buckets(total, (struct addend){ .buckets = buckets });
+}
 
-	first = kspan_hist_long_index(total->counts.min);
-	end = kspan_hist_long_index(total->counts.max) + 1;
-	bytes = pack_sum(NULL, total, buckets, first, end);
-	packed = kmalloc(bytes, GFP_KERNEL | __GFP_NOWARN);
-	if (!packed)
-		return;
-	pack_sum(packed, total, buckets, first, end);
-	kfree(total->packed);
-	total->packed = packed;
-	total->packed_bytes = bytes;
-	total->first = first;
-	total->nr = end - first;
+void kspan_total_merge(struct kspan_total *total, const struct kspan_total *more)
+{
+	total->used = true;
+	kspan_counts_add(&total->counts, &more->counts);
+	if (more->packed)
+		add_buckets(total, (struct addend){ .total = more });
 }
 
 struct kspan_bucket_walk kspan_total_walk(const struct kspan_total *total)

@@ -25,22 +25,6 @@ struct kspan_bucket_walk {
 	u32 end_index;
 };
 
-/* Totals come as an array, indexed by CPU, which is charged to the account in memory.h. */
-size_t kspan_totals_bytes(void);
-struct kspan_total *kspan_totals_alloc(void);
-
-/* As kspan_total_add(), to the total of @cpu. */
-void kspan_totals_add(struct kspan_total *totals, unsigned int cpu,
-		      const struct kspan_counts *counts, const u32 *buckets);
-
-/* These take NULL. */
-void kspan_totals_clear(struct kspan_total *totals);
-void kspan_totals_free(struct kspan_total *totals);
-bool kspan_totals_used(const struct kspan_total *totals);
-
-/* Counts timers that are already in flight as started, so that starts and ends add up from here. */
-void kspan_totals_inherit(struct kspan_total *totals, u64 in_flight);
-
 /**
  * kspan_total_add() - Add a quiet bank to a total.
  * @total: the sum so far
@@ -51,6 +35,9 @@ void kspan_totals_inherit(struct kspan_total *totals, u64 in_flight);
  */
 void kspan_total_add(struct kspan_total *total, const struct kspan_counts *counts,
 		     const u32 *buckets);
+
+/* The same for another total. */
+void kspan_total_merge(struct kspan_total *total, const struct kspan_total *more);
 
 void kspan_counts_add(struct kspan_counts *sum, const struct kspan_counts *more);
 

@@ -20,8 +20,9 @@ void kspan_trace_sanitize(char *text);
 
 /* The names are not __string(), whose __assign_str() differs between kernels. */
 TRACE_EVENT_FN(span,
-	TP_PROTO(u32 site, const struct kspan_names *names, u64 cycles, u64 value),
-	TP_ARGS(site, names, cycles, value),
+	TP_PROTO(u32 site, const struct kspan_names *names, u64 cycles, u64 value,
+		 const char *tags),
+	TP_ARGS(site, names, cycles, value, tags),
 
 	TP_STRUCT__entry(
 		__field(u64, cycles)
@@ -32,6 +33,7 @@ TRACE_EVENT_FN(span,
 		__dynamic_array(char, module, strlen(names->module) + 1)
 		__dynamic_array(char, label, strlen(names->label) + 1)
 		__dynamic_array(char, file, strlen(names->file) + 1)
+		__dynamic_array(char, tags, strlen(tags) + 1)
 	),
 
 	TP_fast_assign(
@@ -43,12 +45,15 @@ TRACE_EVENT_FN(span,
 		memcpy(__get_str(module), names->module, __get_dynamic_array_len(module));
 		memcpy(__get_str(label), names->label, __get_dynamic_array_len(label));
 		memcpy(__get_str(file), names->file, __get_dynamic_array_len(file));
+		memcpy(__get_str(tags), tags, __get_dynamic_array_len(tags));
 		kspan_trace_sanitize(__get_str(label));
+		kspan_trace_sanitize(__get_str(tags));
 	),
 
-	TP_printk("site=%u module=%s label=%s file=%s line=%u cycles=%llu ns=%llu value=0x%llx",
+	TP_printk("site=%u module=%s label=%s file=%s line=%u cycles=%llu ns=%llu value=0x%llx%s%s",
 		  __entry->site, __get_str(module), __get_str(label), __get_str(file),
-		  __entry->line, __entry->cycles, __entry->ns, __entry->value),
+		  __entry->line, __entry->cycles, __entry->ns, __entry->value,
+		  __get_dynamic_array_len(tags) > 1 ? " tags=" : "", __get_str(tags)),
 
 	kspan_trace_attach, kspan_trace_detach
 );

@@ -36,10 +36,8 @@ static __always_inline void kspan_lap_start(struct kspan_accum *accum)
 {
 	if (likely(!accum->on) || accum->in_lap)
 		return;
-	if (!accum->laps)
-		accum->origin = __kspan_origin(accum->site);
 	accum->in_lap = true;
-	accum->latest = kspan_cycles();
+	accum->latest = accum->laps ? kspan_cycles() : __kspan_begin(accum->site, &accum->origin);
 }
 
 /**

@@ -31,6 +31,7 @@
 #define __KSPAN_THUNKS
 void __kspan_raw_read(void);
 void __kspan_raw_end(void);
+void __kspan_enter_thunk(void);
 
 #define __kspan_counter()								\
 ({											\
@@ -47,6 +48,16 @@ void __kspan_raw_end(void);
 											\
 	asm_inline volatile("call __kspan_raw_read" : "=a" (__now), ASM_CALL_CONSTRAINT); \
 	__now;										\
+})
+
+#define __kspan_call_enter(site, origin)						\
+({											\
+	u64 __begin;									\
+											\
+	asm_inline volatile("mov %%rdx, %1; call __kspan_enter_thunk; xchg %%rdx, %1"	\
+			    : "=a" (origin), "=&r" (__begin), ASM_CALL_CONSTRAINT	\
+			    : "0" (site));						\
+	__begin;									\
 })
 
 /* R9 to R11 are outputs and not clobbers, so that the inputs may be in them. */
@@ -83,12 +94,23 @@ do {											\
 #define __KSPAN_THUNKS
 void __kspan_raw_read(void);
 void __kspan_raw_end(void);
+void __kspan_enter_thunk(void);
 
 #define __kspan_raw_clock()								\
 ({											\
 	register u64 __x17 asm("x17");							\
 											\
 	asm volatile("bl __kspan_raw_read" : "=r" (__x17) : : "x16", "x30", "cc");	\
+	__x17;										\
+})
+
+#define __kspan_call_enter(site, origin)						\
+({											\
+	register u64 __x15 asm("x15") = (u64)(site), __x17 asm("x17");			\
+											\
+	asm volatile("bl __kspan_enter_thunk"						\
+		     : "+r" (__x15), "=r" (__x17) : : "x16", "x30", "cc");		\
+	(origin) = __x15;								\
 	__x17;										\
 })
 
@@ -145,6 +167,15 @@ do {											\
 #endif
 
 #define __kspan_raw_clock()	ktime_get_raw_fast_ns()
+
+/* The caller's variable must not have its address taken. */
+#define __kspan_call_enter(site, origin)			\
+({								\
+	u64 __origin, __begin = __kspan_enter(site, &__origin);	\
+								\
+	(origin) = __origin;					\
+	__begin;						\
+})
 
 #define __kspan_end_at_counter(site, origin, begin) \
 	__kspan_end_plain(site, origin, __kspan_counter(), 0, begin)

@@ -25,7 +25,8 @@ __printf(4, 5) void __kspan_log_error(struct kspan_desc *site, struct __kspan_er
 void __kspan_log_alloc(struct kspan_desc *site, const char *allocator, const char *purpose,
 		       u64 size);
 
-#define __KSPAN_LOG_SITE(type, label) __KSPAN_TYPED_SITE(KSPAN_KIND_LOG, type, "" label)
+#define __KSPAN_LOG_SITE(type, label) \
+	__KSPAN_DESC(__KSPAN_ROLE_SITE, KSPAN_KIND_LOG, type, "" label)
 
 #define __KSPAN_LOG(type, number, format, ...)						\
 do {											\

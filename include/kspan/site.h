@@ -14,6 +14,13 @@
 
 struct kspan_bank;
 
+/* What a descriptor is to kspan. */
+enum __kspan_role {
+	__KSPAN_ROLE_SITE,
+	__KSPAN_ROLE_KEYED,	/* the site of KSPAN_START_KEY() */
+	__KSPAN_ROLE_FINDER,	/* kspan_find(); its stamp stands for its label */
+};
+
 /* A cache line of its own, so that the driver's writes to its neighbours cost a pass nothing. */
 struct kspan_desc {
 	/* Every pass reads these, and kspan writes them only at a cut. */
@@ -31,6 +38,7 @@ struct kspan_desc {
 	u8 kind;				/* enum kspan_site_kind */
 	u8 log_type;				/* enum kspan_log_type */
 	struct kspan_options options;
+	u8 role;				/* enum __kspan_role */
 	u32 token;				/* by which a named scope finds its bank */
 } __aligned(64);
 
@@ -63,8 +71,19 @@ static const struct kernel_param_ops __kspan_site_ops __used = {
 #define __KSPAN_PARAM_NAME __KSPAN_BUILTIN_PREFIX KBUILD_MODNAME
 #endif
 
-#define __KSPAN_SITE(kind, label, ...) __KSPAN_TYPED_SITE(kind, KSPAN_LOG_NONE, label, __VA_ARGS__)
-#define __KSPAN_TYPED_SITE(site_kind, type, site_label, ...)			\
+#define __KSPAN_LIST(operations, descriptor)					\
+	static struct kernel_param __moduleparam_const __kspan_param __used	\
+	__section("__param") __aligned(__alignof__(struct kernel_param)) = {	\
+		.name = __KSPAN_PARAM_NAME,					\
+		.mod = THIS_MODULE,						\
+		.ops = operations,						\
+		.level = -1,							\
+		.arg = descriptor,						\
+	}
+
+#define __KSPAN_SITE(kind, label, ...) \
+	__KSPAN_DESC(__KSPAN_ROLE_SITE, kind, KSPAN_LOG_NONE, label, __VA_ARGS__)
+#define __KSPAN_DESC(site_role, site_kind, type, site_label, ...)		\
 ({										\
 	static struct kspan_desc __kspan_site = {				\
 		.line = __LINE__,						\
@@ -73,16 +92,10 @@ static const struct kernel_param_ops __kspan_site_ops __used = {
 		.function = __func__,						\
 		.kind = site_kind,						\
 		.log_type = type,						\
+		.role = site_role,						\
 		.options = { __VA_ARGS__ },					\
 	};									\
-	static struct kernel_param __moduleparam_const __kspan_param __used	\
-	__section("__param") __aligned(__alignof__(struct kernel_param)) = {	\
-		.name = __KSPAN_PARAM_NAME,					\
-		.mod = THIS_MODULE,						\
-		.ops = &__kspan_site_ops,					\
-		.level = -1,							\
-		.arg = &__kspan_site,						\
-	};									\
+	__KSPAN_LIST(&__kspan_site_ops, &__kspan_site);				\
 										\
 	__KSPAN_CHECK_OPTIONS(__VA_ARGS__);					\
 	&__kspan_site;								\

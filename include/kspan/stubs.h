@@ -35,6 +35,29 @@ struct kspan_options {
 	((void)(__KSPAN_CHECK_ONE(a) + __KSPAN_CHECK_ONE(b) + __KSPAN_CHECK_ONE(c)))
 #define __KSPAN_CHECK_ONE(option) __alignof__(typeof((*(struct kspan_options *)NULL) option))
 
+struct __kspan_symbol {
+	s64 value;
+	const char *name;
+};
+
+/* sparse cannot compare strings. */
+#ifdef __CHECKER__
+#define __KSPAN_CHECK_TAG(name) ((void)sizeof("" name ""))
+#else
+#define __KSPAN_CHECK_TAG(name)								\
+	BUILD_BUG_ON_MSG(sizeof("" name "") - 2 >= 31 || __builtin_strchr(name, ',') ||	\
+			 __builtin_strchr(name, '=') || __builtin_strchr(name, ' ') ||	\
+			 !__builtin_strcmp(name, "cpu") || !__builtin_strcmp(name, "task") || \
+			 !__builtin_strcmp(name, "context") ||				\
+			 !__builtin_strcmp(name, "value") || !__builtin_strcmp(name, "bytes"), \
+			 "give a tag a name of 1 to 31 bytes with no comma, equals sign or space, other than cpu, task, context, value and bytes")
+#endif
+
+/* A negative integer is the same key at any width, and a pointer is not cast to a wider type. */
+#define __KSPAN_IS_POINTER(key) (__builtin_classify_type(key) == __builtin_classify_type(""))
+#define __KSPAN_KEY(key) \
+	((u64)(__force typeof(__builtin_choose_expr(__KSPAN_IS_POINTER(key), 0UL, 0ULL)))(key))
+
 /*
  * gcc lets a goto or case skip a variable that has a cleanup, and then runs the
  * cleanup on garbage. It does refuse to skip a variably modified type, so a
@@ -133,10 +156,40 @@ struct kspan_accum {
 #define kspan_stop(timer) __KSPAN_UNEVALUATED(struct kspan_timer *, timer)
 #define kspan_cancel(timer) kspan_stop(timer)
 #define kspan_set_value(timer, value) (kspan_stop(timer), __KSPAN_UNEVALUATED(u64, value))
+#define kspan_set_bytes kspan_set_value
+#define KSPAN_BETWEEN_NS KSPAN_BETWEEN
 #define kspan_cycles() ((u64)0)
 #define KSPAN_ACCUM(accum, label, ...) __KSPAN_DECLARE(kspan_accum, accum, label, __VA_ARGS__)
 #define kspan_lap_start(accum) __KSPAN_UNEVALUATED(struct kspan_accum *, accum)
 #define kspan_lap_stop(accum) kspan_lap_start(accum)
+
+#define __KSPAN_TAG(timer, name, type, value)	\
+do {						\
+	__KSPAN_CHECK_TAG(name);		\
+	kspan_stop(timer);			\
+	__KSPAN_UNEVALUATED(type, value);	\
+} while (0)
+
+#define kspan_tag_text(timer, name, text) __KSPAN_TAG(timer, name, const char *, text)
+#define kspan_tag_int(timer, name, number) __KSPAN_TAG(timer, name, s64, number)
+#define kspan_tag_errno(timer, name, result) __KSPAN_TAG(timer, name, long, result)
+#define kspan_tag_symbol(timer, name, number, ...) \
+	kspan_tag_int(timer, name, ((void)(struct __kspan_symbol[]){ __VA_ARGS__ }, number))
+
+static __always_inline struct kspan_timer *__kspan_no_timer(void)
+{
+	static struct kspan_timer none;
+
+	return &none;
+}
+
+#define KSPAN_START_KEY(key, label, ...)	\
+({						\
+	(void)sizeof(__KSPAN_KEY(key));		\
+	__KSPAN_CHECK(label, __VA_ARGS__);	\
+	__kspan_no_timer();			\
+})
+#define kspan_find(key, label) KSPAN_START_KEY(key, label)
 
 /* Never defined, since it is never called. */
 __printf(1, 2) int __kspan_check_format(const char *format, ...);

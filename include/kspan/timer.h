@@ -2,7 +2,7 @@
 /*
  * The half of the hot path that is inlined in a driver. Include <kspan.h>, not this.
  *
- * A timer goes to kspan by value. Were its address to escape, it could not live
+ * A scope's timer goes to kspan by value. Were its address to escape, it could not live
  * in registers, and its function would pay for the stack protector even while
  * the site is off.
  */
@@ -23,9 +23,17 @@
 #define __KSPAN_ORIGIN_UNKNOWN	BIT(18)		/* from KSPAN_BETWEEN(), which sees only the end */
 #define __KSPAN_ORIGIN_SWITCHES	BIT(19)		/* the top bits hold __kspan_switches() */
 #define __KSPAN_ORIGIN_EPOCH	GENMASK(30, 20)	/* changes whenever the system resumes */
+#define __KSPAN_ORIGIN_TICKET	BIT_ULL(31)	/* the top bits name a place in kspan's table */
 #define __KSPAN_ORIGIN_VALUE	BIT_ULL(32)
-#define __KSPAN_SLEEPS_SHIFT	33
+#define __KSPAN_ORIGIN_BYTES	BIT_ULL(33)	/* the value is a size */
+#define __KSPAN_SLEEPS_SHIFT	34
 #define __KSPAN_PREEMPTS_SHIFT	49
+
+/*
+ * In a stamp, with __KSPAN_ORIGIN_SWITCHES: a pass is to begin in __kspan_enter(). That serves the
+ * clocks that are read out of line, scopes that are listed as pending, and a coming suspend.
+ */
+#define __KSPAN_STAMP_ENTER	BIT(31)
 
 /**
  * struct kspan_timer - One pass that is being timed. Its fields are private.
@@ -38,25 +46,26 @@ struct kspan_timer {
 	/* private: */
 	u64 origin;		/* 0 while stopped, and the rest is then undefined */
 	u64 begin;
-	u64 handle;		/* a token, or the site of a scope with no name */
+	u64 handle;		/* the tokens of its site and its tags; with no name, its site */
 	u64 value;
 };
 
-/* The epoch's bits of an origin. A stamp has them too, unless it has __KSPAN_ORIGIN_SWITCHES. */
-extern u32 __kspan_epoch;
-
 /*
  * The arguments are in the order that needs fewest moves on x86-64, where a scope keeps its
- * beginning in the register of the fifth. There both functions return their fourth argument, so
- * a scope with no value can have a register kept that way. Only the origin says if it is a value.
+ * beginning in the register of the fifth. There this returns its fourth argument, so that a scope
+ * can have a register kept that way.
  */
 u64 __kspan_end_plain(struct kspan_desc *site, u64 origin, u64 end, u64 kept, u64 begin);
 
 /* A driver can reach a timer that has a name, so these two trust nothing that was in it. */
-u64 __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin);
-void __kspan_drop(u64 handle, u64 origin, bool cancelled);
+void __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin);
+void __kspan_drop(u64 handle, u64 origin, u64 begin, bool cancelled);
 
-u64 __kspan_claim(struct kspan_desc *site);
+void __kspan_start(struct kspan_timer *timer, struct kspan_desc *site);
+void __kspan_between_ns(struct kspan_desc *site, u64 begin_ns, u64 end_ns);
+
+/* Returns the pass's beginning. */
+u64 __kspan_enter(struct kspan_desc *site, u64 *origin);
 
 /* The low bits of the task's two counts of context switches. Only their change matters. */
 static __always_inline u64 __kspan_switches(const struct task_struct *task)
@@ -78,22 +87,30 @@ static __always_inline u64 __kspan_stamp(struct kspan_desc *site)
 	return stamp;
 }
 
-static __always_inline u64 __kspan_origin(struct kspan_desc *site)
+/* Sets a pass's origin, and returns its beginning. */
+static __always_inline u64 __kspan_begin(struct kspan_desc *site, u64 *to)
 {
-	u64 origin = __kspan_stamp(site);
+	u64 origin = __kspan_stamp(site), begin;
 
-	/* A site asks for this only while it is streamed, or the system is about to suspend. */
+	/* A site that is only counted asks for neither of these. */
 	if (origin & __KSPAN_ORIGIN_SWITCHES) {
-		/*
-		 * This is a plain load, as that of the stamp is. An old epoch can only make the
-		 * span invalid.
-		 */
-		origin = (data_race(__kspan_epoch) | (u32)origin) | __kspan_switches(current);
+		if (unlikely((s32)origin < 0)) {
+			begin = __kspan_call_enter(site, origin);
+			goto begun;
+		}
+		origin |= __kspan_switches(current);
 	}
+	barrier();
+	if (!static_branch_unlikely(&__kspan_clock_unusual))
+		__kspan_fence();
+	begin = __kspan_counter();
+begun:
+	barrier();
 	/* Knowing this, the compiler can drop the test at the scope's end. */
 	if (!origin)
 		__builtin_unreachable();
-	return origin;
+	*to = origin;
+	return begin;
 }
 
 /* The key is tested here alone: a second test could pair an end with no start. */
@@ -101,10 +118,8 @@ static __always_inline struct kspan_timer __kspan_scope_begin(struct kspan_desc 
 {
 	struct kspan_timer timer = { .handle = (unsigned long)site };
 
-	if (__kspan_site_on(site)) {
-		timer.origin = __kspan_origin(site);
-		timer.begin = kspan_cycles();
-	}
+	if (__kspan_site_on(site))
+		timer.begin = __kspan_begin(site, &timer.origin);
 	return timer;
 }
 
@@ -114,8 +129,7 @@ static __always_inline struct kspan_timer __kspan_named_begin(struct kspan_desc 
 
 	if (__kspan_site_on(site)) {
 		timer.handle = READ_ONCE(site->token);
-		timer.origin = __kspan_origin(site);
-		timer.begin = kspan_cycles();
+		timer.begin = __kspan_begin(site, &timer.origin);
 	}
 	return timer;
 }
@@ -143,25 +157,37 @@ static __always_inline void __kspan_scope_end(struct kspan_timer *timer)
 static __always_inline void kspan_stop(struct kspan_timer *timer)
 {
 	if (unlikely(timer->origin)) {
-		u64 end = kspan_cycles();
+		const u64 end = kspan_cycles(), origin = timer->origin;
 
-		__kspan_end(timer->handle, timer->origin, end, timer->value, timer->begin);
-		__kspan_keep_frame();
+		/* A keyed timer belongs to another request once kspan has ended this one. */
 		timer->origin = 0;
+		__kspan_end(timer->handle, origin, end, timer->value, timer->begin);
+		__kspan_keep_frame();
 	}
 }
 
-static __always_inline void __kspan_timer_set(struct kspan_timer *timer, u64 value)
+static __always_inline void __kspan_timer_set(struct kspan_timer *timer, u64 value, u64 meaning)
 {
 	timer->value = value;
-	timer->origin |= __KSPAN_ORIGIN_VALUE;
+	timer->origin = (timer->origin & ~__KSPAN_ORIGIN_BYTES) | __KSPAN_ORIGIN_VALUE | meaning;
 }
+
+/* Runs @action, which finds the timer in __kspan_timer, only if that is running. */
+#define __KSPAN_IF_RUNNING(timer, action)			\
+do {								\
+	struct kspan_timer *const __kspan_timer = (timer);	\
+								\
+	if (unlikely(__kspan_timer->origin))			\
+		action;						\
+} while (0)
 
 static __always_inline void __kspan_timer_drop(struct kspan_timer *timer, bool cancelled)
 {
-	if (unlikely(timer->origin)) {
-		__kspan_drop(timer->handle, timer->origin, cancelled);
+	const u64 origin = timer->origin;
+
+	if (unlikely(origin)) {
 		timer->origin = 0;
+		__kspan_drop(timer->handle, origin, timer->begin, cancelled);
 	}
 }
 
@@ -181,17 +207,28 @@ static __always_inline void __kspan_timer_start(struct kspan_timer *timer, struc
 	/* Do this even while the site is off, or the earlier pass would be in flight for ever. */
 	__kspan_timer_drop(timer, false);
 	if (__kspan_site_on(site)) {
-		timer->handle = __kspan_claim(site);
-		timer->origin = __kspan_origin(site) | __KSPAN_ORIGIN_OWNED;
-		timer->begin = kspan_cycles();
+		__kspan_start(timer, site);
+		__kspan_keep_frame();
 	}
 }
 
 static __always_inline void __kspan_between(struct kspan_desc *site, u64 begin, u64 end)
 {
 	__kspan_end_plain(site, __kspan_stamp(site), end, 0, begin);
-	__kspan_keep_frame();
 }
+
+#define __KSPAN_BETWEEN(count, label, begin, end, ...)					\
+do {											\
+	struct kspan_desc *const __kspan_at =						\
+		__KSPAN_SITE(KSPAN_KIND_BETWEEN, __KSPAN_LABEL(label), __VA_ARGS__);	\
+											\
+	if (__kspan_site_on(__kspan_at)) {						\
+		const u64 __kspan_first = (begin);					\
+											\
+		count(__kspan_at, __kspan_first, (end));				\
+		__kspan_keep_frame();							\
+	}										\
+} while (0)
 
 #define __kspan_cleanup(function) __attribute__((__cleanup__(function), __unused__))
 

@@ -20,9 +20,11 @@
 #define KSPAN_NAME_BYTES	256	/* a label, file or function, or a glob for one */
 #define KSPAN_COMM_BYTES	16
 #define KSPAN_LOG_TEXT_BYTES	256	/* a longer message is cut, and marked */
+#define KSPAN_TAG_BYTES		32	/* a tag's name or value, or a request's key */
 
 #define KSPAN_MAX_RULES		1024	/* in one run, and in the standing list */
 #define KSPAN_MAX_FRAMES	32	/* the innermost of a stack */
+#define KSPAN_MAX_TAGS		4	/* on one span */
 #define KSPAN_DETAIL_ALL	255
 #define KSPAN_MAX_SITE_ID	0x7fffffff	/* a reader may give higher ids to its own sites */
 
@@ -46,6 +48,8 @@
 /* kspan_info.features */
 #define KSPAN_FEATURE_STREAM		(1U << 0)	/* always set */
 #define KSPAN_FEATURE_LONG_BUCKETS	(1U << 1)	/* see KSPAN_SNAPSHOT_LONG_BUCKETS */
+#define KSPAN_FEATURE_TAGS		(1U << 2)	/* see KSPAN_SNAPSHOT_TAGS */
+#define KSPAN_FEATURE_PENDING		(1U << 3)	/* see KSPAN_SNAPSHOT_PENDING */
 
 enum kspan_clock_source {
 	KSPAN_CLOCK_SOURCE_CYCLES = 1,	/* the architecture's counter */
@@ -123,6 +127,10 @@ struct kspan_rule {
 	__u8 reserved[2];		/* zero */
 };
 
+/* kspan_rule_req.flags, for ENABLE and SELECT. They need KSPAN_FEATURE_PENDING. */
+#define KSPAN_RULE_PENDING	(1U << 0)	/* scopes that have not ended are pending too */
+#define KSPAN_RULE_STACKS	(1U << 1)	/* a request remembers its submitter's stack */
+
 /*
  * ENABLE and DISABLE edit the standing rules, of which the last to match a site
  * decides. RESET clears the totals of the matching sites. SELECT adds a rule to
@@ -131,7 +139,7 @@ struct kspan_rule {
  */
 struct kspan_rule_req {
 	__u32 size;
-	__u32 flags;			/* none yet */
+	__u32 flags;			/* KSPAN_RULE_* */
 	struct kspan_rule rule;
 };
 
@@ -163,11 +171,19 @@ enum kspan_snapshot_kind {
 #define KSPAN_SNAPSHOT_STOP	(1U << 0)	/* RUN only: end the run at this cut */
 #define KSPAN_SNAPSHOT_HURRY	(1U << 1)	/* W; interrupt other CPUs to finish sooner */
 #define KSPAN_SNAPSHOT_LONG_BUCKETS (1U << 2)	/* use the long histogram of kspan_hist.h */
+#define KSPAN_SNAPSHOT_TAGS	(1U << 3)	/* split each site's STATS by tags */
+#define KSPAN_SNAPSHOT_PENDING	(1U << 4)	/* end with what has begun and not ended */
 
 /*
  * Takes a snapshot and keeps it, until the next, for FETCH. It is a series of
  * records: each SITE, in order of id, followed by one STATS for each CPU on
  * which anything was counted. A run's snapshots never overlap and leave no gap.
+ *
+ * With KSPAN_SNAPSHOT_TAGS, those STATS are of the spans that had no tag. Each combination of
+ * tags follows, as a TAGS and its own STATS, and the site's statistics are the sum of them all.
+ *
+ * With KSPAN_SNAPSHOT_PENDING, PENDING records follow the last site, oldest first. They are those
+ * of the run's sites, or else of the sites that are on.
  */
 struct kspan_snapshot_req {
 	__u32 size;
@@ -212,7 +228,7 @@ struct kspan_calibrate_req {
  *
  * read() gives the stream as bytes, so a record may continue in the next call.
  * It returns 0 once the run has stopped and all is delivered. Spans come in
- * batches by CPU, and a SITE or STACK comes before the first record that names it.
+ * batches by CPU, and a SITE, STACK or TAGS comes before the first record that names it.
  */
 enum kspan_rec_type {
 	KSPAN_REC_SITE = 1,
@@ -222,6 +238,9 @@ enum kspan_rec_type {
 	KSPAN_REC_MARK = 5,
 	KSPAN_REC_STACK = 6,
 	KSPAN_REC_LOG = 7,
+	KSPAN_REC_TAGS = 8,
+	KSPAN_REC_PENDING = 9,
+	KSPAN_REC_PENDING_STACK = 10,	/* a struct kspan_stack_rec, with ids of that snapshot */
 };
 
 struct kspan_rec {
@@ -231,8 +250,8 @@ struct kspan_rec {
 
 enum kspan_site_kind {
 	KSPAN_KIND_SCOPE = 1,		/* KSPAN_SCOPE(), KSPAN_FUNC(), KSPAN_SCOPE_NAMED() */
-	KSPAN_KIND_TIMER = 2,		/* KSPAN_START() */
-	KSPAN_KIND_BETWEEN = 3,		/* KSPAN_BETWEEN() */
+	KSPAN_KIND_TIMER = 2,		/* KSPAN_START(), KSPAN_START_KEY() */
+	KSPAN_KIND_BETWEEN = 3,		/* KSPAN_BETWEEN(), KSPAN_BETWEEN_NS() */
 	KSPAN_KIND_ACCUM = 4,		/* KSPAN_ACCUM() */
 	KSPAN_KIND_LOG = 5,		/* kspan_log_*(); its label is its format */
 	KSPAN_KIND_PROBE = 6,		/* a function that a reader times with BPF; never ours */
@@ -271,6 +290,7 @@ struct kspan_site_rec {
 	__aligned_u64 in_flight;	/* timers running at the last cut; KSPAN_KIND_TIMER only */
 	__u8 log_type;			/* enum kspan_log_type */
 	__u8 reserved[7];
+	__aligned_u64 unlisted;		/* timers running that a full table keeps from PENDING */
 };
 
 /* For a log site, count is of its lines, and only that and lost have a meaning. */
@@ -288,6 +308,10 @@ struct kspan_counts {
 	__aligned_u64 filtered;		/* spans that the stream's filters left out */
 	__aligned_u64 laps;		/* in the valid spans; KSPAN_KIND_ACCUM only */
 	__aligned_u64 missed;		/* calls that could not be timed; KSPAN_KIND_PROBE only */
+	__aligned_u64 bytes;		/* the sum of the valid spans' sizes */
+	__aligned_u64 table_full;	/* passes that the table of requests had no room for */
+	__aligned_u64 not_found;	/* calls of kspan_find() that found no request */
+	__aligned_u64 tags_lost;	/* tags that their spans could not keep */
 };
 
 struct kspan_bucket {
@@ -332,6 +356,7 @@ struct kspan_writer {
 #define KSPAN_SPAN_SLEPT	(1U << 3)
 #define KSPAN_SPAN_PREEMPTED	(1U << 4)
 #define KSPAN_SPAN_CROSSED	(1U << 5)	/* a timer that was not all in one task's context */
+#define KSPAN_SPAN_BYTES	(1U << 6)	/* value is a size */
 
 struct kspan_span_rec {
 	struct kspan_rec rec;
@@ -346,6 +371,47 @@ struct kspan_span_rec {
 	__aligned_u64 extent;		/* from begin to its end; more than cycles only with laps */
 	__aligned_u64 laps;		/* 0 unless KSPAN_KIND_ACCUM */
 	__aligned_u64 stack;		/* the id of a STACK, or 0 */
+};
+
+/* kspan_long_span_rec.flags */
+#define KSPAN_LONG_SUBMITTER	(1U << 0)	/* submitter is known */
+
+/* A SPAN of at least this size says more. A request's stack is that of its submitter. */
+struct kspan_long_span_rec {
+	struct kspan_span_rec span;
+	__u32 tags;			/* the id of a TAGS, 0 or KSPAN_TAGS_OTHER */
+	__u32 flags;			/* KSPAN_LONG_* */
+	struct kspan_writer submitter;	/* at a request's start */
+};
+
+/* The id for spans whose combination of tags the module had no room for. */
+#define KSPAN_TAGS_OTHER 0xffffffffU
+
+/* A TAGS replaces any earlier one whose id has these same bits, so a reader's table is bounded. */
+#define KSPAN_TAGS_PLACE 0x7ffffU
+
+/*
+ * One combination of tags, of one site. The same tags may come again under another id, and in
+ * another order. KSPAN_TAGS_OTHER has no tags, and comes only in a snapshot, before its STATS.
+ */
+struct kspan_tags_rec {
+	struct kspan_rec rec;
+	__u32 id;
+	__u16 tags_at;			/* offset of each name and then its value, with NULs */
+	__u16 nr_tags;
+	__u32 reserved;
+};
+
+/* A request or a scope that has begun and not ended. The TAGS and stack that it names come first. */
+struct kspan_pending_rec {
+	struct kspan_rec rec;
+	__u32 site;
+	__aligned_u64 begin;
+	struct kspan_writer submitter;
+	__aligned_u64 stack;		/* the id of a PENDING_STACK, or 0 */
+	__u32 tags;			/* the id of a TAGS, 0 or KSPAN_TAGS_OTHER */
+	__u32 reserved;
+	char key[KSPAN_TAG_BYTES];	/* a number, a pointer as %p hides it, or "" for a scope */
 };
 
 /*

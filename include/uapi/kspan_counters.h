@@ -21,6 +21,7 @@ enum kspan_counter_class {
 };
 
 #define KSPAN_KINDS(kind)	(1U << KSPAN_KIND_##kind)
+#define KSPAN_KINDS_NAMED	(KSPAN_KINDS(SCOPE) | KSPAN_KINDS(TIMER))
 
 /* Each line has the name, the class, and the kinds of site for which it has a meaning. */
 #define KSPAN_COUNTERS(X)					\
@@ -31,7 +32,11 @@ enum kspan_counter_class {
 	X(lost, KSPAN_OF_STREAM, ~0U)				\
 	X(filtered, KSPAN_OF_STREAM, ~0U)			\
 	X(laps, KSPAN_OF_SPANS, KSPAN_KINDS(ACCUM))		\
-	X(missed, KSPAN_OF_PASSES, KSPAN_KINDS(PROBE))
+	X(missed, KSPAN_OF_PASSES, KSPAN_KINDS(PROBE))		\
+	X(bytes, KSPAN_OF_SPANS, KSPAN_KINDS_NAMED)		\
+	X(table_full, KSPAN_OF_PASSES, KSPAN_KINDS_NAMED)	\
+	X(not_found, KSPAN_OF_PASSES, KSPAN_KINDS(TIMER))	\
+	X(tags_lost, KSPAN_OF_PASSES, KSPAN_KINDS_NAMED)
 
 #define __KSPAN_COUNTER_FIELD(name, of, kinds)	__u64 name;
 #define __KSPAN_COUNTER_INFO(name, of, kinds)	{ #name, of, kinds },

@@ -58,7 +58,7 @@ completes_fixed_values()
 {
 	expect_typed "kspan top --sort $all" \
 		kspan top --sort count file max mean min name p50 p90 p99 p999 total
-	expect_typed "kspan stat --by $all" kspan stat --by context cpu task value
+	expect_typed "kspan stat --by $all" kspan stat --by bytes context cpu task value
 	expect_typed "kspan log --log-level $all" kspan log --log-level debug error info off warn
 	expect_typed "kspan export --format $all" kspan export --format csv folded jsonl trace
 	expect_typed "kspan stat --by=v$tab" kspan stat --by=value

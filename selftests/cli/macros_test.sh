@@ -44,6 +44,13 @@ every_form='
 	KSPAN_START(t + printk("t"), "c", .detail = 1);
 	KSPAN_BETWEEN("d", printk("b"), kspan_cycles());
 	kspan_set_value(t, printk("v"));
+	kspan_set_bytes(t, printk("s"));
+	KSPAN_BETWEEN_NS("f", printk("b"), 2, .detail = 1);
+	kspan_tag_text(&n, "dev", s + printk("t")); kspan_tag_int(t, "queue", printk("q"));
+	kspan_tag_symbol(t, "op", printk("o"), { 0, "read" }, { 1, "write" });
+	kspan_tag_errno(KSPAN_START_KEY(s + printk("k"), "g", .detail = 1), "result", printk("r"));
+	KSPAN_START_KEY(x, "h");
+	kspan_stop(kspan_find(s + printk("k"), "g")); kspan_cancel(kspan_find(x, "h"));
 	kspan_lap_start(&a);
 	kspan_lap_stop(&a);
 	kspan_log_debug("d"); kspan_log_info("%d", printk("i")); kspan_log_warn("%s", s);
@@ -112,6 +119,10 @@ bad_arguments_are_refused()
 	refused gcc 'kspan_log_info("%s", x); return x;' format -Werror "$@"
 	refused gcc 'kspan_log_error(x, "%d", s); return x;' format -Werror "$@"
 	refused gcc 'kspan_log_warn(s); return x;' expected "$@"
+	refused gcc 'kspan_tag_int(t, "cpu", x); return x;' 'tag' "$@"
+	refused gcc 'kspan_tag_int(t, "a,b", x); return x;' 'tag' "$@"
+	refused gcc 'kspan_tag_text(t, "dev", x); return x;' 'pointer from integer' -Werror "$@"
+	refused gcc 'kspan_stop(kspan_find(x, s)); return x;' expected "$@"
 }
 
 # objdump may name an address after a symbol that __COUNTER__ numbers, and the macros advance that.

@@ -97,7 +97,7 @@ the_slowest_has_its_stack_and_all_that_is_inside()
 		[[0, "b"], [1, "c"], [2, "deep\u001b"], [0, "b"]]'
 	run kspan report run.kspan --slowest 2
 	expect_match "$out" '^#1 900 ns drv:req .*\[crossed\]'
-	expect_match "$out" 'no one thread'
+	expect_match "$out" '^ *[0-9.]+ ns +100 ns +a +fio/7 +x.c:1$'
 	expect_match "$out" '^#2 100 ns drv:a \(x.c:1\) \[value 0x9\]'
 	expect_match "$out" '25.0 ns +- +info: deep\\x1b'
 	run kspan report run.kspan --slowest 1 --to 195ns --json

@@ -33,9 +33,11 @@ extract()
 		printf "echo @@ %d\n%s", ++n, prompt == "$" ? "{\n" : ""
 		printf "" >("shown/" n)
 		type(substr($0, 5))
+		is_output = 1
 		next
 	}
-	/^  / { print >("shown/" n) }
+	/^[^ ]/ { is_output = 0 }
+	/^  / && is_output { print >("shown/" n) }
 	END { end_command("$") }' "$KSPAN_ROOT/Documentation/tutorial.rst"
 }
 
@@ -44,7 +46,7 @@ the_commands_make_a_script()
 	cd "$scratch"
 	extract >script
 	bash -n script
-	expect_eq "$(grep -c '^GUEST$' script)" 2 guests
+	expect_eq "$(grep -c '^GUEST$' script)" 4 guests
 }
 
 every_command_succeeds()
@@ -151,6 +153,34 @@ why_names_the_sleep()
 		'^null_blk:null_insert_page: .* asleep, in msleep from null_insert_page'
 }
 
+tags_name_the_slow_disk()
+{
+	expect_eq "$(printed_by '--by dev,op' | awk '$3 ~ /^nvme/ { print $3; n[$3] += $5 }
+		END { print n["nvme0n1"], n["nvme1n1"] }' | xargs)" \
+		'nvme1n1 nvme1n1 nvme0n1 nvme0n1 500 500'
+}
+
+each_read_takes_three_urbs()
+{
+	local text
+
+	text=$(printed_by 'kspan stat uas')
+	expect_match "$text" '^uas +urb +all +300 '
+	expect_eq "$(grep -cE '^uas +urb +(in|out) +[0-9] +100 ' <<<"$text")" 3 endpoints
+	expect_match "$text" ' in .* 6.25 MiB '
+	expect_no_match "$text" 'not found|Still open'
+}
+
+pending_names_the_dropped_command()
+{
+	local text
+
+	text=$(printed_by 'kspan pending')
+	expect_match "$text" '^[0-9.]+ s +scsi_debug:command +dev=[0-9:]+,op=read +dd/[0-9]+ '
+	expect_match "$text" '^ +scsi_debug_queuecommand\+'
+	expect_match "$text" '^1 pending'
+}
+
 check "the commands make a script" the_commands_make_a_script
 # The page names its kernel.
 [[ " ${KSPAN_KERNELS:-6.12} " == *" 6.12 "* ]] || finish
@@ -163,4 +193,7 @@ check "spans equal the writes" spans_equal_the_writes
 check "stat shows the tail" stat_shows_the_tail
 check "diff names the site" diff_names_the_site
 check "why names the sleep" why_names_the_sleep
+check "tags name the slow disk" tags_name_the_slow_disk
+check "each read takes three URBs" each_read_takes_three_urbs
+check "pending names the dropped command" pending_names_the_dropped_command
 finish

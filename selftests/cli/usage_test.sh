@@ -100,8 +100,8 @@ bad_options()
 	refuses 2 'choose one' stat --json --csv
 	refuses 2 'use --hist with --json' stat --csv --hist
 	refuses 2 "bad --sort 'speed'; use total, count" show --sort speed
-	refuses 2 'use cpu, value, context or task' stat --by moon
-	refuses 2 "needs a run.*'kspan stat --by value'" show --by value
+	refuses 2 'give cpu, value, context, task, bytes, or names of tags' stat --by 'the moon'
+	refuses 2 "needs the spans.*'kspan stat --by value'" show --by value
 	refuses 2 "bad --sample '0'; give a number from 1" log --sample 0
 	refuses 2 "bad --log-level 'loud'; use debug" enable --log-level loud
 	refuses 2 'stat does not take --stack' stat --stack

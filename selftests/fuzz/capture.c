@@ -51,6 +51,10 @@ static const struct {
 	{ "diff @0 IN", true },
 	{ "diff IN @0 --csv", false },
 	{ "diff @0 @1 @2 @3 @4 @5 --vs IN @5 @6 @7 @8 @9 --fail-above 1", true },
+	{ "report IN --by dev,op,cpu --hist", true },
+	{ "report IN --by bytes --where dev!=a* --where context=*q", true },
+	{ "report IN --pending", true },
+	{ "diff @0 IN --by dev", true },
 };
 
 static bool on_terminal;

@@ -14,6 +14,7 @@
 #include "source/records.h"
 
 struct run {
+	struct kspan_record_reader reader;
 	struct kspan_summary summary;
 	struct kspan_breakdown breakdown;
 	struct kspan_log log;
@@ -82,9 +83,8 @@ static void take(struct run *run, const struct kspan_event *event)
 static bool decode(struct run *run, const char *bytes, size_t len)
 {
 	while (len) {
-		struct kspan_counts counts;
 		struct kspan_event event;
-		int size = kspan_record_decode(bytes, len, &event, &counts);
+		int size = kspan_record_decode(bytes, len, &event, &run->reader);
 
 		REQUIRE(size == -EBADMSG || (size >= 0 && (size_t)size <= len));
 		if (size <= 0)
@@ -111,7 +111,7 @@ static void streams_alike(const struct run *run, bool sound, const uint8_t *data
 			span_sum += digest(&events[got]);
 	REQUIRE(got == (sound ? 0 : -EBADMSG));
 	REQUIRE(nr_known == run->nr_known && span_sum == run->span_sum);
-	free(stream.bytes);
+	kspan_records_clear(&stream);
 	close(fd);
 }
 
@@ -131,6 +131,7 @@ void fuzz_records(const uint8_t *data, size_t len)
 	static const struct kspan_run_info info = {
 		.clock = { KSPAN_CLOCK_SOURCE_CYCLES, 0, "tsc", 2999999999, 1, 20 },
 	};
+	static const struct kspan_query query = { .names = { "dev", "op" }, .nr_names = 2 };
 	unsigned int options = len ? data[--len] : 0;
 	struct kspan_view view = {
 		.clock = &info.clock,
@@ -140,7 +141,8 @@ void fuzz_records(const uint8_t *data, size_t len)
 		.width = options & 8 ? 40 : 0,
 	};
 	struct run run = {
-		.summary.by = (options >> 4) % (KSPAN_BY_TASK + 1),
+		.summary.by = (options >> 4) % (KSPAN_BY_BYTES + 1),
+		.summary.query = &query,
 		.breakdown.by = run.summary.by,
 	};
 	char *text, *aligned = memcpy(malloc(len ? len : 1), data, len);
@@ -159,4 +161,5 @@ void fuzz_records(const uint8_t *data, size_t len)
 	free(text);
 	kspan_breakdown_clear(&run.breakdown);
 	kspan_summary_clear(&run.summary);
+	kspan_records_clear(&run.reader);
 }

@@ -60,14 +60,39 @@ static size_t audit_stats(const struct kspan_stats_rec *stats)
 	return sizeof(*stats) + stats->nr_buckets * sizeof(*buckets);
 }
 
-static size_t audit_span(const struct kspan_span_rec *span)
+static size_t audit_span(const struct kspan_long_span_rec *more)
 {
+	const struct kspan_span_rec *span = &more->span;
+
 	audit_writer(&span->writer);
-	check(!span->reserved && span->flags < 2 * KSPAN_SPAN_CROSSED, "a span's reserved bits");
+	check(!span->reserved && span->flags < 2 * KSPAN_SPAN_BYTES, "a span's reserved bits");
 	check(!span->value || span->flags & KSPAN_SPAN_VALUE, "a value that was not set");
 	check(!span->begin_cpu || span->flags & KSPAN_SPAN_BEGIN_CPU, "a CPU that is not known");
 	check(span->laps || span->extent == span->cycles, "an extent with no laps");
-	return sizeof(*span);
+	if (span->rec.size == sizeof(*span))
+		return sizeof(*span);
+	audit_writer(&more->submitter);
+	check(more->flags == KSPAN_LONG_SUBMITTER ||
+	      (!more->flags && is_zero(&more->submitter, sizeof(more->submitter))), "a submitter");
+	return sizeof(*more);
+}
+
+static size_t audit_tags(const struct kspan_tags_rec *tags)
+{
+	size_t end = sizeof(*tags);
+
+	check(tags->tags_at == end && !tags->reserved && tags->nr_tags <= KSPAN_MAX_TAGS, "tags");
+	for (int i = 0; i < 2 * tags->nr_tags; i++)
+		end = pass_string(&tags->rec, end, end);
+	return end;
+}
+
+static size_t audit_pending(const struct kspan_pending_rec *pending)
+{
+	audit_writer(&pending->submitter);
+	check(!pending->reserved && is_padded_string(pending->key, sizeof(pending->key)) &&
+	      strncmp(pending->key, "ffff", 4), "a key that is no address");
+	return sizeof(*pending);
 }
 
 static size_t audit_stack(const struct kspan_stack_rec *stack)
@@ -99,7 +124,12 @@ static size_t audit_fields(const void *record)
 	case KSPAN_REC_SPAN:
 		return audit_span(record);
 	case KSPAN_REC_STACK:
+	case KSPAN_REC_PENDING_STACK:
 		return audit_stack(record);
+	case KSPAN_REC_TAGS:
+		return audit_tags(record);
+	case KSPAN_REC_PENDING:
+		return audit_pending(record);
 	case KSPAN_REC_LOG:
 		return audit_log(record);
 	case KSPAN_REC_LOST:

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <uapi/kspan_counters.h>
 #include <uapi/kspan_match.h>
 #include <unistd.h>
 
@@ -75,13 +76,8 @@ void add_counts(struct kspan_counts *sum, const struct kspan_counts *more)
 	sum->count += more->count;
 	sum->sum_high += more->sum_high +
 			 __builtin_add_overflow(sum->sum_low, more->sum_low, &sum->sum_low);
-	sum->invalid += more->invalid;
-	sum->started += more->started;
-	sum->cancelled += more->cancelled;
-	sum->abandoned += more->abandoned;
-	sum->lost += more->lost;
-	sum->filtered += more->filtered;
-	sum->laps += more->laps;
+#define ADD_COUNTER(name, of, kinds) sum->name += more->name;
+	KSPAN_COUNTERS(ADD_COUNTER)
 }
 
 static void add_stats(struct result *result, const struct kspan_stats_rec *stats)

@@ -8,6 +8,8 @@
 
 # shellcheck source=selftests/bench/cost.sh
 . "$KSPAN_ROOT/selftests/bench/cost.sh"
+# shellcheck source=selftests/bench/requests.sh
+. "$KSPAN_ROOT/selftests/bench/requests.sh"
 
 an_empty_scope_reads_the_floor_and_is_flagged()
 {
@@ -54,8 +56,25 @@ the_hot_path_keeps_its_budget()
 	done
 }
 
+tags_and_requests_keep_their_budget()
+{
+	local name most
+
+	! kernel_has KASAN || skip "the kernel's checks add instructions"
+	reload clock=cycles
+	request_costs | tee costs
+	for name in "${!request_budget[@]}"; do
+		# As for a scope, arm64 may take half as much again, and more if it is preemptible.
+		most=${request_budget[$name]}
+		kernel_has X86 || most=$((most * 3 / 2 + 45))
+		expect_range "$(sed -n "s/^$name //p" costs)" 1 "$most" "$name"
+		expect_range "$(sed -n "s/^off_$name //p" costs)" 1 12 "$name, while off"
+	done
+}
+
 check "an empty scope reads the floor, and is flagged" an_empty_scope_reads_the_floor_and_is_flagged
 check_with_debugfs "doctor's costs, warm and cold, are the benchmark's" \
 	doctor_agrees_with_the_benchmark
 check_with_debugfs "the hot path keeps its budget" the_hot_path_keeps_its_budget
+check_with_debugfs "tags and requests keep theirs" tags_and_requests_keep_their_budget
 finish

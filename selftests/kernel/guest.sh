@@ -17,7 +17,8 @@ has_default_parameters()
 
 	read -r _ ram_kib _ </proc/meminfo
 	[[ -d $dir && "$(<$dir/clock) $(<$dir/ring_kb) $(<$dir/enable)" == 'auto 4096 (null)' &&
-		$(<$dir/memory_mb) == $((ram_kib / 4096)) ]]
+		$(<$dir/memory_mb) == $((ram_kib / 4096)) &&
+		"$(<$dir/combinations) $(<$dir/requests)" == '16384 65536' ]]
 }
 
 # reload [PARAMETER...]: kspan.ko with no rules or results, and a fresh test driver.

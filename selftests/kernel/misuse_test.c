@@ -142,7 +142,7 @@ static void make_sound(union request *req, unsigned int nr)
 		req->flags = ONE_OF(0, 0, 1, 2, 3);
 		break;
 	case KSPAN_IOC_SNAPSHOT:
-		req->flags = below(4);
+		req->flags = below(4) | ONE_OF(0, KSPAN_SNAPSHOT_TAGS, KSPAN_SNAPSHOT_PENDING);
 		req->snapshot.kind = below(5);
 		break;
 	case KSPAN_IOC_FETCH:
@@ -221,7 +221,7 @@ static void request_badly(struct __test_metadata *_metadata, int fd)
 	}
 	ASSERT_EQ(number, _IO(KSPAN_IOC_MAGIC, nr));
 	ASSERT_LE(req.size, mapped);
-	ASSERT_LE(req.flags, 3);
+	ASSERT_LT(req.flags, number == KSPAN_IOC_SNAPSHOT ? 2 * KSPAN_SNAPSHOT_PENDING : 4);
 	ASSERT_EQ(memcmp(place + req.size, req.bytes + req.size, mapped - req.size), 0);
 	reader.served[nr]++;
 

@@ -27,18 +27,19 @@ spans()
 	jq --arg name "$1" '.sites[] | select(.label == $name) | .count' "${2:-$scratch/stat.json}"
 }
 
-loads_and_finds_its_disk()
+loads_and_finds_its_disks()
 {
 	local tries
 
 	modprobe nvme-core
 	insmod "$KSPAN/nvme/nvme.ko"
 	for ((tries = 300; tries > 0; tries--)); do
-		[[ ! -b /dev/nvme0n1 ]] || break
+		[[ ! -b /dev/nvme0n1 || ! -b /dev/nvme1n1 ]] || break
 		sleep 0.1
 	done
 	# Opening waits for the partition scan, whose reads would blur the counts.
 	dd if=/dev/nvme0n1 of=/dev/null bs=4k count=1 iflag=direct
+	dd if=/dev/nvme1n1 of=/dev/null bs=4k count=1 iflag=direct
 }
 
 sites_name_their_source_lines()
@@ -106,14 +107,21 @@ logs_each_request_in_its_context()
 	expect_eq "$contexts" "50 nvme_handle_cqe $handler, 50 nvme_prep_rq task"
 }
 
-requests_are_told_apart_by_opcode()
+# QEMU's throttle lets a few by at first, and holds each of the rest for 5 ms.
+requests_are_told_apart_by_disk_and_operation()
 {
-	kspan log nvme:request --strict --json -o log.json -- sh -c '
+	kspan record nvme:request --strict -o run.kspan -- sh -c '
 		dd if=/dev/nvme0n1 of=/dev/null bs=4k count=30 iflag=direct
-		dd if=/dev/zero of=/dev/nvme0n1 bs=4k count=20 oflag=direct'
-	expect_eq "$(jq -cs 'map(select(.type == "span" and .crossed).value) | group_by(.) |
-			     map([.[0], length])' log.json)" '[["0x1",20],["0x2",30]]'
-	expect_eq "$(jq -s '.[-1].sites[0].in_flight' log.json)" 0
+		dd if=/dev/zero of=/dev/nvme0n1 bs=8k count=20 oflag=direct
+		fio --name=slow --filename=/dev/nvme1n1 --rw=randread --direct=1 --io_size=800k \
+			--ioengine=libaio --iodepth=32'
+	run kspan report run.kspan --by dev,op --json
+	expect_json '.sites[0].parts | map([.key, .count, .bytes / 1024]) |
+		.[0] == ["dev=nvme1n1,op=read", 200, 800] and
+		(.[1:] | sort) == [["dev=nvme0n1,op=read", 30, 120], ["dev=nvme0n1,op=write", 20, 160]]'
+	expect_json '.sites[0].in_flight == 0 and .pending == []'
+	run kspan report run.kspan --where dev=nvme0n1 --by task --json
+	expect_json '.sites[0].parts | map([.comm, .count]) | sort == [["dd", 20], ["dd", 30]]'
 }
 
 a_capture_takes_at_most_ten_bytes_a_span()
@@ -135,13 +143,13 @@ results_outlive_the_driver()
 	expect_eq "$(spans nvme_map_data show.json)" 50
 }
 
-check "the instrumented driver loads and finds its disk" loads_and_finds_its_disk
+check "the instrumented driver loads and finds its disks" loads_and_finds_its_disks
 check "sites name their source lines" sites_name_their_source_lines
 check "there is a span for each request that the block layer counted" has_a_span_for_each_request
 check "there is a span for each interrupt" has_a_span_for_each_interrupt
 check "a helper that has no symbol is timed" times_a_helper_that_has_no_symbol
 check "each request is logged in its context" logs_each_request_in_its_context
-check "requests are told apart by opcode" requests_are_told_apart_by_opcode
+check "requests are told apart by disk and operation" requests_are_told_apart_by_disk_and_operation
 check "a capture takes at most ten bytes a span" a_capture_takes_at_most_ten_bytes_a_span
 check "results outlive the driver" results_outlive_the_driver
 finish

@@ -274,6 +274,49 @@ TEST_F_TIMEOUT(starved, a_run_is_exact_or_says_so_from_open_to_close, SECONDS)
 	sweep_both_ways(_metadata, whole_run);
 }
 
+/* The tables are allocated once in kspan's life, so each step loads it afresh. */
+static void tagged_run(struct __test_metadata *_metadata)
+{
+	struct kspan_start_req start = { .size = sizeof(start),
+					 .flags = KSPAN_START_STREAM | KSPAN_START_STACKS };
+	struct kspan_snapshot_req stop = {
+		.size = sizeof(stop), .kind = KSPAN_SNAPSHOT_OF_RUN,
+		.flags = KSPAN_SNAPSHOT_STOP | KSPAN_SNAPSHOT_TAGS | KSPAN_SNAPSHOT_PENDING,
+	};
+	unsigned int nr_pending = 0;
+	struct result result;
+	char *records;
+	int run;
+
+	reload_kspan("ring_kb=4 combinations=16 requests=16");
+	run = open_kspan();
+	ASSERT_EQ(send_rule(run, KSPAN_IOC_SELECT, "kspan_test:command"), 0);
+	starve();
+	PERSIST(try_request(run, KSPAN_IOC_START, &start));
+	fire("key_start 0 3");
+	fire("key_stop 0 2");
+	PERSIST(try_request(run, KSPAN_IOC_SNAPSHOT, &stop));
+	relent();
+	records = fetch_snapshot(run, stop.bytes);
+	close(run);
+
+	audit_records(records, stop.bytes);
+	for_each_record(record, records, stop.bytes)
+		nr_pending += record->type == KSPAN_REC_PENDING;
+	result = find_result(records, stop.bytes, "command");
+	EXPECT_TRUE(reached || !(result.counts.table_full + result.counts.tags_lost));
+	if (!was_refused(&result)) {
+		EXPECT_EQ(result.counts.count + result.counts.not_found, 2);
+		EXPECT_EQ(result.counts.count + nr_pending + result.counts.table_full, 3);
+	}
+	expect_all_memory_back(_metadata);
+}
+
+TEST_F_TIMEOUT(starved, tags_and_keys_are_exact_or_say_what_they_lost, 2 * SECONDS)
+{
+	sweep(_metadata, tagged_run, true);
+}
+
 static void start_while_being_killed(struct __test_metadata *_metadata)
 {
 	struct kspan_start_req start = { .size = sizeof(start) };
@@ -356,10 +399,12 @@ static void cat(struct __test_metadata *_metadata)
 TEST_F_TIMEOUT(starved, a_file_in_debugfs_is_whole_or_an_error, SECONDS)
 {
 	static const char *const files[] = { DEBUGFS "sites", DEBUGFS "stats", DEBUGFS "clock",
-					     DEBUGFS "memory", DEBUGFS "control", NULL };
+					     DEBUGFS "memory", DEBUGFS "control", DEBUGFS "tags",
+					     NULL };
 
-	write_file(DEBUGFS "control", "enable kspan_test:between");
+	write_file(DEBUGFS "control", "enable kspan_test:between\nenable kspan_test:transfer");
 	fire("between 5 3");
+	fire("transfers 2 2");
 	total_result("between");
 	for (int i = 0; files[i]; i++) {
 		file_to_cat = files[i];

@@ -12,13 +12,16 @@
 
 #define TORTURE_CPUS 4
 
+/* So few that the table is soon full. */
+#define TORTURE_COMBINATIONS 256
+
 /* In memory that all the actors share. */
 struct torture_board {
 	atomic_bool round_over;
 	atomic_bool failed;
 	atomic_ullong switches, resets, loads, hotplugs;
 	atomic_ullong runs, streams, kills;
-	atomic_ullong delivered_in[TORTURE_CONTEXTS], lost, filtered, with_stacks;
+	atomic_ullong delivered_in[TORTURE_CONTEXTS], lost, filtered, with_stacks, tagged;
 };
 
 extern struct torture_board *torture_board;

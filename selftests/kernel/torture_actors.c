@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <uapi/kspan_match.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -25,6 +26,8 @@ const char *const torture_labels[TORTURE_FORMS] = {
 	[TORTURE_SCOPE] = "scope",
 	[TORTURE_VALUE] = "value",
 	[TORTURE_TIMER] = "timer",
+	[TORTURE_KEYED] = "keyed",
+	[TORTURE_TAGGED] = "tagged",
 	[TORTURE_LAPS] = "laps",
 	[TORTURE_LOG] = TORTURE_LOG_FORMAT,
 };
@@ -67,6 +70,7 @@ void torture_fire(int cpu)
 static void send_any_rule(int fd, unsigned long request)
 {
 	enum torture_driver driver = torture_below(TORTURE_DRIVERS);
+	struct kspan_rule_req req = { .size = sizeof(req) };
 	char selector[64];
 
 	if (torture_below(2))
@@ -74,7 +78,11 @@ static void send_any_rule(int fd, unsigned long request)
 	else
 		snprintf(selector, sizeof(selector), "%s:%s", torture_modules[driver],
 			 torture_labels[torture_below(TORTURE_LOG + (driver == TORTURE_FLICKER))]);
-	check(!send_rule(fd, request, selector), selector);
+	kspan_rule_init(&req.rule);
+	kspan_rule_select(&req.rule, selector);
+	if (request == KSPAN_IOC_ENABLE)
+		req.flags = torture_below(2) * KSPAN_RULE_PENDING;
+	check(!try_request(fd, request, &req), selector);
 }
 
 void torture_switch(int unused)

@@ -58,6 +58,10 @@ static void check_stats(const struct torture_account *account, const struct kspa
 		return;
 	for (int i = 0; i < stats->nr_buckets; i++)
 		in_buckets += buckets[i].count;
+	/* A span with tags goes without its bucket if their small table is short of room. */
+	if (in_buckets < counts->count &&
+	    (account->form == TORTURE_TAGGED || account->form == TORTURE_KEYED))
+		return;
 	torture_expect(account, "what the buckets hold", in_buckets, counts->count);
 	torture_expect(account, "the sum's upper half", counts->sum_high, 0);
 	if (!counts->count) {
@@ -78,10 +82,21 @@ static void check_timers(const struct torture_account *account)
 {
 	const struct kspan_counts *counts = &account->counts;
 
-	if (account->form == TORTURE_TIMER)
+	if (torture_is_request(account->form))
 		torture_expect(account, "ended + cancelled + abandoned + in flight",
 			       counts->count + counts->invalid + counts->cancelled +
 			       counts->abandoned + account->in_flight, counts->started);
+}
+
+static void check_pending(const struct torture_ledger *ledger,
+			  const struct kspan_pending_rec *pending, __u64 now)
+{
+	const struct torture_account *account =
+		pending->site < ledger->ids ? ledger->by_id[pending->site] : NULL;
+
+	if (!account || pending->begin > now || pending->submitter.cpu >= TORTURE_CPUS ||
+	    torture_is_request(account->form) != !!*pending->key)
+		torture_fail("a torn record is pending at site %u", pending->site);
 }
 
 void torture_take_snapshot(struct torture_ledger *ledger, int fd, __u32 kind, __u32 flags)
@@ -92,6 +107,8 @@ void torture_take_snapshot(struct torture_ledger *ledger, int fd, __u32 kind, __
 
 	if (torture_below(2))
 		req.flags |= KSPAN_SNAPSHOT_HURRY;
+	if (torture_below(2))
+		req.flags |= KSPAN_SNAPSHOT_TAGS | KSPAN_SNAPSHOT_PENDING;
 	check(!ioctl(fd, KSPAN_IOC_SNAPSHOT, &req), "SNAPSHOT");
 	records = fetch_snapshot(fd, req.bytes);
 
@@ -108,6 +125,8 @@ void torture_take_snapshot(struct torture_ledger *ledger, int fd, __u32 kind, __
 				torture_fail("the statistics of site %u are astray", stats->site);
 			check_stats(account, stats);
 			add_counts(&account->counts, &stats->counts);
+		} else if (record->type == KSPAN_REC_PENDING) {
+			check_pending(ledger, (const void *)record, req.at.cycles);
 		}
 	}
 	free(records);

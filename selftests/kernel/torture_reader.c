@@ -15,7 +15,6 @@
 
 #define MOST_RUN_MS	1500
 #define MOST_READ_BYTES	(256 * 1024)
-#define STORM_MODULE	"torture_storm"
 
 struct reader {
 	int fd;
@@ -24,6 +23,7 @@ struct reader {
 	char comm[KSPAN_COMM_BYTES];	/* every actor has the same */
 	char **callers;			/* each stack's innermost frame, by id less 1 */
 	__u64 stacks;
+	struct kspan_tags_rec *tags[2 * TORTURE_COMBINATIONS];	/* by place */
 	__u64 latest;			/* reading of the clock in any record */
 	__u64 delivered_in[TORTURE_CONTEXTS];
 	__u64 lost;
@@ -41,21 +41,56 @@ static struct torture_account *account_of(const struct reader *reader, __u32 id)
 	return account;
 }
 
-static __u64 take_writer(struct reader *reader, const struct kspan_writer *writer)
+static __u64 check_writer(const struct reader *reader, const struct kspan_writer *writer)
 {
 	if (writer->context >= TORTURE_CONTEXTS || writer->cpu >= TORTURE_CPUS ||
 	    (writer->context == KSPAN_CONTEXT_TASK &&
 	     memcmp(writer->comm, reader->comm, sizeof(reader->comm))))
 		torture_fail("a torn record is from '%.16s', context %u, CPU %u", writer->comm,
 			     writer->context, writer->cpu);
-	reader->delivered_in[writer->context]++;
 	return torture_writer(writer->tid, writer->context, writer->cpu);
+}
+
+static __u64 take_writer(struct reader *reader, const struct kspan_writer *writer)
+{
+	__u64 checked = check_writer(reader, writer);
+
+	reader->delivered_in[writer->context]++;
+	return checked;
+}
+
+static struct kspan_tags_rec **place_of(struct reader *reader, __u32 id)
+{
+	return &reader->tags[id % (2 * TORTURE_COMBINATIONS)];
+}
+
+static void take_tags(struct reader *reader, const struct kspan_tags_rec *tags)
+{
+	free(*place_of(reader, tags->id));
+	*place_of(reader, tags->id) = memcpy(malloc(tags->rec.size), tags, tags->rec.size);
+}
+
+/* A place goes to another combination, so a late span must still find its own there. */
+static void check_tags(struct reader *reader, const struct kspan_long_span_rec *more)
+{
+	const struct kspan_tags_rec *tags = *place_of(reader, more->tags);
+	char expected[64];
+	int len;
+
+	if (more->span.rec.size < sizeof(*more) || more->tags == KSPAN_TAGS_OTHER)
+		return;
+	len = sprintf(expected, "text%c%s%cnumber%c%u", 0, torture_text(more->span.value), 0, 0,
+		      torture_number(more->span.value));
+	if (more->tags && (!tags || tags->id != more->tags ||
+			   memcmp(string_at(tags, tags->tags_at), expected, len + 1)))
+		torture_fail("a torn record has the wrong tags, %#x", more->tags);
+	torture_board->tagged++;
 }
 
 static bool is_whole(const struct kspan_span_rec *span, const struct torture_account *account,
 		     __u64 writer)
 {
-	bool has_value = account->form == TORTURE_VALUE || account->form == TORTURE_TIMER;
+	bool has_value = account->form >= TORTURE_VALUE && account->form <= TORTURE_TAGGED;
 	__u64 seal = torture_seal(span->begin, writer, account->driver);
 
 	if (!!(span->flags & KSPAN_SPAN_VALUE) != has_value ||
@@ -89,13 +124,14 @@ static void check_stack(const struct reader *reader, const struct torture_accoun
 			const struct kspan_span_rec *span)
 {
 	const __u64 id = span->stack;
-	const char *module =
-		account->form == TORTURE_TIMER ? STORM_MODULE : torture_modules[account->driver];
+	const char *module = torture_modules[account->driver];
+	const bool is_request = torture_is_request(account->form);
 	const char *bracket;
 
-	if (!id != !wants_stack(reader, span) || id > reader->stacks)
+	/* A request's stack is from its start, which may be before the run or in a driver's last life. */
+	if ((!id != !wants_stack(reader, span) && !is_request) || id > reader->stacks)
 		torture_fail("a torn record has stack %llu, of %llu", id, reader->stacks);
-	if (!id)
+	if (!id || (is_request && !strcmp(reader->callers[id - 1], "?")))
 		return;
 	bracket = strchr(reader->callers[id - 1], '[');
 	if (!bracket || strncmp(bracket + 1, module, strlen(module)))
@@ -106,8 +142,17 @@ static void take_span(struct reader *reader, const struct kspan_span_rec *span)
 {
 	struct torture_account *account = account_of(reader, span->site);
 	bool is_clocked = account->form != TORTURE_BETWEEN && account->form != TORTURE_FIXED;
+	const struct kspan_long_span_rec *more = (const void *)span;
+	bool has_submitter = span->rec.size >= sizeof(*more) && more->flags & KSPAN_LONG_SUBMITTER;
+	__u64 writers = take_writer(reader, &span->writer);
 
-	if (!is_whole(span, account, take_writer(reader, &span->writer)))
+	if (account->form == TORTURE_TAGGED)
+		check_tags(reader, more);
+	if (has_submitter)
+		writers += torture_mix(check_writer(reader, &more->submitter));
+	/* Only a reset, which can reach the flicker's requests, leaves one with no submitter. */
+	if ((account->form != TORTURE_TIMER || account->driver != TORTURE_FLICKER || has_submitter) &&
+	    !is_whole(span, account, writers))
 		torture_fail("a torn record of %s: begin %#llx cycles %llu value %#llx laps %llu",
 			     torture_labels[account->form], span->begin, span->cycles, span->value,
 			     span->laps);
@@ -161,6 +206,9 @@ static void take_record(struct reader *reader, const void *record)
 		break;
 	case KSPAN_REC_STACK:
 		take_stack(reader, record);
+		break;
+	case KSPAN_REC_TAGS:
+		take_tags(reader, record);
 		break;
 	case KSPAN_REC_LOST:
 		reader->lost += ((const struct kspan_lost_rec *)record)->count;
@@ -287,6 +335,8 @@ static void end_run(struct reader *reader)
 	while (reader->stacks)
 		free(reader->callers[--reader->stacks]);
 	free(reader->callers);
+	for (__u32 id = 0; id < 2 * TORTURE_COMBINATIONS; id++)
+		free(*place_of(reader, id));
 }
 
 static void follow_for_a_while(struct reader *reader)

@@ -173,7 +173,7 @@ static bool has_tried_everything(const struct auditor *auditor)
 	for (int context = 0; context < auditor->contexts; context++)
 		if (!board->delivered_in[context])
 			return false;
-	return board->kills && torture_has_streamed_every_way();
+	return board->kills && board->tagged && torture_has_streamed_every_way();
 }
 
 static void report(const struct auditor *auditor, uint64_t ms)
@@ -186,10 +186,10 @@ static void report(const struct auditor *auditor, uint64_t ms)
 	fprintf(stderr, "#   %llu switches, %llu resets, %llu loads, %llu CPUs down and up, %llu runs, %llu kills\n",
 		board->switches, board->resets, board->loads, board->hotplugs, board->runs,
 		board->kills);
-	fprintf(stderr, "#   %llu streams (%llu with stacks): %llu records checked, %llu lost, %llu filtered\n",
+	fprintf(stderr, "#   %llu streams (%llu with stacks): %llu records checked (%llu with tags), %llu lost, %llu filtered\n",
 		board->streams, board->with_stacks,
 		board->delivered_in[0] + board->delivered_in[1] + board->delivered_in[2] +
-		board->delivered_in[3], board->lost, board->filtered);
+		board->delivered_in[3], board->tagged, board->lost, board->filtered);
 }
 
 static void play(struct auditor *auditor)
@@ -335,12 +335,14 @@ FIXTURE_TEARDOWN(torture)
 TEST_F_TIMEOUT(torture, the_books_balance_no_record_is_torn_and_memory_returns, LIMIT_SECONDS)
 {
 	struct torture_memory before;
+	char parameters[32];
 
+	sprintf(parameters, "combinations=%d", TORTURE_COMBINATIONS);
 	/* It has an NMI handler of its own. */
 	check(!unload_module("kspan_test") || errno == ENOENT, "unload kspan_test");
 	check(!unload_module("kspan") || errno == ENOENT, "unload kspan");
 	torture_set_online(LATE_CPU, false);
-	ASSERT_EQ(load_module("kmod/kspan.ko", ""), 0);
+	ASSERT_EQ(load_module("kmod/kspan.ko", parameters), 0);
 	use_every_site_once();
 	before = torture_measure_memory();
 	ASSERT_EQ(before.kspan_bytes, 0);

@@ -41,11 +41,37 @@ slowest_says_how_many_are_explained()
 	expect_json 'last.left_out == 2' -s
 }
 
-a_request_that_crossed_contexts_has_no_one_thread()
+a_request_shows_what_its_submitter_and_its_driver_did()
 {
-	run kspan why --json kspan_test:request -- taskset 1 "${firing[@]}" 'start 0 1' 'complete_on 1 1'
-	expect_status 0
-	expect_span '.unexplained != null and .unknown_ps == .duration_ps and .causes == []'
+	run kspan why --json 'kspan_test:trip*' -- "${firing[@]}" 'round_trip 200 10'
+	out=$(jq 'select(.label == "trip")' <<<"$out")
+	expect_span '.of_submitter and .unexplained == null and .running_ps > 0 and
+		any(.causes[].stack[]?; test("^round_trip"))'
+	expect_json '.overlapping | (map(.label) | sort) == ["trip irq", "trip work"] and
+		.[0].duration_ps >= .[1].duration_ps'
+}
+
+is_stuck()
+{
+	grep -q get_stuck /proc/*/stack 2>/dev/null
+}
+
+a_hang_is_named_in_a_scope_and_in_a_probe()
+{
+	local run
+
+	kspan why --json kspan_test:stuck --probe kspan_test:get_stuck -o why.json &
+	run=$!
+	await is_on stuck
+	fire stuck &
+	await is_stuck
+	kill -INT $run
+	wait $run
+	fire release
+	wait
+	out=$(<why.json)
+	expect_json "last.pending | map([.kind, .tid, any(.stack[]; test(\"^get_stuck\"))]) | sort ==
+		[[\"probe\", $!, true], [\"scope\", $!, true]]" -s
 }
 
 # The softirqs overfill the ring while kspan is stopped, so the doze's events are lost.
@@ -116,8 +142,9 @@ insmod "$KSPAN/selftests/modules/kspan_test.ko"
 check "a mutex names the task that let go" a_mutex_names_the_task_that_let_go
 check "the text ends with where the time went" the_text_ends_with_where_the_time_went
 check "--slowest says how many are explained" slowest_says_how_many_are_explained
-check "a request that crossed contexts has no one thread" \
-	a_request_that_crossed_contexts_has_no_one_thread
+check "a request shows what its submitter and its driver did" \
+	a_request_shows_what_its_submitter_and_its_driver_did
+check "a hang is named, in a scope and in a probe" a_hang_is_named_in_a_scope_and_in_a_probe
 check "lost events are unknown, and never a guess" lost_events_are_unknown_and_never_a_guess
 check "a slow CPU is no sleep" a_slow_cpu_is_no_sleep
 check "a recording gives the same split" a_recording_gives_the_same_split

@@ -26,6 +26,12 @@ PIN(kspan_desc, function, 48, 8);
 PIN(kspan_desc, kind, 56, 1);
 PIN(kspan_desc, log_type, 57, 1);
 PIN(kspan_desc, options, 58, 1);
+PIN(kspan_desc, role, 59, 1);
+PIN(kspan_desc, token, 60, 4);
+PIN(kspan_tag_desc, kind, 8, 2);
+PIN(kspan_tag_desc, nr_symbols, 10, 2);
+PIN(kspan_tag_desc, name, 16, 8);
+PIN(kspan_tag_desc, symbols, 24, 8);
 #endif
 
 static_assert(sizeof(struct kspan_timer) == 32);
@@ -35,8 +41,8 @@ PIN(kspan_timer, handle, 16, 8);
 PIN(kspan_timer, value, 24, 8);
 
 static_assert(__KSPAN_ORIGIN_OWNED == 0x20000 && __KSPAN_ORIGIN_SWITCHES == 0x80000);
-static_assert(__KSPAN_ORIGIN_VALUE == 0x100000000ULL);
-static_assert(__KSPAN_SLEEPS_SHIFT == 33 && __KSPAN_PREEMPTS_SHIFT == 49);
+static_assert(__KSPAN_ORIGIN_VALUE == 0x100000000ULL && __KSPAN_ORIGIN_BYTES == 0x200000000ULL);
+static_assert(__KSPAN_SLEEPS_SHIFT == 34 && __KSPAN_PREEMPTS_SHIFT == 49);
 
 static struct kspan_timer timer;
 

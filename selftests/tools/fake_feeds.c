@@ -61,6 +61,8 @@ static void append(struct events *events, const struct kspan_event *event)
 		kept->stack = *kspan_stack_copy(&event->stack);
 	} else if (event->type == KSPAN_EVENT_LOG) {
 		kspan_line_keep(&kept->line);
+	} else if (event->type == KSPAN_EVENT_PENDING && event->pending.stack) {
+		kept->pending.stack = kspan_stack_copy(event->pending.stack);
 	} else if (event->type == KSPAN_EVENT_COUNTED) {
 		counted->counts = copy(counted->counts, sizeof(*counted->counts));
 		counted->buckets = copy(counted->buckets,
@@ -70,11 +72,13 @@ static void append(struct events *events, const struct kspan_event *event)
 
 static void load_event(const struct kspan_event *event, enum cli_stream wanted)
 {
-	if (event->type == KSPAN_EVENT_COUNTED) {
+	if (event->type == KSPAN_EVENT_COUNTED || event->type == KSPAN_EVENT_PENDING) {
+		uint32_t site = event->type == KSPAN_EVENT_COUNTED ? event->counted.site :
+								     event->pending.site;
+
 		/* A cut gives the sites again. */
 		for (size_t i = 0; i < stream.len; i++)
-			if (stream.items[i].type == KSPAN_EVENT_SITE &&
-			    stream.items[i].site.id == event->counted.site)
+			if (stream.items[i].type == KSPAN_EVENT_SITE && stream.items[i].site.id == site)
 				append(&statistics, &stream.items[i]);
 		append(&statistics, event);
 	} else if (event->type == KSPAN_EVENT_CUT) {

@@ -6,7 +6,9 @@
  *	stats-only			likewise
  *	why				likewise, for a capture with sched lines
  *	site ID KIND MODULE LABEL FILE LINE [FUNCTION]
+ *	tags [NAME=VALUE...]		those of the span, lost and pending lines that follow
  *	span SITE CPU TID CONTEXT BEGIN CYCLES [KEY=N...]
+ *	pending SITE CPU TID CONTEXT BEGIN [KEY [FRAME]]
  *	log SITE CPU TID AT TEXT
  *	stack ID FRAME...
  *	sched sleep|preempt|wake CPU TID OTHER AT [NAME [N]]
@@ -17,9 +19,10 @@
  *	nvme REQUESTS			seven sites and the spans of that many reads
  *
  * KIND is scope, timer, between, accum or log. CONTEXT is task, softirq, hardirq
- * or nmi. The keys are value, laps, extent, stack, from (a CPU), flags, and times,
- * which repeats the span end to end. Each CPU's spans come in the order in which
- * they end. Times count from the start of the run. In a word, \xNN is that byte.
+ * or nmi. The keys are value, bytes, laps, extent, stack, from (a CPU), by (the tid
+ * of a request's submitter), flags, and times, which repeats the span end to end.
+ * Each CPU's spans come in the order in which they end. Times count from the start
+ * of the run. In a word, \xNN is that byte. "tags other" stands for the remainder.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +36,7 @@
 #define MAX_SITES	20000
 #define MAX_CPUS	8
 #define MAX_WORDS	40
+#define MAX_PENDING	100
 
 static struct kspan_run_info info = {
 	.host = "testbox", .kernel = "6.12.0", .machine = "x86_64", .tool = KSPAN_VERSION,
@@ -41,8 +45,18 @@ static struct kspan_run_info info = {
 	.clock = { KSPAN_CLOCK_SOURCE_CYCLES, 0, "tsc", 1000000000, 1, 1 },
 };
 
+/* What a site has counted with one set of tags since the last cut. */
+struct tally {
+	struct tally *next;
+	const struct kspan_tags *tags;
+	struct kspan_stats on[MAX_CPUS];
+};
+
 static struct kspan_recorder *recorder;
-static struct kspan_stats *counted[MAX_SITES];
+static struct tally *counted[MAX_SITES];
+static const struct kspan_tags *tags;
+static struct kspan_pending pending[MAX_PENDING];
+static size_t nr_pending;
 static uint8_t kinds[MAX_SITES];
 static uint64_t latest = ORIGIN;
 
@@ -57,28 +71,38 @@ static void require(bool ok, const char *what)
 static void add(struct kspan_event event)
 {
 	require(recorder || !kspan_recorder_open(&recorder, stdout, &info), "output");
-	if (!info.stats_only || event.type == KSPAN_EVENT_SITE ||
+	if (!info.stats_only || event.type == KSPAN_EVENT_SITE || event.type == KSPAN_EVENT_PENDING ||
 	    event.type == KSPAN_EVENT_COUNTED || event.type == KSPAN_EVENT_CUT)
 		require(!kspan_recorder_add(recorder, &event), "event");
 }
 
 static struct kspan_stats *stats_of(uint64_t site, uint64_t cpu)
 {
+	struct tally **link;
+
 	require(site < MAX_SITES && counted[site] && cpu < MAX_CPUS, "site or CPU");
-	return &counted[site][cpu];
+	for (link = &counted[site]; *link && (*link)->tags != tags; link = &(*link)->next)
+		;
+	if (!*link)
+		*link = calloc(1, sizeof(**link));
+	(*link)->tags = tags;
+	return &(*link)->on[cpu];
 }
 
-static void cut_one(uint32_t site, uint32_t cpu, struct kspan_stats *stats)
+static void cut_one(uint32_t site, uint32_t cpu, struct tally *tally)
 {
+	struct kspan_stats *stats = &tally->on[cpu];
 	static struct kspan_bucket buckets[KSPAN_HIST_LONG_BUCKETS];
 	const struct kspan_counts counts = {
 		.count = stats->count, .sum_low = stats->sum.low, .sum_high = stats->sum.high,
 		.min = stats->min, .max = stats->max, .lost = stats->lost, .laps = stats->laps,
 		.started = kinds[site] == KSPAN_KIND_TIMER ? stats->count : 0,
+		.bytes = stats->bytes,
 	};
 	struct kspan_event event = { KSPAN_EVENT_COUNTED,
 				     .counted = { &counts, buckets, 0, site, cpu } };
 
+	event.counted.tags = tally->tags;
 	for (uint32_t i = 0; stats->buckets && i < KSPAN_HIST_LONG_BUCKETS; i++)
 		if (stats->buckets[i])
 			buckets[event.counted.nr_buckets++] =
@@ -92,13 +116,16 @@ static void mark(uint64_t at)
 	add((struct kspan_event){ KSPAN_EVENT_MARK, .mark = at });
 }
 
-static void cut(uint64_t at)
+static void cut(uint64_t at, bool is_last)
 {
 	mark(at);
 	for (uint32_t site = 0; site < MAX_SITES; site++)
-		for (uint32_t cpu = 0; counted[site] && cpu < MAX_CPUS; cpu++)
-			if (counted[site][cpu].count)
-				cut_one(site, cpu, &counted[site][cpu]);
+		for (struct tally *tally = counted[site]; tally; tally = tally->next)
+			for (uint32_t cpu = 0; cpu < MAX_CPUS; cpu++)
+				if (tally->on[cpu].count)
+					cut_one(site, cpu, tally);
+	for (size_t i = 0; is_last && i < nr_pending; i++)
+		add((struct kspan_event){ KSPAN_EVENT_PENDING, .pending = pending[i] });
 	add((struct kspan_event){ KSPAN_EVENT_CUT, .cut = { { .cycles = at }, &info.clock } });
 }
 
@@ -108,7 +135,7 @@ static void add_site(struct kspan_site_info site)
 	site.flags = KSPAN_SITE_LOADED;
 	site.log_type = site.kind == KSPAN_KIND_LOG ? KSPAN_LOG_INFO : KSPAN_LOG_NONE;
 	kinds[site.id] = site.kind;
-	counted[site.id] = calloc(MAX_CPUS, sizeof(struct kspan_stats));
+	counted[site.id] = calloc(1, sizeof(struct tally));
 	add((struct kspan_event){ KSPAN_EVENT_SITE, .site = site });
 }
 
@@ -137,6 +164,7 @@ static void add_span(struct kspan_span span)
 {
 	if (kspan_span_end(&span) > latest)
 		latest = kspan_span_end(&span);
+	kspan_span_set_tags(&span, tags);
 	require(!kspan_stats_add_span(stats_of(span.site, span.writer.cpu), &span), "span");
 	add((struct kspan_event){ KSPAN_EVENT_SPAN, .span = span });
 }
@@ -189,7 +217,7 @@ static void add_nvme(uint64_t requests)
 		if (i % 512 == 0)
 			mark(ORIGIN + now[!cpu]);
 		if (now[cpu] > next_cut && now[!cpu] > next_cut) {
-			cut(ORIGIN + next_cut);
+			cut(ORIGIN + next_cut, false);
 			next_cut += info.clock.hz * 3 / 4;
 		}
 	}
@@ -210,29 +238,68 @@ static uint8_t choose(const char *word, const char *const *names, size_t len)
 	return 0;
 }
 
-static void read_span(char **words)
+static struct kspan_writer read_writer(char **words)
 {
 	static const char *const contexts[] = { "task", "softirq", "hardirq", "nmi" };
-	static const char *const keys[] = { "value", "laps",  "extent", "stack",
-					    "from",  "flags", "times" };
-	struct kspan_writer writer = writer_of(number(words[2]), number(words[3]),
-					       choose(words[4], contexts, ARRAY_SIZE(contexts)));
-	struct kspan_span span =
-		span_of(number(words[1]), writer, number(words[5]), number(words[6]));
-	uint64_t from = span.begin_cpu, flags = 0, times = 1;
-	uint64_t *const fields[] = { &span.value, &span.laps, &span.extent, &span.stack,
-				     &from,	  &flags,     &times };
+
+	return writer_of(number(words[0]), number(words[1]),
+			 choose(words[2], contexts, ARRAY_SIZE(contexts)));
+}
+
+static void read_span(char **words)
+{
+	static const char *const keys[] = {
+		"value", "bytes", "laps", "extent", "stack", "from", "flags", "times", "by",
+	};
+	struct kspan_span span = span_of(number(words[1]), read_writer(words + 2), number(words[5]),
+					 number(words[6]));
+	uint64_t from = span.begin_cpu, flags = 0, times = 1, by = 0;
+	uint64_t *const fields[] = {
+		&span.value, &span.value, &span.laps, &span.extent, &span.stack, &from, &flags,
+		&times, &by,
+	};
 
 	for (words += 7; *words; words++) {
 		uint8_t key = choose(strsep(words, "="), keys, ARRAY_SIZE(keys));
 
 		*fields[key] = number(*words);
-		span.flags |= key ? 0 : KSPAN_SPAN_VALUE;
+		span.flags |= (key <= 1 ? KSPAN_SPAN_VALUE : 0) | (key == 1 ? KSPAN_SPAN_BYTES : 0);
 	}
 	span.begin_cpu = from;
-	span.flags |= flags;
+	span.flags |= flags | (by ? KSPAN_SPAN_SUBMITTED : 0);
+	if (by)
+		span.submitter = writer_of(from, by, KSPAN_CONTEXT_TASK);
 	for (; times--; span.begin += span.extent + 1)
 		add_span(span);
+}
+
+static void read_tags(char **words)
+{
+	struct kspan_tag items[KSPAN_MAX_TAGS];
+	size_t len = 0;
+
+	for (words++; *words && strchr(*words, '=') && len < KSPAN_MAX_TAGS; words++) {
+		items[len].name = strsep(words, "=");
+		items[len++].value = *words;
+	}
+	require(!*words || !strcmp(*words, "other"), "tags");
+	tags = *words ? &kspan_other_tags : kspan_tags_make(items, len);
+}
+
+static void read_pending(char **words)
+{
+	struct kspan_pending *next = &pending[nr_pending++];
+
+	require(nr_pending <= MAX_PENDING, "number of pending lines");
+	*next = (struct kspan_pending){
+		.begin = ORIGIN + number(words[5]), .submitter = read_writer(words + 2),
+		.tags = tags, .site = number(words[1]),
+	};
+	snprintf(next->key, sizeof(next->key), "%s", words[6] ?: "");
+	if (words[7])
+		next->stack = kspan_stack_copy(&(struct kspan_stack){
+			.id = 1, .frames = words[7], .bytes = strlen(words[7]) + 1, .nr_frames = 1,
+		});
 }
 
 static void read_site(char **words)
@@ -329,6 +396,10 @@ int main(void)
 			read_site(words);
 		else if (!strcmp(words[0], "span"))
 			read_span(words);
+		else if (!strcmp(words[0], "tags"))
+			read_tags(words);
+		else if (!strcmp(words[0], "pending"))
+			read_pending(words);
 		else if (!strcmp(words[0], "log"))
 			read_log(words);
 		else if (!strcmp(words[0], "stack"))
@@ -336,7 +407,7 @@ int main(void)
 		else if (!strcmp(words[0], "lost"))
 			read_lost(words);
 		else if (!strcmp(words[0], "cut"))
-			cut(ORIGIN + number(words[1]));
+			cut(ORIGIN + number(words[1]), false);
 		else if (!strcmp(words[0], "mark"))
 			mark(ORIGIN + number(words[1]));
 		else if (!strcmp(words[0], "nvme"))
@@ -344,7 +415,7 @@ int main(void)
 		else
 			require(false, "command");
 	}
-	cut(latest);
+	cut(latest, true);
 	require(!kspan_recorder_finish(recorder) && !fflush(stdout), "output");
 	kspan_recorder_close(recorder);
 	return 0;

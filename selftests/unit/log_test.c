@@ -38,10 +38,10 @@ static const char *lines(fixture_t *self)
 {
 	self->view.out = sample_open();
 	for (size_t at = 0; at < self->sample.len;) {
-		struct kspan_counts counts;
+		struct kspan_record_reader reader = {};
 		struct kspan_event event;
 		int size = kspan_record_decode(self->sample.bytes + at, self->sample.len - at,
-					       &event, &counts);
+					       &event, &reader);
 
 		if (size <= 0 || kspan_log_add(&self->log, &event, self->late) ||
 		    kspan_summary_add(&self->total, &event))
@@ -174,7 +174,7 @@ TEST_F(log, a_span_may_begin_before_the_run_on_an_unknown_cpu)
 	lose(self, 30);
 
 	EXPECT_STREQ(lines(self),
-		     "{\"type\":\"span\",\"site\":1,\"kind\":\"scope\",\"module\":\"nvme\",\"label\":\"prep_rq\",\"file\":\"drivers/pci.c\",\"line\":10,\"function\":\"work\",\"cpu\":1,\"tid\":412,\"comm\":\"fio\",\"context\":\"task\",\"begin_ps\":-2000,\"duration_ps\":5000,\"extent_ps\":5000,\"cycles\":5,\"laps\":null,\"value\":null,\"begin_cpu\":null,\"slept\":null,\"preempted\":null,\"crossed\":false,\"level\":null,\"message\":null,\"truncated\":null,\"code\":null,\"status\":null,\"migrated\":null,\"code_name\":null,\"allocator\":null,\"purpose\":null,\"size\":null,\"stack\":null,\"late\":false}\n"
+		     "{\"type\":\"span\",\"site\":1,\"kind\":\"scope\",\"module\":\"nvme\",\"label\":\"prep_rq\",\"file\":\"drivers/pci.c\",\"line\":10,\"function\":\"work\",\"cpu\":1,\"tid\":412,\"comm\":\"fio\",\"context\":\"task\",\"begin_ps\":-2000,\"duration_ps\":5000,\"extent_ps\":5000,\"cycles\":5,\"laps\":null,\"value\":null,\"begin_cpu\":null,\"slept\":null,\"preempted\":null,\"crossed\":false,\"level\":null,\"message\":null,\"truncated\":null,\"code\":null,\"status\":null,\"migrated\":null,\"code_name\":null,\"allocator\":null,\"purpose\":null,\"size\":null,\"tags\":{},\"bytes\":null,\"submit_cpu\":null,\"submit_tid\":null,\"submit_comm\":null,\"submit_context\":null,\"stack\":null,\"late\":false}\n"
 		     "{\"type\":\"lost\",\"cpu\":2,\"count\":30,\"begin_ps\":7000}\n");
 }
 

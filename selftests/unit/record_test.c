@@ -25,7 +25,7 @@ FIXTURE_SETUP(stream)
 
 FIXTURE_TEARDOWN(stream)
 {
-	free(self->stream.bytes);
+	kspan_records_clear(&self->stream);
 }
 
 static int next(fixture_t *self)
@@ -43,8 +43,7 @@ static int feed(fixture_t *self, size_t from, size_t len)
 
 static int decode(fixture_t *self)
 {
-	return kspan_record_decode(self->sample.bytes, self->sample.len, self->events,
-				   &self->stream.counts);
+	return kspan_record_decode(self->sample.bytes, self->sample.len, self->events, &self->stream);
 }
 
 TEST_F(stream, a_span_keeps_every_field)

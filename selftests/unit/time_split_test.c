@@ -95,14 +95,26 @@ TEST(what_lies_around_a_gap_is_unknown)
 	EXPECT_STREQ(JOIN(task_span, events), "300 0 0 0 0 700");
 }
 
-TEST(a_request_that_crossed_contexts_is_not_guessed_at)
+TEST(a_request_that_crossed_contexts_is_split_as_its_submitter_if_that_is_a_task)
 {
-	static const struct kspan_sched events[] = { SCHED(SLEEP, 200, .tid = 7) };
+	static const struct kspan_sched events[] = {
+		SCHED(SLEEP, 200, .tid = 7),
+		SCHED(SLEEP, 700, .tid = 8),
+	};
 	struct kspan_span span = task_span;
 
 	span.flags |= KSPAN_SPAN_CROSSED;
 	EXPECT_STREQ(JOIN(span, events), "0 0 0 0 0 1000");
-	EXPECT_NE(strstr(why.spans->unexplained, "no one thread"), NULL);
+	EXPECT_NE(why.spans->unexplained, NULL);
+
+	span.flags |= KSPAN_SPAN_SUBMITTED;
+	span.submitter = span.writer;
+	span.writer.tid = 8;
+	span.writer.context = KSPAN_CONTEXT_HARDIRQ;
+	EXPECT_STREQ(JOIN(span, events), "100 900 0 0 0 0");
+
+	span.submitter.context = KSPAN_CONTEXT_SOFTIRQ;
+	EXPECT_STREQ(JOIN(span, events), "0 0 0 0 0 1000");
 }
 
 TEST(idle_tasks_are_told_apart_by_cpu)

@@ -200,7 +200,7 @@ static int add_keyed(struct kspan_breakdown *breakdown, struct site_parts *site,
 		*find_slot(site, key) = site->nr_keyed;
 	}
 	if (kind == KSPAN_PART_TASK)
-		memcpy(part->comm, span->writer.comm, sizeof(part->comm));
+		memcpy(part->comm, kspan_span_owner(span)->comm, sizeof(part->comm));
 	if (part->stats.buckets || breakdown->is_replay)
 		return kspan_stats_add_span(&part->stats, span);
 	kspan_stats_add_without_bucket(&part->stats, span);
@@ -210,8 +210,17 @@ static int add_keyed(struct kspan_breakdown *breakdown, struct site_parts *site,
 static int add_span(struct kspan_breakdown *breakdown, struct site_parts *site,
 		    const struct kspan_span *span)
 {
-	unsigned int context = span->writer.context;
+	const struct kspan_writer *who =
+		breakdown->by == KSPAN_BY_TASK ? kspan_span_owner(span) : &span->writer;
+	unsigned int context = who->context;
 
+	if (breakdown->by == KSPAN_BY_BYTES) {
+		if (!(span->flags & KSPAN_SPAN_BYTES))
+			return kspan_stats_add_span(&site->no_value, span);
+		return add_keyed(breakdown, site, KSPAN_PART_BYTES,
+				 span->value ? UINT64_C(1) << (63 ^ __builtin_clzll(span->value)) : 0,
+				 span);
+	}
 	if (breakdown->by == KSPAN_BY_VALUE) {
 		if (!(span->flags & KSPAN_SPAN_VALUE))
 			return kspan_stats_add_span(&site->no_value, span);
@@ -219,7 +228,7 @@ static int add_span(struct kspan_breakdown *breakdown, struct site_parts *site,
 	}
 	/* A span in an interrupt does not belong to the task that was interrupted. */
 	if (breakdown->by == KSPAN_BY_TASK && context == KSPAN_CONTEXT_TASK)
-		return add_keyed(breakdown, site, KSPAN_PART_TASK, span->writer.tid, span);
+		return add_keyed(breakdown, site, KSPAN_PART_TASK, who->tid, span);
 	return kspan_stats_add_span(context < NR_CONTEXTS ? &site->contexts[context] : &site->other,
 				    span);
 }
@@ -343,6 +352,7 @@ static int append_unseen(struct kspan_entry *entry)
 		.count = entry->stats.count,
 		.sum = entry->stats.sum,
 		.laps = entry->stats.laps,
+		.bytes = entry->stats.bytes,
 		.lost = entry->stats.lost,
 		.filtered = entry->stats.filtered,
 		.sum_only = true,
@@ -354,6 +364,7 @@ static int append_unseen(struct kspan_entry *entry)
 		rest.count = less(rest.count, seen->count);
 		rest.sum = kspan_u128_sub(rest.sum, seen->sum);
 		rest.laps = less(rest.laps, seen->laps);
+		rest.bytes = less(rest.bytes, seen->bytes);
 	}
 	return append(entry, (struct kspan_part){ .kind = KSPAN_PART_UNSEEN, .stats = rest });
 }
@@ -377,6 +388,9 @@ int kspan_breakdown_apply(const struct kspan_breakdown *breakdown, struct kspan_
 			return -ENOMEM;
 		entry->parts_room = MOST_PARTS;
 		err = site ? append_seen(entry, site, breakdown->sort) : 0;
+		/* Sizes read best in their own order, which a sort by name gives. */
+		if (breakdown->by == KSPAN_BY_BYTES)
+			kspan_parts_sort(entry->parts, entry->nr_parts, KSPAN_SORT_NAME);
 		if (!err)
 			err = append_unseen(entry);
 	}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Statistics by value, context or task, from SPAN events, in bounded memory.
+ * Statistics by value, size, context or task, from SPAN events, in bounded memory.
  *
  * A site tells a limited number of keys apart. When it has no room for another, the half with
  * the least time go to the remainder. The most time that any of those could have had is the

@@ -84,6 +84,7 @@ int kspan_gaps_add(struct kspan_gaps *gaps, const struct kspan_event *event)
 	case KSPAN_EVENT_STACK:
 	case KSPAN_EVENT_SCHED:
 	case KSPAN_EVENT_SLEEP_STACK:
+	case KSPAN_EVENT_PENDING:
 		break;
 	}
 	return 0;

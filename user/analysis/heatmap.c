@@ -57,7 +57,7 @@ static int take(void *self, const struct kspan_event *event)
 	if (event->type != KSPAN_EVENT_SPAN)
 		return 0;
 	map = kspan_idmap_get(&maps->by_site, event->span.site);
-	if (map && kspan_input_in_window(maps->input, kspan_span_end(&event->span)))
+	if (map && kspan_input_wants(maps->input, event))
 		add_span(map, &event->span);
 	return 0;
 }

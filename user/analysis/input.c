@@ -32,7 +32,8 @@ void kspan_input_open(struct kspan_input *input, struct kspan_source *source,
 		.source = source,
 		.info = info,
 		.selection = *selection,
-		.summary = { .by = selection->by, .max_parts = selection->max_cpu_rows },
+		.from_events = selection->is_windowed || kspan_query_needs_spans(selection->query),
+		.summary = { selection->by, selection->query, selection->max_rows },
 		.sites = selection->nr_rules ? &input->all_sites : &input->summary,
 		.end_cycles = info->begin.cycles,
 		.breakdown = { .by = selection->by, .sort = selection->ordering.sort },
@@ -55,6 +56,7 @@ void kspan_input_close(struct kspan_input *input)
 {
 	kspan_summary_clear(&input->summary);
 	kspan_summary_clear(&input->all_sites);
+	kspan_pending_clear(&input->pending);
 	kspan_breakdown_clear(&input->breakdown);
 	kspan_gaps_rewind(&input->gaps);
 }
@@ -82,7 +84,7 @@ static int add_counted(struct kspan_input *input, const struct kspan_event *even
 	struct kspan_entry *entry = kspan_idmap_get(&input->summary.by_id, event->counted.site);
 
 	input->counted_lost += event->counted.counts->lost;
-	if (!entry || input->selection.is_windowed)
+	if (!entry || input->from_events)
 		return 0;
 	entry->last_cut = input->nr_cuts + 1;
 	return kspan_summary_add(&input->summary, event);
@@ -119,8 +121,21 @@ static int count_event(struct kspan_input *input, const struct kspan_event *even
 
 	if (!kspan_input_wants(input, event))
 		return 0;
-	err = input->selection.is_windowed ? kspan_summary_count(&input->summary, event) : 0;
+	err = input->from_events ? kspan_summary_count(&input->summary, event) : 0;
 	return err ? err : kspan_breakdown_add(&input->breakdown, event);
+}
+
+int kspan_input_tally(const struct kspan_input *input, struct kspan_summary *summary,
+		      const struct kspan_event *event)
+{
+	if (!input->from_events || event->type == KSPAN_EVENT_SITE)
+		return kspan_summary_add(summary, event);
+	if (event->type != KSPAN_EVENT_SPAN || !kspan_input_wants(input, event))
+		return 0;
+	/* A summary that has been cleared meets its sites again only at the next cut. */
+	return kspan_summary_add(summary, &(struct kspan_event){
+		KSPAN_EVENT_SITE, .site = *kspan_input_site(input, event->span.site)
+	}) ?: kspan_summary_count(summary, event);
 }
 
 static int summarise(void *self, const struct kspan_event *event)
@@ -143,6 +158,11 @@ static int summarise(void *self, const struct kspan_event *event)
 	case KSPAN_EVENT_LOST:
 		add_lost(input, &event->lost);
 		break;
+	case KSPAN_EVENT_PENDING:
+		/* The list is of the run's end, which a window may stop short of. */
+		if (input->selection.to_ps >= 0)
+			break;
+		return kspan_pending_add(&input->pending, &input->summary, &event->pending);
 	case KSPAN_EVENT_UNKNOWN:
 	case KSPAN_EVENT_MARK:
 	case KSPAN_EVENT_STACK:
@@ -159,7 +179,7 @@ static int summarise_spans(void *self, const struct kspan_event *spans, size_t l
 	struct kspan_input *input = self;
 	int err = 0;
 
-	if (!input->selection.is_windowed && !kspan_group_by_needs_spans(input->selection.by))
+	if (!input->from_events && !kspan_group_by_needs_spans(input->selection.by))
 		return 0;
 	for (size_t i = 0; i < len && !err; i++)
 		err = count_event(input, &spans[i]);
@@ -284,7 +304,7 @@ static int count_past_last_cut(void *self, const struct kspan_event *event)
 
 	/* The damage may lie in the middle of a cut, after this site's statistics. */
 	entry = kspan_idmap_get(&input->summary.by_id, site->id);
-	if (input->selection.is_windowed || entry->last_cut > input->nr_cuts)
+	if (input->from_events || entry->last_cut > input->nr_cuts)
 		return 0;
 	return kspan_summary_count(&input->summary, event);
 }
@@ -317,6 +337,8 @@ int kspan_input_read(struct kspan_input *input)
 	if (!err)
 		err = kspan_breakdown_apply(&input->breakdown, &input->summary);
 	kspan_summary_order(&input->summary, input->selection.ordering);
+	kspan_pending_finish(&input->pending, input->info->end.cycles,
+			     kspan_clock_to_cycles(&input->info->clock, input->selection.older_than_ps));
 
 	/* The statistics can know of losses that no event places, and those may be anywhere. */
 	if (input->counted_lost > input->placed_lost)

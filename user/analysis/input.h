@@ -15,6 +15,7 @@
 
 #include "analysis/breakdown.h"
 #include "analysis/gaps.h"
+#include "analysis/pending.h"
 #include "source/source.h"
 
 #define KSPAN_INPUT_LISTENERS 8
@@ -48,8 +49,10 @@ struct kspan_selection {
 	int64_t from_ps;	/* the window, from the start of the run; or -1 for no bound */
 	int64_t to_ps;
 	enum kspan_group_by by;
+	const struct kspan_query *query;	/* or NULL */
 	struct kspan_ordering ordering;
-	size_t max_cpu_rows;		/* past which reading fails with -E2BIG; or 0 */
+	int64_t older_than_ps;		/* the least age of a pending pass */
+	size_t max_rows;		/* past which reading fails with -E2BIG; or 0 */
 };
 
 /* The structure must not be moved while it is open. */
@@ -57,13 +60,14 @@ struct kspan_input {
 	struct kspan_source *source;
 	const struct kspan_run_info *info;	/* times count from info->begin.cycles */
 	struct kspan_selection selection;
+	bool from_events;		/* the statistics cannot give what is selected */
 	struct kspan_timespan window;	/* in cycles from the start of the run */
 	struct kspan_listener listeners[KSPAN_INPUT_LISTENERS];
 	size_t nr_listeners;
 	bool is_stopped;		/* by a listener */
 
 	/* What has been read so far. */
-	struct kspan_summary summary;	/* of the selected sites; in a window, from spans alone */
+	struct kspan_summary summary;	/* of the selected sites */
 	const struct kspan_summary *sites;	/* every site: @summary, or else @all_sites */
 	struct kspan_summary all_sites;
 	uint64_t nr_cuts;
@@ -76,6 +80,7 @@ struct kspan_input {
 	uint64_t counted_lost;		/* in the whole run, by its statistics */
 	uint64_t placed_lost;		/* in the whole run, by its LOST events */
 
+	struct kspan_pending_list pending;	/* those that are selected */
 	struct kspan_breakdown breakdown;
 	struct kspan_gaps gaps;
 };
@@ -95,6 +100,10 @@ int kspan_input_read(struct kspan_input *input);
 
 /* After that, ends the first sweep's listeners and runs the other sweeps. */
 int kspan_input_finish(struct kspan_input *input);
+
+/* Adds an event to @summary as the input does to its own, but for any breakdown from spans. */
+int kspan_input_tally(const struct kspan_input *input, struct kspan_summary *summary,
+		      const struct kspan_event *event);
 
 /* The part of the run that the summary covers, in picoseconds. */
 struct kspan_timespan kspan_input_when(const struct kspan_input *input);
@@ -128,16 +137,24 @@ static inline bool kspan_input_in_window(const struct kspan_input *input, uint64
 					    (int64_t)(cycles - input->info->begin.cycles));
 }
 
-/* Returns false for a SPAN, LOG or LOST that the selectors or the window leave out. */
+/* Returns false for a SPAN, LOG or LOST that the selectors, the query or the window leave out. */
 static inline bool kspan_input_wants(const struct kspan_input *input,
 				     const struct kspan_event *event)
 {
+	const struct kspan_query *query = input->selection.query;
+	const struct kspan_span *span = &event->span;
+	const struct kspan_line *line = &event->line;
+
 	if (event->type == KSPAN_EVENT_SPAN)
-		return kspan_input_selects(input, event->span.site) &&
-		       kspan_input_in_window(input, kspan_span_end(&event->span));
+		return kspan_input_selects(input, span->site) &&
+		       kspan_input_in_window(input, kspan_span_end(span)) &&
+		       (!kspan_query_narrows(query) ||
+			kspan_query_admits(query, span->tags, &span->writer, kspan_span_owner(span)));
 	if (event->type == KSPAN_EVENT_LOG)
-		return kspan_input_selects(input, event->line.site) &&
-		       kspan_input_in_window(input, event->line.at);
+		return kspan_input_selects(input, line->site) &&
+		       kspan_input_in_window(input, line->at) &&
+		       (!kspan_query_narrows(query) ||
+			kspan_query_admits(query, NULL, &line->writer, &line->writer));
 	return event->type != KSPAN_EVENT_LOST || kspan_input_in_window(input, event->lost.at);
 }
 

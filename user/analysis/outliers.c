@@ -171,6 +171,31 @@ void kspan_outliers_look_inside(struct kspan_outliers *outliers)
 	});
 }
 
+static int begin_around(void *self)
+{
+	struct kspan_outliers *outliers = self;
+
+	return kspan_meanwhile_begin(&outliers->meanwhile, outliers->input, &outliers->chosen);
+}
+
+static int take_around(void *self, const struct kspan_event *spans, size_t len)
+{
+	struct kspan_outliers *outliers = self;
+
+	for (size_t i = 0; i < len && outliers->meanwhile.nr_places; i++)
+		kspan_meanwhile_add(&outliers->meanwhile, &spans[i].span);
+	return 0;
+}
+
+/* Either order would do, so it shares a reading that is made anyway. */
+void kspan_outliers_look_around(struct kspan_outliers *outliers)
+{
+	kspan_input_add(outliers->input, (struct kspan_listener){
+		outliers->input->info->has_sched ? KSPAN_SWEEP_FORWARD : KSPAN_SWEEP_BACKWARD,
+		outliers, .begin = begin_around, .take_spans = take_around
+	});
+}
+
 static void destroy_slowest(void *slowest)
 {
 	kspan_slowest_clear(slowest);
@@ -181,6 +206,7 @@ void kspan_outliers_clear(struct kspan_outliers *outliers)
 {
 	kspan_slowest_clear(&outliers->chosen);
 	kspan_time_split_clear(&outliers->split);
+	kspan_meanwhile_clear(&outliers->meanwhile);
 	kspan_idmap_clear(&outliers->of_sites, destroy_slowest);
 	kspan_stack_cache_clear(&outliers->stacks);
 }

@@ -9,6 +9,7 @@
 #define KSPAN_ANALYSIS_OUTLIERS_H
 
 #include "analysis/input.h"
+#include "analysis/meanwhile.h"
 #include "analysis/slowest.h"
 #include "analysis/time_split.h"
 
@@ -24,6 +25,7 @@ struct kspan_outliers {
 	struct kspan_slowest chosen;
 	uint64_t left_out;		/* spans that were asked for, and did not fit the limit */
 	struct kspan_time_split split;	/* of the same spans in the same order; or of none */
+	struct kspan_meanwhile meanwhile;	/* likewise */
 
 	struct kspan_input *input;
 	struct kspan_idmap of_sites;	/* a struct kspan_slowest for each site */
@@ -34,6 +36,9 @@ void kspan_outliers_attach(struct kspan_outliers *outliers, struct kspan_input *
 
 /* Has the input also find what happened inside each chosen span. */
 void kspan_outliers_look_inside(struct kspan_outliers *outliers);
+
+/* Has it also find what overlapped each chosen request. */
+void kspan_outliers_look_around(struct kspan_outliers *outliers);
 
 /* How many of each site to explain, if nobody has said: ten, or all that passed a threshold. */
 static inline size_t kspan_outliers_usual_per_site(const struct kspan_run_info *info)

@@ -70,8 +70,11 @@ int kspan_time_split_learn(struct kspan_time_split *split, const struct kspan_ev
 
 static const char *obstacle(const struct kspan_span *span)
 {
+	if (span->flags & KSPAN_SPAN_CROSSED && !(span->flags & KSPAN_SPAN_SUBMITTED))
+		return "it crossed contexts, and its submitter is not known";
 	if (span->flags & KSPAN_SPAN_CROSSED)
-		return "it crossed contexts, so it has no one thread";
+		return span->submitter.context == KSPAN_CONTEXT_TASK ?
+			       NULL : "an interrupt submitted it, so there is no task to follow";
 	if (span->laps)
 		return "it is a sum of laps, whose times are not kept";
 	if (!kspan_span_has_track(span))
@@ -89,6 +92,8 @@ int kspan_time_split_pick(struct kspan_time_split *split, const struct kspan_spa
 	split->spans = spans;
 	spans[split->nr_spans++] =
 		(struct kspan_explained){ .span = *span, .unexplained = obstacle(span) };
+	/* A request that crossed contexts has no one thread, so its submitter's is followed. */
+	spans[split->nr_spans - 1].span.writer = *kspan_span_owner(span);
 	return 0;
 }
 
@@ -349,8 +354,8 @@ int kspan_time_split_finish(struct kspan_time_split *split)
 	for (size_t i = 0; i < split->nr_spans; i++) {
 		struct kspan_explained *span = &split->spans[i];
 
-		/* A span ends on a CPU, so if we think otherwise, we have missed something. */
-		if (span->unexplained || span->off_cpu.share)
+		/* A thread ends its own span on a CPU, so if we think otherwise, we missed an event. */
+		if (span->unexplained || (span->off_cpu.share && !kspan_explained_is_of_submitter(span)))
 			span->off_cpu = (struct kspan_cause){ .share = KSPAN_SHARE_UNKNOWN };
 		if (advance(split, span, span->span.cycles))
 			return -ENOMEM;
@@ -368,6 +373,7 @@ static int add_to_sum(const struct kspan_time_split *split, struct kspan_explain
 	if (!sum->nr_summed++ || !span->unexplained)
 		sum->unexplained = span->unexplained;
 	sum->span.site = span->span.site;
+	sum->span.flags |= span->span.flags & KSPAN_SPAN_CROSSED;
 	sum->span.cycles += span->span.cycles;
 	for (enum kspan_share share = 0; share < KSPAN_NR_SHARES; share++)
 		sum->cycles[share] += span->cycles[share];

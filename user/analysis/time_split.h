@@ -86,6 +86,12 @@ struct kspan_explained {
 	struct kspan_explained *next;	/* of its thread, by begin, that is not yet done */
 };
 
+/* Whether the shares say what a request's submitter did meanwhile, and not what the request did. */
+static inline bool kspan_explained_is_of_submitter(const struct kspan_explained *explained)
+{
+	return explained->span.flags & KSPAN_SPAN_CROSSED && !explained->unexplained;
+}
+
 struct kspan_time_split_gap;
 struct kspan_time_split_thread;
 

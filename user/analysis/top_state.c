@@ -12,15 +12,10 @@
 
 static bool passes(const struct kspan_site_info *site, const char *filter)
 {
-	char name[2 * KSPAN_NAME_BYTES + 2];
-	size_t len = strnlen(site->module, KSPAN_NAME_BYTES);
+	char name[KSPAN_TITLE_BYTES];
 
-	if (!*filter)
-		return true;
-	memcpy(name, site->module, len);
-	name[len++] = ':';
-	*(char *)mempcpy(name + len, site->label, strnlen(site->label, KSPAN_NAME_BYTES)) = '\0';
-	return strcasestr(name, filter) || strcasestr(site->file, filter);
+	return !*filter || strcasestr(kspan_site_title(site, name, sizeof(name)), filter) ||
+	       strcasestr(site->file, filter);
 }
 
 static void arrange(struct kspan_top *top)

@@ -205,6 +205,8 @@ static int choose_view(struct cli_options *options, const struct cli_command *co
 		view = &command->views[i];
 	}
 	options->view = view;
+	if (view && !view->option && cli_options_has(options, "older-than "))
+		return cli_usage("--older-than is for the list of what was open; add --pending");
 
 	for (size_t i = 0; view && view->option && cli_option_table[i].key; i++) {
 		const char *given = cli_option_table[i].key;
@@ -278,6 +280,8 @@ struct kspan_selection cli_options_selection(const struct cli_options *options)
 		.from_ps = options->from_ps,
 		.to_ps = options->to_ps,
 		.by = options->by,
+		.query = &options->query,
+		.older_than_ps = options->older_than_ps,
 		.ordering = { options->sort, cli_options_has(options, "sort ") },
 	};
 }

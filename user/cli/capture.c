@@ -12,8 +12,9 @@
 #include "core/duration.h"
 #include "source/capture/reader.h"
 
-/* Each row has a histogram, and a file is free to name any number of CPUs. */
-#define MAX_CPU_ROWS 16384
+/* Each row has a histogram, and a file is free to name any number of CPUs and tags. */
+#define MAX_CPU_ROWS	16384
+#define MAX_TAG_ROWS	(2 * KSPAN_MAX_TAG_ROWS)
 
 static int refuse(const char *name, int err, uint32_t format)
 {
@@ -35,9 +36,6 @@ static int refuse(const char *name, int err, uint32_t format)
 				name);
 	case -ESTALE:
 		return cli_fail("%s changed while it was read; try again", name);
-	case -E2BIG:
-		return cli_fail("--by cpu would give %s over %d rows; select fewer sites", name,
-				MAX_CPU_ROWS);
 	case -ENOMEM:
 		return cli_fail_errno("analyse the capture", err);
 	default:
@@ -67,12 +65,14 @@ int cli_capture_open(struct cli_capture *capture, const struct cli_options *opti
 
 	selection.rules = options->rules;
 	selection.nr_rules = cli_selection_is_given(options) ? options->nr_rules : 0;
-	selection.max_cpu_rows = MAX_CPU_ROWS;
+	selection.max_rows = options->by == KSPAN_BY_TAGS ? MAX_TAG_ROWS : MAX_CPU_ROWS;
 	kspan_input_open(&capture->input, capture->source, &selection);
 
 	if ((selection.is_windowed && cli_capture_need_spans(capture, "--from or --to")) ||
 	    (kspan_group_by_needs_spans(options->by) &&
-	     cli_capture_need_spans(capture, "that --by")))
+	     cli_capture_need_spans(capture, "that --by")) ||
+	    (kspan_query_needs_spans(&options->query) &&
+	     cli_capture_need_spans(capture, "--where task or context")))
 		return cli_capture_close(capture, CLI_FAILED);
 	return CLI_OK;
 }
@@ -98,6 +98,10 @@ static int refuse_reading(const struct cli_capture *capture, int err)
 {
 	const char *place = kspan_capture_failed_copy(capture->source);
 
+	if (err == -E2BIG)
+		return cli_fail("--by %s would give %s over %zu rows; select fewer sites",
+				kspan_group_by_name(capture->options->by), capture->name,
+				capture->input.selection.max_rows);
 	if (!place)
 		return refuse(capture->name, err, 0);
 	return cli_fail("cannot keep a copy of %s in %s: %s; set TMPDIR, or name a file",
@@ -174,6 +178,8 @@ int cli_report_with(const struct cli_options *options, int (*show)(struct cli_re
 	report.view = cli_output_view(&report.output, options, &info->clock);
 	status = show(&report);
 	report.output.is_worthless = status;
+	if (!status && !report.input->is_stopped && cli_output_flush(&report.output))
+		cli_query_warn(options);
 
 	if (!status && info->damage == KSPAN_DAMAGE_CORRUPT)
 		status = CLI_FAILED;

@@ -27,7 +27,7 @@ static bool cpu_is_emulated(void)
 
 static int refuse_busy(struct kspan_device *device)
 {
-	const char *instead = "use 'kspan stat', which needs it only --by value, context or task";
+	const char *instead = "use 'kspan stat', which needs it only --by value, context, task or bytes";
 
 	if (kspan_device_refresh(device) || !*device->info.stream_comm)
 		return cli_fail("the stream is busy; end its reader, or %s", instead);
@@ -43,6 +43,7 @@ static int open_module(struct cli_feeds *feeds, const struct cli_options *option
 {
 	struct kspan_run_info *info = &feeds->live.source.info;
 	struct kspan_start_req start = { 0 };
+	uint32_t rule_flags = 0;
 	int err = 0;
 
 	feeds->has_module = true;
@@ -55,12 +56,14 @@ static int open_module(struct cli_feeds *feeds, const struct cli_options *option
 		start.min_cycles = kspan_filter_min_cycles(&info->filter, &info->clock);
 		start.sample = info->filter.sample;
 	}
+	if (stream == CLI_STREAM_SCHED && feeds->device.info.features & KSPAN_FEATURE_PENDING)
+		rule_flags = KSPAN_RULE_PENDING;
 	for (size_t i = 0; i < options->nr_rules && !err; i++) {
 		struct kspan_rule rule = options->rules[i];
 
 		if (stream == CLI_STREAM_SPANS)
 			rule.log_level = KSPAN_LEVEL_OFF;
-		err = kspan_device_select(&feeds->device, &rule);
+		err = kspan_device_select(&feeds->device, &rule, rule_flags);
 	}
 
 	if (!err)

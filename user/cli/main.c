@@ -12,7 +12,7 @@
 
 static const struct cli_command *const commands[] = {
 	&cli_list, &cli_stat, &cli_log, &cli_top, &cli_record, &cli_why, &cli_report, &cli_export,
-	&cli_diff, &cli_enable, &cli_disable, &cli_reset, &cli_show, &cli_doctor, NULL
+	&cli_diff, &cli_enable, &cli_disable, &cli_reset, &cli_show, &cli_pending, &cli_doctor, NULL
 };
 
 static const char about_selectors[] =

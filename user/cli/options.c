@@ -180,14 +180,6 @@ static int figure(struct cli_options *options, const struct cli_option *option, 
 	return CLI_OK;
 }
 
-static int by_cpu(struct cli_options *options, const struct cli_option *option, const char *text)
-{
-	if (cli_find_word("value context task ", text) >= 0)
-		return cli_usage("--by %s needs a run, since totals are kept only by CPU; use 'kspan stat --by %s'",
-				 text, text);
-	return choice(options, option, text);
-}
-
 static int percent(struct cli_options *options, const struct cli_option *option, const char *text)
 {
 	size_t len = strspn(text, "0123456789.");
@@ -239,14 +231,18 @@ const struct cli_option cli_option_table[] = {
 	  .parse = duration, .field = FIELD(filter.slower_than_ps) },
 	{ "sample", "N", "stream one span in N, at random",
 	  number, FIELD(filter.sample), .least = 1, .most = UINT32_MAX },
-	{ "stack", NULL, "show who called each span of a scope",
+	{ "stack", NULL, "show who called each scope, or submitted each request",
 	  .parse = flag, .field = FIELD(stacks) },
+	{ "stack/enable", NULL, "have each request remember its submitter's stack",
+	  .parse = flag, .field = FIELD(stacks) },
+	{ "pending/enable", NULL, "have 'kspan pending' list tasks inside scopes too",
+	  .parse = flag, .field = FIELD(pending) },
 	{ "log-level", "NAME",
 	  "log lines from debug, info (the default),\nwarn or error up; or off",
 	  level, .choices = "debug info warn error off ", .least = KSPAN_LEVEL_DEBUG },
 	{ "strict", NULL, "exit with 3 if the stream lost anything",
 	  .parse = flag, .field = FIELD(strict) },
-	{ "strict/capture", NULL, "exit with 3 if the capture has losses, or is cut short",
+	{ "strict/capture", NULL, "exit with 3 if the capture has losses or is cut short",
 	  .parse = flag, .field = FIELD(strict) },
 	{ "stats-only", NULL, "leave the spans and log lines out",
 	  .parse = flag, .field = FIELD(stats_only) },
@@ -263,6 +259,7 @@ const struct cli_option cli_option_table[] = {
 	{ "slowest/why", "N", "explain the N slowest spans of each site",
 	  number, FIELD(slowest), .least = 1, .most = KSPAN_MAX_SLOWEST },
 	{ "log", .help = "replay the run, as 'kspan log' prints it" },
+	{ "pending", .help = "list what was still open when the run ended" },
 	{ "html", .help = "write one web page, with pictures" },
 	{ "format", "NAME", "trace, folded, csv or jsonl",
 	  choice, FIELD(export), .choices = "trace folded csv jsonl " },
@@ -277,10 +274,16 @@ const struct cli_option cli_option_table[] = {
 	{ "sort", "KEY",
 	  "total (the default), count, mean, min, p50, p90,\np99, p999, max, name or file",
 	  choice, FIELD(sort), .choices = "total count mean min p50 p90 p99 p999 max name file " },
-	{ "by", "KEY", "add a row for each cpu; or, from spans, for each\nvalue, context or task",
-	  choice, FIELD(by), .choices = "cpu value context task ", .least = KSPAN_BY_CPU },
-	{ "by/show", "KEY", "add a row for each cpu",
-	  by_cpu, FIELD(by), .choices = "cpu ", .least = KSPAN_BY_CPU },
+	{ "by", "KEY",
+	  "add a row for each value of some tags, as in\ndev,op, and each cpu; or, from spans, for each\nvalue, context, task or size in bytes",
+	  cli_parse_by, .choices = "cpu value context task bytes " },
+	{ "by/show", "KEY", "add a row for each value of some tags, as in\ndev,op, and each cpu",
+	  cli_parse_by, .choices = "cpu " },
+	{ "where", "NAME=GLOB",
+	  "only spans with such a tag, task, context or cpu;\nalso NAME!=GLOB, and may be repeated",
+	  cli_parse_where, .repeats = true },
+	{ "older-than", "TIME", "only what has been open for this long",
+	  .parse = duration, .field = FIELD(older_than_ps) },
 	{ "all", NULL, "on a terminal too, show sites that never fired",
 	  .parse = flag, .field = FIELD(all) },
 	{ "hist", NULL, "show how each site's times are spread",

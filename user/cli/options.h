@@ -39,6 +39,8 @@ struct cli_options {
 	bool stats_only;
 	bool why;
 	bool sync;
+	bool pending;			/* scopes that have not ended are to be listed too */
+	int64_t older_than_ps;
 
 	struct cli_words files;		/* captures */
 	size_t nr_old;			/* those before --vs */
@@ -54,6 +56,7 @@ struct cli_options {
 	enum kspan_format format;
 	unsigned int sort;		/* enum kspan_sort */
 	unsigned int by;		/* enum kspan_group_by */
+	struct kspan_query query;
 	bool all;
 	bool histograms;
 	bool cycles;
@@ -104,6 +107,16 @@ void cli_options_destroy(struct cli_options *options);
 
 /* Whether any of the options in the list @keys was given. */
 bool cli_options_has(const struct cli_options *options, const char *keys);
+
+/* In query.c: these two read --by and --where. */
+int cli_parse_by(struct cli_options *options, const struct cli_option *option, const char *text);
+int cli_parse_where(struct cli_options *options, const struct cli_option *option, const char *text);
+
+/* Whether those can be answered only from the spans themselves. */
+bool cli_query_needs_spans(const struct cli_options *options);
+
+/* Once all has been read, warns of each tag and value in them that no span had. */
+void cli_query_warn(const struct cli_options *options);
 
 /* The part of the options that says what to analyse. */
 struct kspan_selection cli_options_selection(const struct cli_options *options);

@@ -132,6 +132,7 @@ static int open_probes(struct kspan_feed **probes, const struct cli_feeds *feeds
 		.filter = feeds->live.streams ? &info->filter : NULL,
 		.first_id = feeds->has_module ? KSPAN_MAX_SITE_ID + 1U : 1,
 		.room = nr_functions < KSPAN_MAX_PROBES ? nr_functions : KSPAN_MAX_PROBES,
+		.lists_pending = info->has_sched,
 		.only_kprobes = getenv("KSPAN_KPROBES"),
 	};
 	int err = kspan_probes_open(probes, &setup);

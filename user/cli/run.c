@@ -301,7 +301,8 @@ int cli_run_measure(struct cli_run *run)
 
 static int judge_losses(struct cli_run *run)
 {
-	uint64_t spans = kspan_summary_spans(&run->input.summary).lost;
+	uint64_t spans = run->input.from_events ? run->input.lost :
+						  kspan_summary_spans(&run->input.summary).lost;
 	uint64_t lines = kspan_summary_lines(&run->input.summary).lost;
 	char also[64] = "";
 
@@ -309,8 +310,8 @@ static int judge_losses(struct cli_run *run)
 		return CLI_OK;
 	if (lines)
 		snprintf(also, sizeof(also), ", and %" PRIu64 " of the log lines", lines);
-	cli_warn("the stream lost %" PRIu64 " of the spans, which the totals still count%s; %s",
-		 spans, also, run->feeds.has_module ?
+	cli_warn("the stream lost %" PRIu64 " of the spans, which the totals %s%s; %s",
+		 spans, run->input.from_events ? "may lack" : "still count", also, run->feeds.has_module ?
 		 "select fewer sites, use --sample, or raise /sys/module/kspan/parameters/ring_kb" :
 		 "probe fewer functions, or use --sample or --slower-than");
 	return run->options->strict ? CLI_GATE : CLI_OK;
@@ -323,7 +324,8 @@ int cli_run_finish(struct cli_run *run, int status)
 	if (!status && run->feeds.live.streams)
 		status = judge_losses(run);
 	end_child(run);
-	cli_output_flush(&run->output);
+	if (cli_output_flush(&run->output) && status != CLI_FAILED)
+		cli_query_warn(run->options);
 	if (run->state == CLI_RUN_COMMAND_EXITED)
 		command = cli_child_verdict(&run->child);
 

@@ -11,6 +11,7 @@
 
 #include "core/clock.h"
 #include "core/site.h"
+#include "core/tags.h"
 #include "core/timespan.h"
 
 /*
@@ -29,9 +30,10 @@ enum kspan_event_type {
 	KSPAN_EVENT_LOG,
 	KSPAN_EVENT_SCHED,
 	KSPAN_EVENT_SLEEP_STACK,	/* a stack that a SCHED names, with ids of its own */
+	KSPAN_EVENT_PENDING,		/* comes among the statistics of a run's last cut */
 };
 
-/* What one CPU counted for one site since the cut before. */
+/* What one CPU counted for one site and set of tags since the cut before. */
 struct kspan_counted {
 	const struct kspan_counts *counts;
 	const struct kspan_bucket *buckets;	/* each index is below KSPAN_HIST_LONG_BUCKETS */
@@ -39,6 +41,7 @@ struct kspan_counted {
 	uint32_t site;
 	uint32_t cpu;
 	bool is_short;		/* it is of the short histogram, and uses its unbounded bucket */
+	const struct kspan_tags *tags;
 };
 
 /* Whether the buckets, taken as those of the short histogram, include its unbounded one. */
@@ -56,6 +59,10 @@ struct kspan_cut_info {
 /* Among a span's flags: it came from BPF, and so not through the module's ring. */
 #define KSPAN_SPAN_PROBED (1U << 13)
 
+/* These two say that it has tags, and that its submitter is known. Without them those are zeros. */
+#define KSPAN_SPAN_TAGGED (1U << 11)
+#define KSPAN_SPAN_SUBMITTED (1U << 12)
+
 struct kspan_span {
 	uint64_t begin;
 	uint64_t cycles;
@@ -67,6 +74,8 @@ struct kspan_span {
 	uint32_t site;
 	uint16_t begin_cpu;
 	uint16_t flags;			/* KSPAN_SPAN_* */
+	struct kspan_writer submitter;	/* at a request's start */
+	const struct kspan_tags *tags;
 };
 
 struct kspan_stack {
@@ -85,6 +94,17 @@ struct kspan_line {
 	struct kspan_writer writer;	/* comm ends in a NUL */
 	uint32_t site;
 	bool truncated;
+};
+
+/* A pass that had not ended. */
+struct kspan_pending {
+	uint64_t begin;
+	struct kspan_writer submitter;	/* comm ends in a NUL */
+	const struct kspan_tags *tags;
+	/* A request's is its submitter's. A scope's or a probe's says where its task is now. */
+	const struct kspan_stack *stack;	/* or NULL */
+	uint32_t site;
+	char key[KSPAN_TAG_BYTES];	/* ends in a NUL; empty unless it is a request */
 };
 
 struct kspan_lost {
@@ -119,7 +139,7 @@ struct kspan_sched {
 	char name[KSPAN_SCHED_NAME_BYTES];	/* of @other, or of the interrupt; ends in a NUL */
 };
 
-/* SITE, COUNTED, the stacks and LOG point into their source, until it is read again. */
+/* SITE, COUNTED, the stacks, LOG and PENDING point into their source, until it is read again. */
 struct kspan_event {
 	enum kspan_event_type type;
 	union {
@@ -131,11 +151,12 @@ struct kspan_event {
 		struct kspan_line line;
 		struct kspan_lost lost;
 		struct kspan_sched sched;
+		struct kspan_pending pending;
 		uint64_t mark;		/* what was written by this time has been delivered */
 	};
 };
 
-_Static_assert(sizeof(struct kspan_event) <= 88, "events are copied by the million");
+_Static_assert(sizeof(struct kspan_event) <= 120, "events are copied by the million");
 
 /* Gives @line strings of its own, so that it outlasts its source. Returns 0 or -ENOMEM. */
 int kspan_line_keep(struct kspan_line *line);
@@ -149,6 +170,23 @@ struct kspan_stack *kspan_stack_copy(const struct kspan_stack *stack);
 static inline uint64_t kspan_span_end(const struct kspan_span *span)
 {
 	return span->begin + span->extent;
+}
+
+/* Whose span it is: a request's submitter, and otherwise whoever ended it. */
+static inline const struct kspan_writer *kspan_span_owner(const struct kspan_span *span)
+{
+	return span->flags & KSPAN_SPAN_SUBMITTED ? &span->submitter : &span->writer;
+}
+
+static inline void kspan_span_set_tags(struct kspan_span *span, const struct kspan_tags *tags)
+{
+	span->tags = tags;
+	span->flags |= tags ? KSPAN_SPAN_TAGGED : 0;
+}
+
+static inline uint64_t kspan_span_bytes(const struct kspan_span *span)
+{
+	return span->flags & KSPAN_SPAN_BYTES ? span->value : 0;
 }
 
 static inline const char *kspan_context_name(uint64_t context)

@@ -60,6 +60,15 @@ const char *kspan_site_place(const struct kspan_site_info *site, char *text, siz
 	return text;
 }
 
+const char *kspan_site_title(const struct kspan_site_info *site, char *text, size_t bytes)
+{
+	char row[KSPAN_TAGS_TEXT_BYTES];
+
+	snprintf(text, bytes, "%s:%s%s%s", site->module, site->label, site->row ? " " : "",
+		 kspan_tags_text(site->row, row));
+	return text;
+}
+
 const char *kspan_site_level_name(const struct kspan_site_info *site)
 {
 	static const char *const names[] = {
@@ -112,6 +121,8 @@ int kspan_site_compare_place(const struct kspan_site_info *a, const struct kspan
 		order = strcmp(a->file, b->file);
 	if (!order)
 		order = (a->line > b->line) - (a->line < b->line);
+	if (!order)
+		order = kspan_tags_compare(a->row, b->row);
 	return order ? order : (a->id > b->id) - (a->id < b->id);
 }
 

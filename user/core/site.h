@@ -8,6 +8,8 @@
 
 #include <uapi/kspan.h>
 
+#include "core/tags.h"
+
 /* Its strings are never NULL. They are untrusted, and must be escaped before they are shown. */
 struct kspan_site_info {
 	const char *module;
@@ -21,6 +23,8 @@ struct kspan_site_info {
 	uint8_t kind;			/* enum kspan_site_kind */
 	uint8_t detail;
 	uint8_t log_type;		/* enum kspan_log_type */
+	uint64_t unlisted;		/* timers in flight that a full table could not list */
+	const struct kspan_tags *row;	/* if it stands for one row of its site; see flatten.h */
 };
 
 /* Returns a copy with its own strings, all in one block for free(), or NULL if memory runs out. */
@@ -43,6 +47,11 @@ static inline bool kspan_site_is_probe(const struct kspan_site_info *site)
 
 /* Writes "FILE:LINE", or "-" for a probe, and returns @text. */
 const char *kspan_site_place(const struct kspan_site_info *site, char *text, size_t bytes);
+
+#define KSPAN_TITLE_BYTES (2 * KSPAN_NAME_BYTES + KSPAN_TAGS_TEXT_BYTES + 8)
+
+/* Writes "MODULE:LABEL", with its row after that if it has one, and returns @text. */
+const char *kspan_site_title(const struct kspan_site_info *site, char *text, size_t bytes);
 
 /* "debug", "info", "warn", "error", "event", "op" or "unknown"; NULL unless it is a log site. */
 const char *kspan_site_level_name(const struct kspan_site_info *site);

@@ -60,6 +60,7 @@ void kspan_stats_add_without_bucket(struct kspan_stats *stats, const struct kspa
 {
 	add_spans(stats, 1, kspan_u128_from(span->cycles), span->cycles, span->cycles);
 	stats->laps += span->laps;
+	stats->bytes += kspan_span_bytes(span);
 }
 
 int kspan_stats_add_span(struct kspan_stats *stats, const struct kspan_span *span)
@@ -101,6 +102,7 @@ int kspan_stats_move(struct kspan_stats *stats, struct kspan_stats *from)
 	stats->in_buckets += from->in_buckets;
 	add_spans(stats, from->count, from->sum, from->min, from->max);
 	stats->laps += from->laps;
+	stats->bytes += from->bytes;
 	*from = (struct kspan_stats){ .buckets = from->buckets };
 	return 0;
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds a site's entry by its id, adds its counts to it and to its CPU's part, and sorts. */
+/* Finds a site's entry by its id, adds its counts to it and to their part, and sorts. */
 #include "core/summary.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,13 +13,37 @@
 const char *kspan_group_by_name(enum kspan_group_by by)
 {
 	static const char *const names[] = {
+		[KSPAN_BY_TAGS] = "tags",
 		[KSPAN_BY_CPU] = "cpu",
 		[KSPAN_BY_VALUE] = "value",
 		[KSPAN_BY_CONTEXT] = "context",
 		[KSPAN_BY_TASK] = "task",
+		[KSPAN_BY_BYTES] = "bytes",
 	};
 
 	return names[by];
+}
+
+const char *kspan_part_key(const struct kspan_part *part, char text[KSPAN_PART_KEY_BYTES])
+{
+	if (part->kind == KSPAN_PART_CONTEXT)
+		return kspan_context_name(part->key);
+	if (part->kind == KSPAN_PART_TAGS)
+		return kspan_tags_text(part->tags, text);
+	if (part->kind == KSPAN_PART_VALUE)
+		snprintf(text, KSPAN_PART_KEY_BYTES, "0x%" PRIx64, part->key);
+	else
+		snprintf(text, KSPAN_PART_KEY_BYTES, "%" PRIu64, part->key);
+	return text;
+}
+
+size_t kspan_entry_telling_parts(const struct kspan_summary *summary,
+				 const struct kspan_entry *entry)
+{
+	if (summary->by == KSPAN_BY_TAGS && !summary->query->adds_cpu && entry->nr_parts == 1 &&
+	    !entry->parts->tags)
+		return 0;
+	return entry->nr_parts;
 }
 
 void kspan_entry_clear_parts(struct kspan_entry *entry)
@@ -49,6 +75,7 @@ static int add_site(struct kspan_summary *summary, const struct kspan_site_info 
 	/* Every cut gives every site again. Of the names, only the function can have changed. */
 	if (entry && !strcmp(entry->site->function, site->function)) {
 		entry->site->in_flight = site->in_flight;
+		entry->site->unlisted = site->unlisted;
 		entry->site->flags = site->flags;
 		entry->site->detail = site->detail;
 		return 0;
@@ -81,20 +108,26 @@ static int add_site(struct kspan_summary *summary, const struct kspan_site_info 
 	return err;
 }
 
-/* Sets @at to where the CPU's part is, or belongs. */
-static bool find_cpu(const struct kspan_entry *entry, uint32_t cpu, size_t *at)
+static uint64_t place_of(const struct kspan_tags *tags, uint32_t cpu)
+{
+	return (uint64_t)(tags ? tags->serial : 0) << 32 | cpu;
+}
+
+/* Sets @at to where the part is, or belongs. */
+static bool find_part(const struct kspan_entry *entry, const struct kspan_tags *tags, uint32_t cpu,
+		      size_t *at)
 {
 	size_t end = entry->nr_parts;
 
 	for (*at = 0; *at < end;) {
 		size_t middle = *at + (end - *at) / 2;
 
-		if (entry->parts[middle].key < cpu)
+		if (place_of(entry->parts[middle].tags, entry->parts[middle].key) < place_of(tags, cpu))
 			*at = middle + 1;
 		else
 			end = middle;
 	}
-	return *at < entry->nr_parts && entry->parts[*at].key == cpu;
+	return *at < entry->nr_parts && entry->parts[*at].tags == tags && entry->parts[*at].key == cpu;
 }
 
 const struct kspan_stats *kspan_summary_on_cpu(const struct kspan_summary *summary, uint32_t site,
@@ -103,15 +136,18 @@ const struct kspan_stats *kspan_summary_on_cpu(const struct kspan_summary *summa
 	const struct kspan_entry *entry = kspan_idmap_get(&summary->by_id, site);
 	size_t at;
 
-	return entry && find_cpu(entry, cpu, &at) ? &entry->parts[at].stats : NULL;
+	return entry && find_part(entry, NULL, cpu, &at) ? &entry->parts[at].stats : NULL;
 }
 
-static struct kspan_part *find_or_add_part(struct kspan_entry *entry, uint32_t cpu)
+static struct kspan_part *find_or_add_part(struct kspan_entry *entry, struct kspan_part wanted)
 {
 	struct kspan_part *parts;
 	size_t at;
 
-	if (find_cpu(entry, cpu, &at))
+	if (wanted.kind == KSPAN_PART_TAGS && !find_part(entry, wanted.tags, wanted.key, &at) &&
+	    (wanted.tags == &kspan_other_tags || entry->nr_parts >= KSPAN_MAX_TAG_ROWS))
+		wanted = (struct kspan_part){ .kind = KSPAN_PART_OTHER, .tags = &kspan_other_tags };
+	if (find_part(entry, wanted.tags, wanted.key, &at))
 		return &entry->parts[at];
 
 	parts = kspan_array_grow(entry->parts, entry->nr_parts, &entry->parts_room, sizeof(*parts));
@@ -119,21 +155,27 @@ static struct kspan_part *find_or_add_part(struct kspan_entry *entry, uint32_t c
 		return NULL;
 	entry->parts = parts;
 	memmove(&parts[at + 1], &parts[at], (entry->nr_parts++ - at) * sizeof(*parts));
-	parts[at] = (struct kspan_part){ .kind = KSPAN_PART_CPU, .key = cpu };
+	parts[at] = wanted;
 	return &parts[at];
 }
 
-/* Finds where a CPU's figures go besides the site's own, which is nowhere unless it is so split. */
-static int stats_on_cpu(struct kspan_summary *summary, struct kspan_entry *entry, uint64_t cpu,
-			struct kspan_stats **stats)
+/* Finds where figures go besides the site's own, which is nowhere unless it is split by them. */
+static int stats_of_part(struct kspan_summary *summary, struct kspan_entry *entry,
+			 const struct kspan_tags *tags, uint32_t cpu, struct kspan_stats **stats)
 {
-	size_t before = entry ? entry->nr_parts : 0;
-	struct kspan_part *part;
+	struct kspan_part wanted = { .kind = KSPAN_PART_CPU, .key = cpu }, *part;
+	size_t before = entry->nr_parts;
 
 	*stats = NULL;
-	if (!entry || summary->by != KSPAN_BY_CPU)
-		return entry ? 0 : -EBADMSG;
-	part = find_or_add_part(entry, cpu);
+	if (summary->by == KSPAN_BY_TAGS)
+		wanted = (struct kspan_part){
+			.kind = KSPAN_PART_TAGS,
+			.key = summary->query->adds_cpu ? cpu : 0,
+			.tags = kspan_query_row(summary->query, tags),
+		};
+	else if (summary->by != KSPAN_BY_CPU)
+		return 0;
+	part = find_or_add_part(entry, wanted);
 	if (!part)
 		return -ENOMEM;
 	*stats = &part->stats;
@@ -141,14 +183,32 @@ static int stats_on_cpu(struct kspan_summary *summary, struct kspan_entry *entry
 	return summary->max_parts && summary->nr_parts > summary->max_parts ? -E2BIG : 0;
 }
 
+/* A request has no tags yet as it starts, so that alone makes no row. */
+static bool has_ends(const struct kspan_counts *counts)
+{
+	return counts->count || counts->invalid || counts->cancelled || counts->abandoned;
+}
+
 static int add_counted(struct kspan_summary *summary, const struct kspan_counted *counted)
 {
 	struct kspan_entry *entry = kspan_idmap_get(&summary->by_id, counted->site);
-	struct kspan_stats *on_cpu;
-	int err = stats_on_cpu(summary, entry, counted->cpu, &on_cpu);
+	const struct kspan_writer place = { .cpu = counted->cpu };
+	struct kspan_stats *of_part = NULL;
+	int err = 0;
 
-	if (!err && on_cpu)
-		err = kspan_stats_add(on_cpu, counted);
+	if (!entry)
+		return -EBADMSG;
+	if (kspan_query_narrows(summary->query) &&
+	    !kspan_query_admits(summary->query, counted->tags, &place, &place)) {
+		if (counted->tags == &kspan_other_tags &&
+		    kspan_query_asks_of(summary->query, KSPAN_SUBJECT_TAG))
+			entry->unknown_tags += counted->counts->count;
+		return 0;
+	}
+	if (summary->by != KSPAN_BY_TAGS || has_ends(counted->counts))
+		err = stats_of_part(summary, entry, counted->tags, counted->cpu, &of_part);
+	if (!err && of_part)
+		err = kspan_stats_add(of_part, counted);
 	return err ? err : kspan_stats_add(&entry->stats, counted);
 }
 
@@ -158,16 +218,18 @@ int kspan_summary_count(struct kspan_summary *summary, const struct kspan_event 
 	const struct kspan_span *span = &event->span;
 	struct kspan_entry *entry =
 		kspan_idmap_get(&summary->by_id, is_line ? event->line.site : span->site);
-	struct kspan_stats *on_cpu;
+	struct kspan_stats *of_part;
 	int err;
 
-	if (is_line && entry) {
+	if (!entry)
+		return -EBADMSG;
+	if (is_line) {
 		entry->stats.count++;
 		return 0;
 	}
-	err = stats_on_cpu(summary, entry, span->writer.cpu, &on_cpu);
-	if (!err && on_cpu)
-		err = kspan_stats_add_span(on_cpu, span);
+	err = stats_of_part(summary, entry, span->tags, span->writer.cpu, &of_part);
+	if (!err && of_part)
+		err = kspan_stats_add_span(of_part, span);
 	return err ? err : kspan_stats_add_span(&entry->stats, span);
 }
 
@@ -232,6 +294,8 @@ static int compare_parts(const void *left, const void *right, void *sort)
 
 	if (!order && key >= KSPAN_SORT_NAME)
 		order = strcmp(a->comm, b->comm);
+	if (!order)
+		order = kspan_tags_compare(a->tags, b->tags);
 	return order ? order : (a->key > b->key) - (a->key < b->key);
 }
 
@@ -246,7 +310,8 @@ void kspan_parts_sort(struct kspan_part *parts, size_t len, enum kspan_sort sort
 void kspan_summary_order(struct kspan_summary *summary, struct kspan_ordering ordering)
 {
 	kspan_summary_sort(summary, ordering.sort);
-	for (size_t i = 0; ordering.of_parts && i < summary->nr_entries; i++)
+	for (size_t i = 0; (ordering.of_parts || summary->by == KSPAN_BY_TAGS) &&
+			   i < summary->nr_entries; i++)
 		kspan_parts_sort(summary->entries[i]->parts, summary->entries[i]->nr_parts,
 				 ordering.sort);
 }
@@ -318,6 +383,7 @@ void kspan_summary_clear(struct kspan_summary *summary)
 	free(summary->entries);
 	*summary = (struct kspan_summary){
 		.by = summary->by,
+		.query = summary->query,
 		.max_parts = summary->max_parts,
 	};
 }

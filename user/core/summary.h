@@ -5,24 +5,27 @@
 
 #include "core/event.h"
 #include "core/idmap.h"
+#include "core/query.h"
 #include "core/stats.h"
 
 /* What to break each site's statistics down by. */
 enum kspan_group_by {
 	KSPAN_BY_NONE,
+	KSPAN_BY_TAGS,			/* those that a query names */
 	KSPAN_BY_CPU,
 	KSPAN_BY_VALUE,
 	KSPAN_BY_CONTEXT,
 	KSPAN_BY_TASK,
+	KSPAN_BY_BYTES,
 };
 
-/* The kernel counts by CPU. The others need the spans themselves: see breakdown.h. */
+/* The kernel counts by tags and CPU. The others need the spans themselves: see breakdown.h. */
 static inline bool kspan_group_by_needs_spans(enum kspan_group_by by)
 {
 	return by > KSPAN_BY_CPU;
 }
 
-/* "cpu", "value", "context" or "task"; NULL for none. */
+/* "tags", "cpu", "value", "context", "task" or "bytes"; NULL for none. */
 const char *kspan_group_by_name(enum kspan_group_by by);
 
 /* Figures go from the largest down, and sites with none come last. */
@@ -45,6 +48,8 @@ enum kspan_part_kind {
 	KSPAN_PART_VALUE,
 	KSPAN_PART_TASK,		/* its key is the tid */
 	KSPAN_PART_CONTEXT,
+	KSPAN_PART_TAGS,		/* its key is its CPU, if the query adds that */
+	KSPAN_PART_BYTES,		/* sizes from its key, 0 or a power of two, to below twice that */
 	KSPAN_PART_NO_VALUE,		/* from here on, there is no key */
 	KSPAN_PART_OTHER,		/* the keys that have no part of their own */
 	KSPAN_PART_UNSEEN,		/* spans that were counted, and lost or filtered */
@@ -53,6 +58,7 @@ enum kspan_part_kind {
 struct kspan_part {
 	enum kspan_part_kind kind;
 	uint64_t key;
+	const struct kspan_tags *tags;
 	char comm[KSPAN_COMM_BYTES];	/* of a task, as last seen */
 	struct kspan_stats stats;
 	struct kspan_u128 may_lack;	/* cycles of this key that the remainder may have */
@@ -62,17 +68,22 @@ struct kspan_part {
 struct kspan_entry {
 	struct kspan_site_info *site;	/* as last seen */
 	struct kspan_stats stats;
-	struct kspan_part *parts;	/* CPUs are in order of key */
+	struct kspan_part *parts;	/* while counts are added, in order of tags' serial and key */
 	size_t nr_parts;
 	size_t parts_room;
+	uint64_t unknown_tags;		/* spans that a condition left out, since their tags were lost */
 	struct kspan_u128 rank;		/* scratch for sorting */
 	uint64_t last_cut;		/* for an input: the last cut that counted it, from 1 */
 };
 
-/* The caller sets @by and @max_parts, and zeroes the rest. */
+/* A site has at most this many rows by tags. Further sets go to its remainder. */
+#define KSPAN_MAX_TAG_ROWS 65536
+
+/* The caller sets the first three fields, and zeroes the rest. */
 struct kspan_summary {
 	enum kspan_group_by by;
-	size_t max_parts;		/* for CPUs, past which adding gives -E2BIG; or 0 */
+	const struct kspan_query *query;	/* or NULL; counts that it does not admit are left out */
+	size_t max_parts;		/* for CPUs and tags, past which adding gives -E2BIG; or 0 */
 	size_t nr_parts;
 	struct kspan_entry **entries;	/* in order of arrival, until sorted */
 	size_t nr_entries;
@@ -83,7 +94,7 @@ struct kspan_summary {
 /* Takes a SITE or COUNTED, and ignores the rest. -EBADMSG means that the site is unknown. */
 int kspan_summary_add(struct kspan_summary *summary, const struct kspan_event *event);
 
-/* Counts a SPAN or LOG of a known site, for a summary that is worked out from events. */
+/* Counts a SPAN or LOG of a known site, whatever the query says of it. */
 int kspan_summary_count(struct kspan_summary *summary, const struct kspan_event *event);
 
 void kspan_summary_sort(struct kspan_summary *summary, enum kspan_sort sort);
@@ -120,6 +131,15 @@ struct kspan_stream_counts kspan_summary_lines(const struct kspan_summary *summa
 /* This needs a summary that is split by CPU. It returns NULL if nothing was counted there. */
 const struct kspan_stats *kspan_summary_on_cpu(const struct kspan_summary *summary, uint32_t site,
 					       uint32_t cpu);
+
+/* How many parts are worth a row for people. That is none for a site with no tag to go by. */
+size_t kspan_entry_telling_parts(const struct kspan_summary *summary,
+				 const struct kspan_entry *entry);
+
+#define KSPAN_PART_KEY_BYTES (KSPAN_TAGS_TEXT_BYTES + 16)
+
+/* Such as "3", "0x2", "hardirq", "4096" or "dev=vda,op=read". The result must be escaped. */
+const char *kspan_part_key(const struct kspan_part *part, char text[KSPAN_PART_KEY_BYTES]);
 
 void kspan_entry_clear_parts(struct kspan_entry *entry);
 

@@ -19,7 +19,7 @@
 enum field {
 	STATUS, MODULE, LABEL, FILE_NAME, LINE, FUNCTION, OLD_FILE, OLD_LINE, OLD_FUNCTION,
 	MEASURE, OLD_RUNS, NEW_RUNS, OLD_PS, NEW_PS, CHANGE_PS, PERCENT, LOW, HIGH, P, ADJUSTED_P,
-	VERDICT, TRIPS, NEAR_FLOOR, ESTIMATED, OLD_SPANS, NEW_SPANS, INCONCLUSIVE,
+	VERDICT, TRIPS, NEAR_FLOOR, ESTIMATED, OLD_SPANS, NEW_SPANS, INCONCLUSIVE, ROW,
 	/* For people. */
 	NAME, PLACE, RUNS, OLD_TIME, NEW_TIME, CHANGE, INTERVAL, SHORT_P, OUTCOME, SPANS,
 };
@@ -36,6 +36,7 @@ static const struct kspan_column site_columns[] = {
 	{ .name = "old_function", .field = OLD_FUNCTION },
 };
 
+static const struct kspan_column row_column = { .name = "tags", .field = ROW };
 static const struct kspan_column measure_column = { .name = "figure", .field = MEASURE };
 
 static const struct kspan_column change_columns[] = {
@@ -297,7 +298,9 @@ static void fill(const void *self, int field, struct kspan_cell *cell)
 		print(cell, KSPAN_CELL_TEXT, "%" PRIu64 "/%" PRIu64, match->spans[KSPAN_OLD],
 		      match->spans[KSPAN_NEW]);
 	else if (field == NAME)
-		print(cell, KSPAN_CELL_TEXT, "%s:%s", site->module, site->label);
+		kspan_cell_text(cell, kspan_site_title(site, cell->buffer, sizeof(cell->buffer)));
+	else if (field == ROW)
+		kspan_cell_tags(cell, site->row);
 	else if (field == PLACE)
 		fill_place(cell, match, at->measure);
 	else
@@ -311,6 +314,14 @@ static struct kspan_table table_of(struct cursor *at, const struct kspan_column 
 
 	kspan_table_add(&table, columns, len);
 	return table;
+}
+
+static bool has_rows(const struct kspan_comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->nr_matches; i++)
+		if (kspan_match_site(&comparison->matches[i])->row)
+			return true;
+	return false;
 }
 
 static void put_runs(struct kspan_json *json, const char *key, const char *const *names,
@@ -332,11 +343,12 @@ static void put_json(FILE *out, const struct kspan_comparison *comparison,
 		     const char *const *names, const struct kspan_run_info *info)
 {
 	struct cursor at = { .comparison = comparison };
-	const struct kspan_table site = table_of(&at, site_columns, ARRAY_SIZE(site_columns));
+	struct kspan_table site = table_of(&at, site_columns, ARRAY_SIZE(site_columns));
 	const struct kspan_table change = table_of(&at, change_columns, ARRAY_SIZE(change_columns));
 	size_t nr_old = comparison->runs[KSPAN_OLD];
 	struct kspan_json json = { .out = out };
 
+	kspan_table_add(&site, &row_column, has_rows(comparison));
 	kspan_json_begin_object(&json, NULL);
 	kspan_json_u64(&json, "format", KSPAN_JSON_FORMAT);
 	put_runs(&json, "old", names, info, nr_old);
@@ -367,6 +379,7 @@ static void put_largest(const struct kspan_view *view, const struct kspan_compar
 {
 	char old[KSPAN_DURATION_TEXT_BYTES], new[KSPAN_DURATION_TEXT_BYTES];
 	const struct kspan_change *largest = NULL;
+	char title[KSPAN_TITLE_BYTES];
 	const struct kspan_match *of = NULL;
 
 	for (size_t i = 0; i < comparison->nr_matches; i++) {
@@ -384,8 +397,8 @@ static void put_largest(const struct kspan_view *view, const struct kspan_compar
 		return;
 	kspan_duration_format(kspan_sample_median(&largest->ps[KSPAN_OLD]), old);
 	kspan_duration_format(kspan_sample_median(&largest->ps[KSPAN_NEW]), new);
-	kspan_wrap(view, "Largest regression: %s:%s, %s, from %s to %s.",
-		   kspan_match_site(of)->module, kspan_match_site(of)->label,
+	kspan_wrap(view, "Largest regression: %s, %s, from %s to %s.",
+		   kspan_site_title(kspan_match_site(of), title, sizeof(title)),
 		   name_of(comparison, largest - of->changes), old, new);
 }
 
@@ -474,6 +487,7 @@ void kspan_comparison_render(const struct kspan_view *view,
 		table = table_of(&at, site_columns, ARRAY_SIZE(site_columns));
 		kspan_table_add(&table, &measure_column, 1);
 		kspan_table_add(&table, change_columns, ARRAY_SIZE(change_columns));
+		kspan_table_add(&table, &row_column, has_rows(comparison));
 		kspan_table_csv(&table, view->out, true);
 	} else {
 		at.skip_quiet = true;

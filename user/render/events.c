@@ -6,11 +6,13 @@
 #include <string.h>
 
 #include "core/macros.h"
+#include "render/escape.h"
 
 enum field {
 	TYPE, SITE, KIND, MODULE, LABEL, PATH, LINE, FUNCTION, CPU, TID, COMM, CONTEXT, BEGIN,
 	DURATION, EXTENT, CYCLES, LAPS, VALUE, BEGIN_CPU, SLEPT, PREEMPTED, CROSSED,
 	LEVEL, MESSAGE, TRUNCATED, CODE, STATUS, MIGRATED, CODE_NAME, ALLOCATOR, PURPOSE, SIZE,
+	TAGS, BYTES, SUBMIT_CPU, SUBMIT_TID, SUBMIT_COMM, SUBMIT_CONTEXT,
 };
 
 /* A new field goes at the end, so that the columns of CSV keep their places. */
@@ -47,11 +49,29 @@ static const char *const keys[] = {
 	[ALLOCATOR] = "allocator",
 	[PURPOSE] = "purpose",
 	[SIZE] = "size",
+	[TAGS] = "tags",
+	[BYTES] = "bytes",
+	[SUBMIT_CPU] = "submit_cpu",
+	[SUBMIT_TID] = "submit_tid",
+	[SUBMIT_COMM] = "submit_comm",
+	[SUBMIT_CONTEXT] = "submit_context",
 };
 
 static bool has_migrated(const struct kspan_span *span)
 {
 	return (span->flags & KSPAN_SPAN_BEGIN_CPU) && span->begin_cpu != span->writer.cpu;
+}
+
+static void fill_submitter(const struct kspan_writer *who, int field, struct kspan_cell *cell)
+{
+	if (field == SUBMIT_CPU)
+		kspan_cell_u64(cell, who->cpu);
+	else if (field == SUBMIT_CONTEXT)
+		kspan_cell_text(cell, kspan_context_name(who->context));
+	else if (field == SUBMIT_TID && who->context == KSPAN_CONTEXT_TASK)
+		kspan_cell_u64(cell, who->tid);
+	else if (field == SUBMIT_COMM && who->context == KSPAN_CONTEXT_TASK)
+		kspan_cell_text(cell, who->comm);
 }
 
 static void fill_span(const struct kspan_event_row *row, int field, struct kspan_cell *cell)
@@ -81,6 +101,12 @@ static void fill_span(const struct kspan_event_row *row, int field, struct kspan
 		kspan_cell_bool(cell, span->flags & KSPAN_SPAN_PREEMPTED);
 	} else if (field == CROSSED) {
 		kspan_cell_bool(cell, span->flags & KSPAN_SPAN_CROSSED);
+	} else if (field == TAGS) {
+		kspan_cell_tags(cell, span->tags);
+	} else if (field == BYTES && (span->flags & KSPAN_SPAN_BYTES)) {
+		kspan_cell_u64(cell, span->value);
+	} else if (span->flags & KSPAN_SPAN_SUBMITTED) {
+		fill_submitter(&span->submitter, field, cell);
 	}
 }
 
@@ -188,7 +214,7 @@ void kspan_event_row_json_brief(const struct kspan_event_row *row, struct kspan_
 {
 	static const enum field brief[] = {
 		PATH, LINE, CPU, BEGIN_CPU, TID, DURATION, LAPS, VALUE, SLEPT, PREEMPTED,
-		LEVEL, TRUNCATED, CODE, STATUS,
+		LEVEL, TRUNCATED, CODE, STATUS, TAGS, BYTES, SUBMIT_TID, SUBMIT_COMM, SUBMIT_CONTEXT,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(brief); i++) {
@@ -196,7 +222,7 @@ void kspan_event_row_json_brief(const struct kspan_event_row *row, struct kspan_
 
 		cell.type = KSPAN_CELL_NONE;
 		fill(row, brief[i], &cell);
-		if (cell.type != KSPAN_CELL_NONE)
+		if (cell.type != KSPAN_CELL_NONE && (cell.type != KSPAN_CELL_TAGS || cell.tags))
 			kspan_cell_json(&cell, json, keys[brief[i]]);
 	}
 }
@@ -213,20 +239,45 @@ void kspan_stack_json(struct kspan_json *json, const struct kspan_stack *stack)
 	}
 }
 
-void kspan_log_span_tags(FILE *out, const struct kspan_span *span)
+void kspan_stack_text(FILE *out, const struct kspan_stack *stack)
+{
+	for (size_t at = 0; at < stack->bytes; at += strlen(stack->frames + at) + 1) {
+		fputs("    ", out);
+		kspan_escape_text(out, stack->frames + at);
+		fputc('\n', out);
+	}
+}
+
+const char *kspan_writer_name(const struct kspan_writer *who, char text[KSPAN_WRITER_NAME_BYTES])
+{
+	if (who->context == KSPAN_CONTEXT_TASK)
+		snprintf(text, KSPAN_WRITER_NAME_BYTES, "%s/%u", who->comm, who->tid);
+	else
+		snprintf(text, KSPAN_WRITER_NAME_BYTES, "%s", kspan_context_name(who->context));
+	return text;
+}
+
+const char *kspan_span_remarks(const struct kspan_span *span, char text[KSPAN_REMARKS_BYTES])
 {
 	bool one_thread = span->flags & KSPAN_SPAN_ONE_THREAD;
+	char tags[KSPAN_TAGS_TEXT_BYTES], *at = text;
 
-	if (span->flags & KSPAN_SPAN_VALUE)
-		fprintf(out, " [value 0x%" PRIx64 "]", span->value);
+	*at = '\0';
+	if (span->tags)
+		at += sprintf(at, " [%s]", kspan_tags_text(span->tags, tags));
+	if (span->flags & KSPAN_SPAN_BYTES)
+		at += sprintf(at, " [%" PRIu64 " bytes]", span->value);
+	else if (span->flags & KSPAN_SPAN_VALUE)
+		at += sprintf(at, " [value 0x%" PRIx64 "]", span->value);
 	if (has_migrated(span))
-		fprintf(out, " [from cpu%u]", span->begin_cpu);
+		at += sprintf(at, " [from cpu%u]", span->begin_cpu);
 	if (one_thread && (span->flags & KSPAN_SPAN_SLEPT))
-		fputs(" [slept]", out);
+		at = stpcpy(at, " [slept]");
 	if (one_thread && (span->flags & KSPAN_SPAN_PREEMPTED))
-		fputs(" [preempted]", out);
+		at = stpcpy(at, " [preempted]");
 	if (span->flags & KSPAN_SPAN_CROSSED)
-		fputs(" [crossed]", out);
+		stpcpy(at, " [crossed]");
+	return text;
 }
 
 const char *kspan_log_message(const struct kspan_site_info *site, const struct kspan_line *line,
@@ -239,7 +290,7 @@ const char *kspan_log_message(const struct kspan_site_info *site, const struct k
 	return text;
 }
 
-const char *kspan_log_line_tags(const struct kspan_site_info *site, const struct kspan_line *line,
+const char *kspan_line_remarks(const struct kspan_site_info *site, const struct kspan_line *line,
 				char text[KSPAN_MESSAGE_BYTES])
 {
 	const char *cut = line->truncated ? " [truncated]" : "";

@@ -14,11 +14,19 @@ const char *kspan_log_message(const struct kspan_site_info *site, const struct k
 			      char text[KSPAN_MESSAGE_BYTES]);
 
 /* What follows that, as in " [code -5, -EIO]". The result must be escaped. */
-const char *kspan_log_line_tags(const struct kspan_site_info *site, const struct kspan_line *line,
+const char *kspan_line_remarks(const struct kspan_site_info *site, const struct kspan_line *line,
 				char text[KSPAN_MESSAGE_BYTES]);
 
-/* A span's value and flags, as in " [value 0x2] [slept]". */
-void kspan_log_span_tags(FILE *out, const struct kspan_span *span);
+/* A span's tags, value and flags, as in " [dev=vda] [value 0x2] [slept]". Escape them. */
+#define KSPAN_REMARKS_BYTES (KSPAN_TAGS_TEXT_BYTES + 256)
+const char *kspan_span_remarks(const struct kspan_span *span, char text[KSPAN_REMARKS_BYTES]);
+
+/* "fio/412", or "hardirq", since the task under an interrupt has no part in it. Escape it. */
+#define KSPAN_WRITER_NAME_BYTES (KSPAN_COMM_BYTES + 16)
+const char *kspan_writer_name(const struct kspan_writer *who, char text[KSPAN_WRITER_NAME_BYTES]);
+
+/* A line for each frame. */
+void kspan_stack_text(FILE *out, const struct kspan_stack *stack);
 
 /* The structure points into itself, so it must not be moved. */
 struct kspan_event_row {

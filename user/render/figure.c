@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "core/duration.h"
+#include "core/macros.h"
 #include "render/wrap.h"
 
 const char *kspan_figure_brief(const struct kspan_view *view, struct kspan_u128 cycles,
@@ -51,4 +52,17 @@ char kspan_figure_mark(const struct kspan_stats *stats, enum kspan_figure figure
 	if (kspan_stats_is_estimate(stats, figure))
 		return KSPAN_MARK_ESTIMATE;
 	return kspan_stats_near_floor(stats, figure, clock) ? KSPAN_MARK_NEAR_FLOOR : 0;
+}
+
+/* LC_NUMERIC is never set, so a point is a point. */
+const char *kspan_figure_size(double bytes, const char *suffix, char text[KSPAN_FIGURE_BYTES])
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
+	size_t unit = 0;
+
+	for (; bytes >= 1023.5 && unit + 1 < ARRAY_SIZE(units); unit++)
+		bytes /= 1024;
+	snprintf(text, KSPAN_FIGURE_BYTES, "%.*g %s%s", bytes >= 999.5 ? 4 : 3, bytes, units[unit],
+		 suffix);
+	return text;
 }

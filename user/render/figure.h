@@ -24,6 +24,9 @@ const char *kspan_figure_brief(const struct kspan_view *view, struct kspan_u128 
 const char *kspan_figure_moment(const struct kspan_clock *clock, uint64_t origin, uint64_t cycles,
 				char text[KSPAN_FIGURE_BYTES]);
 
+/* "512 B", "4 KiB" or "1.25 MiB", and then @suffix. */
+const char *kspan_figure_size(double bytes, const char *suffix, char text[KSPAN_FIGURE_BYTES]);
+
 /* Writes a number of cycles as picoseconds. */
 void kspan_figure_json(struct kspan_json *json, const char *key, const struct kspan_clock *clock,
 		       struct kspan_u128 cycles);

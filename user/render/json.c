@@ -90,3 +90,18 @@ void kspan_json_null(struct kspan_json *json, const char *key)
 {
 	kspan_json_string(json, key, NULL);
 }
+
+void kspan_json_tags(struct kspan_json *json, const char *key, const struct kspan_tags *tags)
+{
+	if (tags == &kspan_other_tags) {
+		kspan_json_null(json, key);
+		return;
+	}
+	kspan_json_begin_object(json, key);
+	for (size_t i = 0; tags && i < tags->len; i++) {
+		kspan_json_string(json, NULL, tags->items[i].name);
+		fputc(':', json->out);
+		kspan_escape_json(json->out, tags->items[i].value);
+	}
+	kspan_json_end_object(json);
+}

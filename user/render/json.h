@@ -11,6 +11,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "core/tags.h"
+
 /* The "format" field. It changes only if a reader would break. */
 #define KSPAN_JSON_FORMAT 1
 
@@ -33,5 +35,8 @@ void kspan_json_u64(struct kspan_json *json, const char *key, uint64_t value);
 void kspan_json_s64(struct kspan_json *json, const char *key, int64_t value);
 void kspan_json_bool(struct kspan_json *json, const char *key, bool value);
 void kspan_json_null(struct kspan_json *json, const char *key);
+
+/* An object of strings, or null for tags that are not known. */
+void kspan_json_tags(struct kspan_json *json, const char *key, const struct kspan_tags *tags);
 
 #endif /* KSPAN_RENDER_JSON_H */

@@ -50,13 +50,18 @@ static void put_tail(FILE *out, const struct kspan_writer *writer, bool late)
 	fputs(late ? " [late]\n" : "\n", out);
 }
 
-static void put_stack_text(FILE *out, const struct kspan_stack *stack)
+/* The line of a request begins with its submitter. This names the other end, unless the tail does. */
+static void put_other_end(FILE *out, const struct kspan_span *span)
 {
-	for (size_t at = 0; at < stack->bytes; at += strlen(stack->frames + at) + 1) {
-		fputs("    ", out);
-		kspan_escape_text(out, stack->frames + at);
-		fputc('\n', out);
-	}
+	bool by_task = span->submitter.context == KSPAN_CONTEXT_TASK;
+	char who[KSPAN_WRITER_NAME_BYTES];
+
+	if (!(span->flags & KSPAN_SPAN_SUBMITTED) || !(span->flags & KSPAN_SPAN_CROSSED) ||
+	    (by_task && span->writer.context != KSPAN_CONTEXT_TASK))
+		return;
+	fputs(by_task ? " [ended by " : " [submitted in ", out);
+	kspan_escape_text(out, kspan_writer_name(by_task ? &span->writer : &span->submitter, who));
+	fputc(']', out);
 }
 
 static void put_span_text(const struct kspan_log *log, const struct kspan_site_info *site,
@@ -67,9 +72,14 @@ static void put_span_text(const struct kspan_log *log, const struct kspan_site_i
 	const char *bound = kspan_filter_thins(&log->row.info->filter) || log->lost ? ">=" : "";
 	char length[KSPAN_FIGURE_BYTES], sum[KSPAN_FIGURE_BYTES], max[KSPAN_FIGURE_BYTES];
 	const struct kspan_view *view = log->view;
+	struct kspan_writer head = *kspan_span_owner(span);
+	char remarks[KSPAN_REMARKS_BYTES];
 	FILE *out = view->out;
 
-	put_head(log, kspan_span_end(span), &span->writer, site);
+	if (head.context != KSPAN_CONTEXT_TASK)
+		head = span->writer;
+	head.cpu = span->writer.cpu;
+	put_head(log, kspan_span_end(span), &head, site);
 	kspan_escape_text(out, site->label);
 	fprintf(out, " time: %s", kspan_figure_text(view, kspan_u128_from(span->cycles), length));
 	if (span->laps)
@@ -79,10 +89,11 @@ static void put_span_text(const struct kspan_log *log, const struct kspan_site_i
 		kspan_figure_text(view, so_far->sum_cycles, sum), bound,
 		kspan_figure_text(view, kspan_u128_from(so_far->max_cycles), max), bound,
 		so_far->count);
-	kspan_log_span_tags(out, span);
+	kspan_escape_text(out, kspan_span_remarks(span, remarks));
+	put_other_end(out, span);
 	put_tail(out, &span->writer, late);
 	if (stack)
-		put_stack_text(out, stack);
+		kspan_stack_text(out, stack);
 	else if (span->stack)
 		fputs("    (too many stacks to keep this one)\n", out);
 }
@@ -97,7 +108,7 @@ static void put_line_text(const struct kspan_log *log, const struct kspan_site_i
 	kspan_escape_text(out, site->function);
 	fprintf(out, "() %s: ", kspan_site_level_name(site));
 	kspan_escape_text(out, kspan_log_message(site, line, text));
-	kspan_escape_text(out, kspan_log_line_tags(site, line, text));
+	kspan_escape_text(out, kspan_line_remarks(site, line, text));
 	put_tail(out, &line->writer, late);
 }
 

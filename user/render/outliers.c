@@ -7,13 +7,15 @@
 #include "core/macros.h"
 #include "render/events.h"
 #include "render/figure.h"
+#include "render/meanwhile.h"
+#include "render/pending.h"
 #include "render/run_info.h"
 #include "render/stats_table.h"
 #include "render/why.h"
 #include "render/wrap.h"
 
 #define MAX_INDENT	8
-#define TAGS_BYTES	128
+#define REMARKS_BYTES	(KSPAN_REMARKS_BYTES + 32)
 
 enum field { AFTER, TIME, WHAT, PLACE };
 
@@ -36,16 +38,13 @@ static const char *length_of(const struct kspan_view *view, uint64_t cycles,
 	return kspan_figure_text(view, kspan_u128_from(cycles), text);
 }
 
-static const char *tags_of(const struct kspan_span *span, char text[TAGS_BYTES])
+static const char *remarks_of(const struct kspan_span *span, char text[REMARKS_BYTES])
 {
-	FILE *out = fmemopen(memset(text, 0, TAGS_BYTES), TAGS_BYTES - 1, "w");
+	size_t len = strlen(kspan_span_remarks(span, text));
 
-	if (!out)
-		return "";
-	kspan_log_span_tags(out, span);
 	if (span->laps)
-		fprintf(out, " [%" PRIu64 " lap%s]", span->laps, kspan_plural(span->laps));
-	fclose(out);
+		snprintf(text + len, REMARKS_BYTES - len, " [%" PRIu64 " lap%s]", span->laps,
+			 kspan_plural(span->laps));
 	return text;
 }
 
@@ -62,12 +61,12 @@ static void describe(const struct kspan_inner *inner, char *text, size_t room)
 	int indent = 2 * (inner->depth < MAX_INDENT ? (int)inner->depth : MAX_INDENT);
 	const struct kspan_line *line = &inner->event.line;
 	const struct kspan_site_info *site = inner->site;
-	char message[KSPAN_MESSAGE_BYTES], tags[TAGS_BYTES];
+	char message[KSPAN_MESSAGE_BYTES], remarks[REMARKS_BYTES];
 	bool named;
 
 	if (inner->event.type == KSPAN_EVENT_SPAN) {
 		snprintf(text, room, "%*s%s%s", indent, "", site->label,
-			 tags_of(&inner->event.span, tags));
+			 remarks_of(&inner->event.span, remarks));
 		return;
 	}
 	named = *line->name && site->log_type != KSPAN_LOG_ALLOC;
@@ -101,7 +100,7 @@ static void put_inside_text(const struct kspan_view *view, const struct kspan_sl
 	struct kspan_table table = { .cursor = &cursor, .step = step, .fill = fill };
 
 	kspan_table_add(&table, headings, ARRAY_SIZE(headings));
-	if (!kspan_span_has_track(&slow->span))
+	if (!kspan_span_has_track(&slow->span) && !(slow->span.flags & KSPAN_SPAN_CROSSED))
 		kspan_wrap(view, "It has no one thread, so nothing is inside it.");
 	else if (slow->nr_inside)
 		kspan_table_text(&table, view->out, view->width);
@@ -123,25 +122,31 @@ static const struct kspan_site_info *site_of(const struct kspan_outliers *outlie
 static void put_outlier_text(const struct kspan_view *view, const struct kspan_outliers *outliers,
 			     size_t nth, size_t rank)
 {
-	char length[KSPAN_FIGURE_BYTES], end[KSPAN_FIGURE_BYTES], tags[TAGS_BYTES];
+	char length[KSPAN_FIGURE_BYTES], end[KSPAN_FIGURE_BYTES], remarks[REMARKS_BYTES];
 	const struct kspan_stack *stack = outliers->chosen.spans[nth].stack;
 	const struct kspan_span *span = &outliers->chosen.spans[nth].span;
 	const struct kspan_site_info *site = site_of(outliers, span);
-	char place[KSPAN_PLACE_BYTES];
+	char place[KSPAN_PLACE_BYTES], who[KSPAN_WRITER_NAME_BYTES];
 
 	kspan_figure_moment(view->clock, outliers->input->info->begin.cycles, kspan_span_end(span),
 			    end);
 	kspan_wrap(view, "#%zu %s %s:%s (%s)%s", rank, length_of(view, span->cycles, length),
 		   site->module, site->label, kspan_site_place(site, place, sizeof(place)),
-		   tags_of(span, tags));
-	kspan_wrap(view, "Ended at %s s on cpu%u, in %s/%u, %s context.", end, span->writer.cpu,
-		   span->writer.comm, span->writer.tid, kspan_context_name(span->writer.context));
+		   remarks_of(span, remarks));
+	if (span->flags & KSPAN_SPAN_SUBMITTED && span->flags & KSPAN_SPAN_CROSSED)
+		kspan_wrap(view, "Submitted on cpu%u %s %s.", span->submitter.cpu,
+			   span->submitter.context == KSPAN_CONTEXT_TASK ? "by" : "in",
+			   kspan_writer_name(&span->submitter, who));
+	kspan_wrap(view, "Ended at %s s on cpu%u, in %s%s context.", end, span->writer.cpu,
+		   kspan_writer_name(&span->writer, who),
+		   span->writer.context == KSPAN_CONTEXT_TASK ? ", task" : "");
 	for (size_t at = 0; stack && at < stack->bytes; at += strlen(stack->frames + at) + 1)
 		kspan_wrap(view, "%s %s", at ? "from" : "Stack:", stack->frames + at);
 	if (span->stack && !stack)
 		kspan_wrap(view, "There were too many stacks to keep this one.");
 	if (outliers->split.nr_spans)
 		kspan_why_text(view, &outliers->split, &outliers->split.spans[nth]);
+	kspan_meanwhile_text(view, &outliers->meanwhile, nth, span);
 }
 
 /* The same, as members of an open object. */
@@ -156,6 +161,7 @@ static void put_outlier_json(struct kspan_json *json, struct kspan_event_row *ro
 	if (outliers->split.nr_spans)
 		kspan_why_json(json, &row->info->clock, &outliers->split,
 			       &outliers->split.spans[nth]);
+	kspan_meanwhile_json(json, row, &outliers->meanwhile, nth);
 }
 
 static void put_slowest_text(const struct kspan_view *view, const struct kspan_outliers *outliers)
@@ -178,6 +184,7 @@ static void put_slowest_text(const struct kspan_view *view, const struct kspan_o
 		kspan_wrap(view, "Only spans that passed --slower-than or --sample are here.");
 	kspan_run_info_text(view, input->info);
 	kspan_clock_text(view);
+	kspan_pending_notes(view, &input->summary, &input->pending);
 }
 
 static void put_inside_json(struct kspan_json *json, struct kspan_event_row *row,
@@ -254,6 +261,7 @@ static void put_why_text(const struct kspan_view *view, const struct kspan_outli
 	for (size_t i = 0; i < split->nr_sums; i++)
 		kspan_why_verdict(view, split, site_of(outliers, &split->sums[i].span),
 				  &split->sums[i]);
+	kspan_pending_notes(view, &outliers->input->summary, &outliers->input->pending);
 }
 
 static void put_why_json(const struct kspan_view *view, const struct kspan_outliers *outliers)

@@ -6,6 +6,7 @@
 #include "analysis/breakdown.h"
 #include "core/duration.h"
 #include "render/figure.h"
+#include "render/pending.h"
 #include "render/run_info.h"
 #include "render/wrap.h"
 
@@ -38,6 +39,26 @@ static void put_invalid(const struct kspan_view *view, const struct kspan_entry 
 		kspan_wrap(view, "Not counted in %s:%s: %llu invalid (%s).",
 			   entry->site->module, entry->site->label, entry->stats.invalid,
 			   kspan_invalid_reason(view->clock, entry->site));
+}
+
+static void put_shortfalls(const struct kspan_view *view, const struct kspan_entry *entry)
+{
+	const char *module = entry->site->module, *label = entry->site->label;
+	const struct kspan_stats *stats = &entry->stats;
+
+	if (stats->table_full)
+		kspan_wrap(view, "%s:%s found the table of requests full %llu time%s. A keyed request is then not timed, and no other is listed as pending; 'kspan reset' frees the places of leaked ones, and kspan's parameter 'requests' makes more.",
+			   module, label, stats->table_full, kspan_plural(stats->table_full));
+	if (stats->not_found)
+		kspan_wrap(view, "%s:%s had %llu key%s not found, as for requests that began before it was on.",
+			   module, label, stats->not_found, kspan_plural(stats->not_found));
+	if (stats->tags_lost)
+		kspan_wrap(view, "%s:%s lost %llu tag%s, past the %d that a span keeps or for lack of memory.",
+			   module, label, stats->tags_lost, kspan_plural(stats->tags_lost),
+			   KSPAN_MAX_TAGS);
+	if (entry->unknown_tags)
+		kspan_wrap(view, "--where left out %" PRIu64 " span%s of %s:%s whose tags are not known, since there were too many combinations.",
+			   entry->unknown_tags, kspan_plural(entry->unknown_tags), module, label);
 }
 
 static void put_probes(const struct kspan_view *view, const struct kspan_summary *summary)
@@ -98,9 +119,11 @@ void kspan_notes_breakdown(const struct kspan_view *view, const struct kspan_res
 		kspan_wrap(view, "The rows by %s lack %" PRIu64 " lost and %" PRIu64 " %s", by,
 			   spans.lost, spans.filtered,
 			   "filtered spans, which have a row of their own.");
-	if (has_part(summary, KSPAN_PART_OTHER) && result->kind == KSPAN_RESULT_TOTAL)
+	if (summary->by == KSPAN_BY_TAGS && has_part(summary, KSPAN_PART_OTHER))
+		kspan_wrap(view, "(other) has the spans whose combinations of tags there was no room to keep, so any row may lack some. Use tags that take fewer values, or raise kspan's parameter 'combinations'.");
+	else if (has_part(summary, KSPAN_PART_OTHER) && result->kind == KSPAN_RESULT_TOTAL)
 		kspan_wrap(view, "(other) is the rest of a site's %ss, none of the %d with the most time.",
-			   by, KSPAN_BREAKDOWN_SHOWN);
+			   summary->by == KSPAN_BY_BYTES ? "size" : by, KSPAN_BREAKDOWN_SHOWN);
 	for (size_t i = 0; i < summary->nr_entries; i++)
 		put_may_lack(view, summary->entries[i], by);
 }
@@ -114,8 +137,10 @@ void kspan_notes_total(const struct kspan_view *view, const struct kspan_result 
 	if (!kspan_timespan_is_empty(result->when))
 		kspan_wrap(view, "%" PRIu64 " span%s in %s.", spans, kspan_plural(spans),
 			   kspan_duration_format(result->when.duration, length));
-	for (size_t i = 0; i < result->summary->nr_entries; i++)
+	for (size_t i = 0; i < result->summary->nr_entries; i++) {
 		put_invalid(view, result->summary->entries[i]);
+		put_shortfalls(view, result->summary->entries[i]);
+	}
 	put_probes(view, result->summary);
 	if (result->info)
 		kspan_run_info_text(view, result->info);
@@ -136,4 +161,6 @@ void kspan_notes_total(const struct kspan_view *view, const struct kspan_result 
 		kspan_wrap(view, "%c An estimate: the histogram does not cover every span.",
 			   KSPAN_MARK_ESTIMATE);
 	kspan_clock_text(view);
+	if (result->pending)
+		kspan_pending_notes(view, result->summary, result->pending);
 }

@@ -2,8 +2,10 @@
 #include "render/stats_rows.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "core/duration.h"
+#include "core/macros.h"
 #include "render/figure.h"
 
 #define FIGURE_MASK 0xff
@@ -32,7 +34,8 @@ static bool is_shown(const struct kspan_rows *rows)
 {
 	if (kspan_site_is_log(kspan_rows_entry(rows)->site))
 		return rows->result->kind == KSPAN_RESULT_SITES;
-	if (rows->result->kind != KSPAN_RESULT_INTERVAL && kspan_rows_entry(rows)->site->in_flight)
+	if (rows->result->kind != KSPAN_RESULT_INTERVAL && kspan_rows_entry(rows)->site->in_flight &&
+	    !kspan_query_narrows(rows->result->summary->query))
 		return true;
 	return !rows->skip_quiet || !is_quiet(kspan_rows_stats(rows));
 }
@@ -47,9 +50,16 @@ size_t kspan_rows_count_skipped(struct kspan_rows rows)
 	return skipped;
 }
 
+static size_t count_parts(const struct kspan_rows *rows)
+{
+	if (rows->view->format != KSPAN_FORMAT_TEXT)
+		return kspan_rows_entry(rows)->nr_parts;
+	return kspan_entry_telling_parts(rows->result->summary, kspan_rows_entry(rows));
+}
+
 bool kspan_rows_step(struct kspan_rows *rows, bool first)
 {
-	if (!first && rows->part < kspan_rows_entry(rows)->nr_parts) {
+	if (!first && rows->part < count_parts(rows)) {
 		rows->part++;
 		return true;
 	}
@@ -70,7 +80,23 @@ static void fill_result(const struct kspan_result *result, int field, struct ksp
 								  result->when.duration);
 }
 
-static void fill_site(const struct kspan_site_info *site, int field, struct kspan_cell *cell)
+void kspan_site_columns(struct kspan_table *table)
+{
+	static const struct kspan_column columns[] = {
+		{ .name = "id", .field = KSPAN_FIELD_ID },
+		{ .name = "kind", .field = KSPAN_FIELD_KIND },
+		{ .name = "module", .field = KSPAN_FIELD_MODULE },
+		{ .name = "label", .field = KSPAN_FIELD_LABEL },
+		{ .name = "file", .field = KSPAN_FIELD_FILE },
+		{ .name = "line", .field = KSPAN_FIELD_LINE },
+		{ .name = "function", .field = KSPAN_FIELD_FUNCTION },
+		{ .name = "detail", .field = KSPAN_FIELD_DETAIL },
+	};
+
+	kspan_table_add(table, columns, ARRAY_SIZE(columns));
+}
+
+void kspan_site_cell(const struct kspan_site_info *site, int field, struct kspan_cell *cell)
 {
 	if (kspan_site_is_probe(site) &&
 	    (field == KSPAN_FIELD_FILE || field == KSPAN_FIELD_LINE || field == KSPAN_FIELD_DETAIL))
@@ -122,15 +148,24 @@ static const struct kspan_part *part_of(const struct kspan_rows *rows)
 	return rows->part ? &kspan_rows_entry(rows)->parts[rows->part - 1] : NULL;
 }
 
-static const char *format_key(const struct kspan_part *part, char text[KSPAN_PART_NAME_BYTES])
+static const char *name_sizes(uint64_t least, char text[KSPAN_PART_NAME_BYTES])
 {
-	if (part->kind == KSPAN_PART_CONTEXT)
-		return kspan_context_name(part->key);
-	if (part->kind == KSPAN_PART_VALUE)
-		snprintf(text, KSPAN_PART_NAME_BYTES, "0x%" PRIx64, part->key);
-	else
-		snprintf(text, KSPAN_PART_NAME_BYTES, "%" PRIu64, part->key);
+	char size[KSPAN_FIGURE_BYTES];
+
+	snprintf(text, KSPAN_PART_NAME_BYTES, "%s%s", kspan_figure_size((double)least, "", size),
+		 least > 1 ? "+" : "");
 	return text;
+}
+
+static const char *name_tags(const struct kspan_rows *rows, char text[KSPAN_PART_NAME_BYTES])
+{
+	const struct kspan_part *part = part_of(rows);
+	size_t len = strlen(kspan_part_key(part, text));
+
+	if (rows->result->summary->query->adds_cpu)
+		snprintf(text + len, KSPAN_PART_NAME_BYTES - len, "%scpu=%" PRIu64, len ? "," : "",
+			 part->key);
+	return *text ? text : "(no tag)";
 }
 
 const char *kspan_rows_part_name(const struct kspan_rows *rows, char text[KSPAN_PART_NAME_BYTES])
@@ -143,8 +178,12 @@ const char *kspan_rows_part_name(const struct kspan_rows *rows, char text[KSPAN_
 	case KSPAN_PART_TASK:
 		snprintf(text, KSPAN_PART_NAME_BYTES, "%s/%" PRIu64, part->comm, part->key);
 		return text;
+	case KSPAN_PART_TAGS:
+		return name_tags(rows, text);
+	case KSPAN_PART_BYTES:
+		return name_sizes(part->key, text);
 	case KSPAN_PART_NO_VALUE:
-		return "(no value)";
+		return rows->result->summary->by == KSPAN_BY_BYTES ? "(no size)" : "(no value)";
 	case KSPAN_PART_OTHER:
 		return "(other)";
 	case KSPAN_PART_UNSEEN:
@@ -152,7 +191,26 @@ const char *kspan_rows_part_name(const struct kspan_rows *rows, char text[KSPAN_
 			return "(lost)";
 		return part->stats.lost ? "(lost, filtered)" : "(filtered)";
 	default:
-		return format_key(part, text);
+		return kspan_part_key(part, text);
+	}
+}
+
+/* In text, a row that has no tags of its own says what it is in the first of their columns. */
+static void fill_tag(const struct kspan_rows *rows, int field, struct kspan_cell *cell)
+{
+	const struct kspan_query *query = rows->result->summary->query;
+	const struct kspan_part *part = part_of(rows);
+
+	if (!part || part->kind != KSPAN_PART_TAGS) {
+		if (rows->view->format == KSPAN_FORMAT_TEXT)
+			kspan_cell_text(cell, field == KSPAN_FIELD_TAG ?
+					kspan_rows_part_name(rows, cell->buffer) : "");
+	} else if (field == KSPAN_FIELD_TAGS) {
+		kspan_cell_tags(cell, part->tags);
+	} else if (field == KSPAN_FIELD_CPU) {
+		kspan_cell_u64(cell, part->key);
+	} else if (kspan_tags_value(part->tags, query->names[field - KSPAN_FIELD_TAG])) {
+		kspan_cell_text(cell, kspan_tags_value(part->tags, query->names[field - KSPAN_FIELD_TAG]));
 	}
 }
 
@@ -162,20 +220,39 @@ static void fill_part(const struct kspan_rows *rows, int field, struct kspan_cel
 		[KSPAN_PART_CPU] = "cpu",	    [KSPAN_PART_VALUE] = "value",
 		[KSPAN_PART_TASK] = "task",	    [KSPAN_PART_CONTEXT] = "context",
 		[KSPAN_PART_NO_VALUE] = "no_value", [KSPAN_PART_OTHER] = "other",
-		[KSPAN_PART_UNSEEN] = "unseen",
+		[KSPAN_PART_UNSEEN] = "unseen",	    [KSPAN_PART_TAGS] = "tags",
+		[KSPAN_PART_BYTES] = "bytes",
 	};
 	const struct kspan_part *part = part_of(rows);
 
-	if (field == KSPAN_FIELD_PART_NAME)
+	if (field >= KSPAN_FIELD_TAGS)
+		fill_tag(rows, field, cell);
+	else if (field == KSPAN_FIELD_PART_NAME)
 		kspan_cell_text(cell, kspan_rows_part_name(rows, cell->buffer));
 	else if (field == KSPAN_FIELD_PART)
 		kspan_cell_text(cell, part ? kinds[part->kind] : "all");
 	else if (field == KSPAN_FIELD_KEY && part && part->kind < KSPAN_PART_NO_VALUE)
-		kspan_cell_text(cell, format_key(part, cell->buffer));
+		kspan_cell_text(cell, kspan_part_key(part, cell->buffer));
 	else if (field == KSPAN_FIELD_COMM && part && part->kind == KSPAN_PART_TASK)
 		kspan_cell_text(cell, part->comm);
 	else if (field == KSPAN_FIELD_MAY_LACK && part && part->kind < KSPAN_PART_NO_VALUE)
 		kspan_cell_u128(cell, kspan_clock_sum_ps(rows->view->clock, part->may_lack));
+}
+
+static bool is_known(const struct kspan_rows *rows, unsigned int place)
+{
+	const struct kspan_part *part = part_of(rows);
+	bool by_tags = rows->result->summary->by == KSPAN_BY_TAGS;
+
+	/* These are counted before a pass has any tags. */
+	if (place == KSPAN_COUNTER(started) || place >= KSPAN_COUNTER(table_full)) {
+		if ((part && by_tags) ||
+		    kspan_query_asks_of(rows->result->summary->query, KSPAN_SUBJECT_TAG))
+			return false;
+	}
+	/* A pass that gave no span is not in the stream, so no part made from that has it. */
+	return kspan_counter_at(place)->of != KSPAN_OF_PASSES || !part || by_tags ||
+	       part->kind == KSPAN_PART_CPU;
 }
 
 static void fill_counter(const struct kspan_rows *rows, unsigned int place, struct kspan_cell *cell)
@@ -185,9 +262,29 @@ static void fill_counter(const struct kspan_rows *rows, unsigned int place, stru
 	if (!kspan_counter_applies(counter, kspan_rows_entry(rows)->site->kind) ||
 	    (counter->of != KSPAN_OF_SPANS && rows->result->from_events))
 		return;
-	/* A pass that gave no span is not in the stream, so no part made from that has it. */
-	if (counter->of != KSPAN_OF_PASSES || !rows->part || part_of(rows)->kind == KSPAN_PART_CPU)
+	if (is_known(rows, place))
 		kspan_cell_u64(cell, kspan_rows_stats(rows)->counters[place]);
+}
+
+static void fill_size(const struct kspan_rows *rows, int field, struct kspan_cell *cell)
+{
+	const struct kspan_stats *stats = kspan_rows_stats(rows);
+	bool is_rate = field == KSPAN_FIELD_RATE || field == KSPAN_FIELD_READABLE_RATE;
+	double seconds = kspan_u128_to_double(stats->sum) / (double)rows->view->clock->hz;
+
+	if (is_rate)
+		seconds = kspan_timespan_is_empty(rows->result->when) ?
+				  0 : (double)rows->result->when.duration / KSPAN_PS_PER_S;
+	if (stats->bytes && field == KSPAN_FIELD_READABLE_BYTES) {
+		kspan_cell_text(cell, kspan_figure_size((double)stats->bytes, "", cell->buffer));
+	} else if (stats->bytes && seconds > 0 && field > KSPAN_FIELD_READABLE_BYTES) {
+		kspan_cell_text(cell, kspan_figure_size((double)stats->bytes / seconds, "/s",
+							cell->buffer));
+	} else if (stats->bytes && seconds > 0) {
+		snprintf(cell->buffer, sizeof(cell->buffer), "%.0f", (double)stats->bytes / seconds);
+		cell->type = KSPAN_CELL_LITERAL;
+		cell->text = cell->buffer;
+	}
 }
 
 static void fill_count(const struct kspan_rows *rows, int field, struct kspan_cell *cell)
@@ -210,9 +307,15 @@ static void fill_count(const struct kspan_rows *rows, int field, struct kspan_ce
 				kspan_stats_near_floor(stats, KSPAN_FIGURE_P50, rows->view->clock));
 		break;
 	case KSPAN_FIELD_IN_FLIGHT:
-		if (site->kind == KSPAN_KIND_TIMER && !rows->result->from_events && !rows->part)
+		if (site->kind == KSPAN_KIND_TIMER && !rows->result->from_events && !rows->part &&
+		    !kspan_query_narrows(rows->result->summary->query))
 			kspan_cell_u64(cell, site->in_flight);
 		break;
+	case KSPAN_FIELD_UNKNOWN_TAGS:
+		kspan_cell_u64(cell, kspan_rows_entry(rows)->unknown_tags);
+		break;
+	default:
+		fill_size(rows, field, cell);
 	}
 }
 
@@ -251,7 +354,7 @@ static void fill(const void *cursor, int field, struct kspan_cell *cell)
 	else if (field >= KSPAN_FIELD_PART)
 		fill_part(rows, field, cell);
 	else if (field >= KSPAN_FIELD_ID)
-		fill_site(kspan_rows_entry(rows)->site, field, cell);
+		kspan_site_cell(kspan_rows_entry(rows)->site, field, cell);
 	else
 		fill_result(rows->result, field, cell);
 }

@@ -29,11 +29,21 @@ enum kspan_field {
 	KSPAN_FIELD_COMM,
 	KSPAN_FIELD_PART_NAME,		/* the part's kind, key and comm, as one name */
 	KSPAN_FIELD_MAY_LACK,
+	KSPAN_FIELD_TAGS,
+	KSPAN_FIELD_CPU,		/* of a row by tags */
+	KSPAN_FIELD_TAG,		/* add the place of its name in the query */
+	KSPAN_FIELD_LAST_TAG = KSPAN_FIELD_TAG + KSPAN_MAX_TAGS - 1,
 
 	KSPAN_FIELD_COUNT,
 	KSPAN_FIELD_ESTIMATED,
 	KSPAN_FIELD_NEAR_FLOOR,
 	KSPAN_FIELD_IN_FLIGHT,
+	KSPAN_FIELD_UNKNOWN_TAGS,
+	KSPAN_FIELD_RATE,		/* bytes for each second of the result */
+	KSPAN_FIELD_SPEED,		/* bytes for each second inside the spans */
+	KSPAN_FIELD_READABLE_BYTES,
+	KSPAN_FIELD_READABLE_RATE,
+	KSPAN_FIELD_READABLE_SPEED,
 
 	KSPAN_FIELD_COUNTER = 0x80,	/* add a place in the list of counters */
 	/* Add an enum kspan_figure to one of these. */
@@ -53,6 +63,10 @@ struct kspan_rows {
 	size_t part;			/* from 1, or 0 on the site's own row */
 };
 
+/* The columns that name a site, and their cells, for other tables too. */
+void kspan_site_columns(struct kspan_table *table);
+void kspan_site_cell(const struct kspan_site_info *site, int field, struct kspan_cell *cell);
+
 /* A table of @rows, with no columns yet. */
 void kspan_rows_table(struct kspan_rows *rows, struct kspan_table *table);
 
@@ -63,11 +77,11 @@ bool kspan_rows_step(struct kspan_rows *rows, bool first);
 const struct kspan_entry *kspan_rows_entry(const struct kspan_rows *rows);
 const struct kspan_stats *kspan_rows_stats(const struct kspan_rows *rows);
 
-#define KSPAN_PART_NAME_BYTES 48
+#define KSPAN_PART_NAME_BYTES KSPAN_PART_KEY_BYTES
 
 /*
- * Such as "3", "0x2", "fio/412", "hardirq" or "(other)"; "all" on a site's own row. The result must
- * be escaped.
+ * Such as "3", "0x2", "fio/412", "hardirq", "dev=vda" or "(other)"; "all" on a site's own row. The
+ * result must be escaped.
  */
 const char *kspan_rows_part_name(const struct kspan_rows *rows, char text[KSPAN_PART_NAME_BYTES]);
 

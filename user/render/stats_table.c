@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/stats_table.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "core/duration.h"
 #include "core/macros.h"
 #include "render/histogram.h"
+#include "render/pending.h"
 #include "render/run_info.h"
 #include "render/stats_rows.h"
 #include "render/wrap.h"
@@ -19,17 +21,6 @@ static const struct kspan_column series_keys[] = {
 	KEY("type", TYPE),
 	KEY("begin_ps", BEGIN),
 	KEY("duration_ps", DURATION),
-};
-
-static const struct kspan_column site_keys[] = {
-	KEY("id", ID),
-	KEY("kind", KIND),
-	KEY("module", MODULE),
-	KEY("label", LABEL),
-	KEY("file", FILE),
-	KEY("line", LINE),
-	KEY("function", FUNCTION),
-	KEY("detail", DETAIL),
 };
 
 static const struct kspan_column state_keys[] = {
@@ -48,6 +39,13 @@ static const struct kspan_column part_keys[] = {
 };
 
 static const struct kspan_column may_lack_key = KEY("may_lack_ps", MAY_LACK);
+static const struct kspan_column tags_key = KEY("tags", TAGS), cpu_key = KEY("cpu", CPU);
+static const struct kspan_column unknown_tags_key = KEY("unknown_tags", UNKNOWN_TAGS);
+
+static const struct kspan_column rate_keys[] = {
+	KEY("bytes_per_s", RATE),
+	KEY("bytes_per_span_s", SPEED),
+};
 
 static const struct kspan_column stats_keys[] = {
 	KEY("count", COUNT),
@@ -108,6 +106,9 @@ static const struct kspan_column stats_headings[] = {
 	{ "P50", READABLE(P50), KSPAN_LAYOUT_RIGHT, 1 },
 	{ "P99", READABLE(P99), KSPAN_LAYOUT_RIGHT, 4 },
 	{ "MAX", READABLE(MAX), KSPAN_LAYOUT_RIGHT, 2 },
+	{ "BYTES", KSPAN_FIELD_READABLE_BYTES, KSPAN_LAYOUT_RIGHT, 7 },
+	{ "RATE", KSPAN_FIELD_READABLE_RATE, KSPAN_LAYOUT_RIGHT, 2 },
+	{ "SPEED", KSPAN_FIELD_READABLE_SPEED, KSPAN_LAYOUT_RIGHT, 6 },
 	{ "LAPS", KSPAN_FIELD_OF(laps), KSPAN_LAYOUT_RIGHT, 3 },
 	{ "PER-LAP", READABLE(LAP_MEAN), KSPAN_LAYOUT_RIGHT, 2 },
 	{ "CANCELLED", KSPAN_FIELD_OF(cancelled), KSPAN_LAYOUT_RIGHT, 0 },
@@ -152,6 +153,7 @@ static bool adapt(struct kspan_column *column, const struct kspan_table *table,
 		[KSPAN_BY_VALUE] = "VALUE",
 		[KSPAN_BY_CONTEXT] = "CONTEXT",
 		[KSPAN_BY_TASK] = "TASK",
+		[KSPAN_BY_BYTES] = "SIZE",
 	};
 
 	switch (column->field) {
@@ -163,6 +165,9 @@ static bool adapt(struct kspan_column *column, const struct kspan_table *table,
 		column->name = splits[result->summary->by];
 		return column->name;
 	case KSPAN_FIELD_LEVEL:
+	case KSPAN_FIELD_READABLE_BYTES:
+	case KSPAN_FIELD_READABLE_RATE:
+	case KSPAN_FIELD_READABLE_SPEED:
 	case KSPAN_FIELD_OF(laps):
 	case READABLE(LAP_MEAN):
 		return is_used(table, column->field);
@@ -179,13 +184,38 @@ static bool adapt(struct kspan_column *column, const struct kspan_table *table,
 	}
 }
 
+/* The names of the columns that a query's tags have. They must outlast the table. */
+struct tag_names {
+	char of[KSPAN_MAX_TAGS][KSPAN_TAG_BYTES + sizeof("tag.")];
+};
+
+static void add_tag_columns(struct kspan_table *table, const struct kspan_query *query,
+			    struct tag_names *names, bool is_text)
+{
+	for (size_t i = 0; i < query->nr_names; i++) {
+		snprintf(names->of[i], sizeof(names->of[i]), "%s%s", is_text ? "" : "tag.",
+			 query->names[i]);
+		for (char *at = names->of[i]; is_text && *at; at++)
+			*at = (char)toupper((unsigned char)*at);
+		kspan_table_add(table, &(struct kspan_column){
+			names->of[i], KSPAN_FIELD_TAG + (int)i, KSPAN_LAYOUT_KEEP_TAIL, 0
+		}, 1);
+	}
+	if (query->adds_cpu)
+		kspan_table_add(table, &(struct kspan_column){
+			is_text ? "CPU" : cpu_key.name, KSPAN_FIELD_CPU, KSPAN_LAYOUT_LEFT, 0
+		}, 1);
+}
+
 static void add_headings(struct kspan_table *table, const struct kspan_result *result,
-			 const struct kspan_column *headings, size_t len)
+			 const struct kspan_column *headings, size_t len, struct tag_names *names)
 {
 	for (size_t i = 0; i < len; i++) {
 		struct kspan_column column = headings[i];
 
-		if (adapt(&column, table, result))
+		if (column.field == KSPAN_FIELD_PART_NAME && result->summary->by == KSPAN_BY_TAGS)
+			add_tag_columns(table, result->summary->query, names, true);
+		else if (adapt(&column, table, result))
 			kspan_table_add(table, &column, 1);
 	}
 }
@@ -238,12 +268,13 @@ static void render_text(const struct kspan_view *view, const struct kspan_result
 	size_t skipped = kspan_rows_count_skipped(rows);
 	bool has_rows = kspan_rows_step(&rows, true);
 	struct kspan_table table;
+	struct tag_names names;
 
 	kspan_rows_table(&rows, &table);
 	if (result->kind == KSPAN_RESULT_SITES)
-		add_headings(&table, result, list_headings, ARRAY_SIZE(list_headings));
+		add_headings(&table, result, list_headings, ARRAY_SIZE(list_headings), &names);
 	else
-		add_headings(&table, result, stats_headings, ARRAY_SIZE(stats_headings));
+		add_headings(&table, result, stats_headings, ARRAY_SIZE(stats_headings), &names);
 
 	if (is_interval || result->continues)
 		put_title(view, result, !has_rows);
@@ -258,8 +289,9 @@ static void render_text(const struct kspan_view *view, const struct kspan_result
 	if (has_rows)
 		fputc('\n', view->out);
 	if (skipped)
-		kspan_wrap(view, "Not shown: %zu site%s that never fired; add --all.", skipped,
-			   kspan_plural(skipped));
+		kspan_wrap(view, "Not shown: %zu site%s %s; add --all.", skipped, kspan_plural(skipped),
+			   kspan_query_narrows(result->summary->query) ? "with no such spans" :
+									 "that never fired");
 	kspan_notes_total(view, result, &table);
 }
 
@@ -270,6 +302,7 @@ static void add_stats_keys(struct kspan_table *table, const struct kspan_view *v
 	for (int i = KSPAN_COUNTER(laps) + 1; i < (int)KSPAN_NR_COUNTERS; i++)
 		kspan_table_add(table, &(struct kspan_column){ .name = kspan_counter_at(i)->name,
 				.field = KSPAN_FIELD_COUNTER + i }, 1);
+	kspan_table_add(table, rate_keys, ARRAY_SIZE(rate_keys));
 	if (view->cycles)
 		kspan_table_add(table, cycles_keys, ARRAY_SIZE(cycles_keys));
 }
@@ -278,13 +311,16 @@ static void render_csv(const struct kspan_view *view, const struct kspan_result 
 {
 	struct kspan_rows rows = { .view = view, .result = result };
 	struct kspan_table table;
+	struct tag_names names;
 
 	kspan_rows_table(&rows, &table);
 	if (result->kind == KSPAN_RESULT_INTERVAL || result->continues)
 		kspan_table_add(&table, series_keys, ARRAY_SIZE(series_keys));
-	kspan_table_add(&table, site_keys, ARRAY_SIZE(site_keys));
+	kspan_site_columns(&table);
 	if (result->summary->by)
 		kspan_table_add(&table, part_keys, ARRAY_SIZE(part_keys));
+	if (result->summary->by == KSPAN_BY_TAGS)
+		add_tag_columns(&table, result->summary->query, &names, false);
 	if (result->kind == KSPAN_RESULT_SITES) {
 		kspan_table_add(&table, state_keys, ARRAY_SIZE(state_keys));
 		kspan_table_add(&table, list_keys, ARRAY_SIZE(list_keys));
@@ -311,6 +347,10 @@ static void put_json_parts(struct kspan_json *json, struct kspan_rows *rows)
 
 	kspan_rows_table(rows, &table);
 	kspan_table_add(&table, part_keys, ARRAY_SIZE(part_keys));
+	if (rows->result->summary->by == KSPAN_BY_TAGS) {
+		kspan_table_add(&table, &tags_key, 1);
+		kspan_table_add(&table, &cpu_key, rows->result->summary->query->adds_cpu);
+	}
 	add_stats_keys(&table, rows->view);
 	kspan_table_add(&table, &may_lack_key, 1);
 
@@ -324,6 +364,22 @@ static void put_json_parts(struct kspan_json *json, struct kspan_rows *rows)
 	kspan_json_end_array(json);
 }
 
+/* It is what --by was given. */
+static void put_json_by(struct kspan_json *json, const struct kspan_summary *summary)
+{
+	const struct kspan_query *query = summary->query;
+	char text[KSPAN_TAGS_TEXT_BYTES], *at = text;
+
+	if (summary->by != KSPAN_BY_TAGS) {
+		kspan_json_string(json, "by", kspan_group_by_name(summary->by));
+		return;
+	}
+	for (size_t i = 0; i < query->nr_names; i++)
+		at = stpcpy(stpcpy(at, i ? "," : ""), query->names[i]);
+	stpcpy(at, query->adds_cpu ? ",cpu" : "");
+	kspan_json_string(json, "by", text);
+}
+
 void kspan_result_json(struct kspan_json *json, const struct kspan_view *view,
 		       const struct kspan_result *result)
 {
@@ -331,12 +387,14 @@ void kspan_result_json(struct kspan_json *json, const struct kspan_view *view,
 	struct kspan_table table;
 
 	kspan_rows_table(&rows, &table);
-	kspan_table_add(&table, site_keys, ARRAY_SIZE(site_keys));
+	kspan_site_columns(&table);
 	kspan_table_add(&table, state_keys, ARRAY_SIZE(state_keys));
 	if (result->kind == KSPAN_RESULT_SITES)
 		kspan_table_add(&table, list_keys, ARRAY_SIZE(list_keys));
 	else
 		add_stats_keys(&table, view);
+	if (kspan_query_asks_of(result->summary->query, KSPAN_SUBJECT_TAG))
+		kspan_table_add(&table, &unknown_tags_key, 1);
 
 	kspan_json_u64(json, "format", KSPAN_JSON_FORMAT);
 	if (!kspan_timespan_is_empty(result->when)) {
@@ -344,16 +402,17 @@ void kspan_result_json(struct kspan_json *json, const struct kspan_view *view,
 		kspan_json_s64(json, "duration_ps", result->when.duration);
 	}
 	if (result->summary->by)
-		kspan_json_string(json, "by", kspan_group_by_name(result->summary->by));
+		put_json_by(json, result->summary);
 	if (result->filter.has_threshold)
 		kspan_json_s64(json, "slower_than_ps", result->filter.slower_than_ps);
 	if (result->filter.sample > 1)
 		kspan_json_u64(json, "sample", result->filter.sample);
-	if (result->info) {
+	if (result->info || result->from_events) {
 		kspan_json_bool(json, "from_events", result->from_events);
 		kspan_json_u64(json, "events_lost", result->lost);
-		kspan_run_info_json(json, result->info);
 	}
+	if (result->info)
+		kspan_run_info_json(json, result->info);
 	kspan_clock_json(json, view->clock);
 	kspan_json_begin_array(json, "sites");
 	for (bool first = true; kspan_rows_step(&rows, first); first = false) {
@@ -364,6 +423,8 @@ void kspan_result_json(struct kspan_json *json, const struct kspan_view *view,
 		kspan_json_end_object(json);
 	}
 	kspan_json_end_array(json);
+	if (result->pending)
+		kspan_pending_json(json, view, result->summary, result->pending);
 }
 
 static void render_json(const struct kspan_view *view, const struct kspan_result *result)
@@ -399,7 +460,8 @@ struct kspan_result kspan_result_of(const struct kspan_input *input)
 		.when = kspan_input_when(input),
 		.filter = input->info->filter,
 		.info = input->source->replay ? input->info : NULL,
-		.from_events = input->selection.is_windowed,
+		.from_events = input->from_events,
 		.lost = input->lost,
+		.pending = &input->pending,
 	};
 }

@@ -21,6 +21,7 @@ struct kspan_result {
 	const struct kspan_run_info *info;	/* if it is from a capture */
 	bool from_events;		/* it is worked out from spans, not statistics */
 	uint64_t lost;			/* with @from_events, what the stream lost */
+	const struct kspan_pending_list *pending;	/* at the end of its run; or NULL */
 	bool continues;			/* it follows an interval, in the same output */
 };
 

@@ -62,12 +62,21 @@ void kspan_cell_bool(struct kspan_cell *cell, bool value)
 	cell->text = value ? "true" : "false";
 }
 
+void kspan_cell_tags(struct kspan_cell *cell, const struct kspan_tags *tags)
+{
+	cell->type = KSPAN_CELL_TAGS;
+	cell->tags = tags;
+	cell->text = kspan_tags_text(tags, cell->buffer);
+}
+
 void kspan_cell_json(const struct kspan_cell *cell, struct kspan_json *json, const char *key)
 {
 	if (cell->type == KSPAN_CELL_TEXT)
 		kspan_json_string(json, key, cell->text);
 	else if (cell->type == KSPAN_CELL_LITERAL)
 		kspan_json_number(json, key, cell->text);
+	else if (cell->type == KSPAN_CELL_TAGS)
+		kspan_json_tags(json, key, cell->tags);
 	else
 		kspan_json_null(json, key);
 }
@@ -103,7 +112,8 @@ static void measure(struct fit *fit)
 	char shown[SHOWN_BYTES];
 
 	for (size_t i = 0; i < table->nr_columns; i++)
-		fit->columns[i].natural = strlen(table->columns[i].name);
+		fit->columns[i].natural =
+			kspan_text_width(kspan_escape(shown, sizeof(shown), table->columns[i].name));
 	for (bool first = true; table->step(table->cursor, first); first = false) {
 		for (size_t i = 0; i < table->nr_columns; i++) {
 			struct measure *column = &fit->columns[i];
@@ -237,16 +247,17 @@ void kspan_table_text(const struct kspan_table *table, FILE *out, unsigned int w
 
 void kspan_table_csv(const struct kspan_table *table, FILE *out, bool header)
 {
-	for (size_t i = 0; header && i < table->nr_columns; i++)
-		fprintf(out, "%s%c", table->columns[i].name,
-			i + 1 < table->nr_columns ? ',' : '\n');
+	for (size_t i = 0; header && i < table->nr_columns; i++) {
+		kspan_escape_csv(out, table->columns[i].name);
+		fputc(i + 1 < table->nr_columns ? ',' : '\n', out);
+	}
 
 	for (bool first = true; table->step(table->cursor, first); first = false) {
 		for (size_t i = 0; i < table->nr_columns; i++) {
 			struct kspan_cell cell;
 
 			get_cell(table, i, &cell);
-			if (cell.type == KSPAN_CELL_TEXT)
+			if (cell.type == KSPAN_CELL_TEXT || cell.type == KSPAN_CELL_TAGS)
 				kspan_escape_csv(out, cell.text);
 			else if (cell.type == KSPAN_CELL_LITERAL)
 				fputs(cell.text, out);

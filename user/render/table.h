@@ -8,22 +8,25 @@
 
 #include <uapi/kspan.h>
 
+#include "core/tags.h"
 #include "core/u128.h"
 #include "render/json.h"
 
 #define KSPAN_TABLE_COLUMNS	64
 #define KSPAN_DROP_FIRST	9	/* the highest @drop of a column */
-#define KSPAN_CELL_BYTES	(KSPAN_NAME_BYTES + 64)
+#define KSPAN_CELL_BYTES	(KSPAN_NAME_BYTES + KSPAN_TAGS_TEXT_BYTES)
 
 enum kspan_cell_type {
 	KSPAN_CELL_NONE,		/* a dash, an empty field or null */
 	KSPAN_CELL_TEXT,		/* untrusted, so it is escaped */
 	KSPAN_CELL_LITERAL,		/* a number, true or false */
+	KSPAN_CELL_TAGS,		/* an object in JSON, and otherwise text */
 };
 
 struct kspan_cell {
 	enum kspan_cell_type type;
 	const char *text;
+	const struct kspan_tags *tags;
 	char mark;			/* follows it in text, to point to a note; or 0 */
 	char buffer[KSPAN_CELL_BYTES];	/* for @text, if it has no other home */
 };
@@ -57,6 +60,7 @@ void kspan_cell_u128(struct kspan_cell *cell, struct kspan_u128 number);
 void kspan_cell_u64(struct kspan_cell *cell, uint64_t number);
 void kspan_cell_s64(struct kspan_cell *cell, int64_t number);
 void kspan_cell_bool(struct kspan_cell *cell, bool value);
+void kspan_cell_tags(struct kspan_cell *cell, const struct kspan_tags *tags);
 void kspan_cell_json(const struct kspan_cell *cell, struct kspan_json *json, const char *key);
 
 void kspan_table_add(struct kspan_table *table, const struct kspan_column *columns, size_t len);

@@ -128,7 +128,7 @@ static void fill(const void *self, int field, struct kspan_cell *cell)
 		return;
 	kspan_cell_text(cell, text);
 	if (field == NAME)
-		snprintf(text, KSPAN_CELL_BYTES, "%s:%s", site->module, site->label);
+		kspan_site_title(site, text, KSPAN_CELL_BYTES);
 	else if (field == PLACE)
 		kspan_site_place(site, text, KSPAN_CELL_BYTES);
 	else if (field == RATE)
@@ -193,11 +193,12 @@ static void put_histogram(const struct kspan_top *top, const struct kspan_view *
 	const struct kspan_entry *entry = top->rows[top->cursor];
 	const struct kspan_site_info *site = entry->site;
 	struct kspan_view unfolded = *view;
-	char place[KSPAN_PLACE_BYTES];
+	char place[KSPAN_PLACE_BYTES], title[KSPAN_TITLE_BYTES];
 
 	unfolded.width = 0;
-	kspan_wrap(&unfolded, "%s:%s, %" PRIu64 " span%s, at %s", site->module, site->label,
-		   entry->stats.count, kspan_plural(entry->stats.count),
+	kspan_wrap(&unfolded, "%s, %" PRIu64 " span%s, at %s",
+		   kspan_site_title(site, title, sizeof(title)), entry->stats.count,
+		   kspan_plural(entry->stats.count),
 		   kspan_site_place(site, place, sizeof(place)));
 	kspan_histogram_text(view, &entry->stats);
 	if (!entry->stats.count && !top->whole_run)

@@ -87,7 +87,8 @@ static void put_shares(const struct kspan_view *view, const struct kspan_explain
 				percent_of(span->cycles[share], span->span.cycles));
 	}
 	if (len)
-		kspan_wrap(view, "Of that, %s.", text);
+		kspan_wrap(view, "%s %s.", kspan_explained_is_of_submitter(span) ?
+			   "Meanwhile its submitter spent" : "Of that,", text);
 }
 
 static size_t causes_shown(const struct kspan_explained *span)
@@ -155,6 +156,7 @@ void kspan_why_json(struct kspan_json *json, const struct kspan_clock *clock,
 		kspan_json_s64(json, key, kspan_explained_ps(span, share, clock));
 	}
 	kspan_json_string(json, "unexplained", span->unexplained);
+	kspan_json_bool(json, "of_submitter", kspan_explained_is_of_submitter(span));
 	kspan_json_begin_array(json, "causes");
 	for (size_t i = 0; i < causes_shown(span); i++)
 		put_cause_json(json, clock, why, &span->causes.items[i]);
@@ -183,7 +185,9 @@ void kspan_why_verdict(const struct kspan_view *view, const struct kspan_time_sp
 		if (sum->causes.items[i].share == chief.share)
 			chief = sum->causes.items[i];
 	/* The share is of the whole part, which its largest cause may not fill. */
-	kspan_wrap(view, "%s:%s: the %s spent %u%% %s%s.", site->module, site->label, which,
+	kspan_wrap(view, "%s:%s: %sthe %s%s spent %u%% %s%s.", site->module, site->label,
+		   kspan_explained_is_of_submitter(sum) ? "during " : "", which,
+		   kspan_explained_is_of_submitter(sum) ? ", the submitter" : "",
 		   percent_of(sum->cycles[chief.share], sum->span.cycles),
 		   kspan_cause_text(why, &chief, text),
 		   chief.cycles && percent_of(chief.cycles, sum->cycles[chief.share]) < 90 ?

@@ -78,31 +78,35 @@ int kspan_device_calibrate(const struct kspan_device *device, uint64_t passes,
 }
 
 static int send_rule(const struct kspan_device *device, unsigned int number,
-		     const struct kspan_rule *rule)
+		     const struct kspan_rule *rule, uint32_t flags)
 {
-	struct kspan_rule_req req = { .size = sizeof(req), .rule = *rule };
+	struct kspan_rule_req req = { .size = sizeof(req), .flags = flags, .rule = *rule };
 
 	return request(device, number, &req);
 }
 
-int kspan_device_enable(const struct kspan_device *device, const struct kspan_rule *rule)
+int kspan_device_enable(const struct kspan_device *device, const struct kspan_rule *rule,
+			uint32_t flags)
 {
-	return send_rule(device, KSPAN_IOC_ENABLE, rule);
+	return send_rule(device, KSPAN_IOC_ENABLE, rule, flags);
 }
 
-int kspan_device_disable(const struct kspan_device *device, const struct kspan_rule *rule)
+int kspan_device_disable(const struct kspan_device *device, const struct kspan_rule *rule,
+			 uint32_t flags)
 {
-	return send_rule(device, KSPAN_IOC_DISABLE, rule);
+	return send_rule(device, KSPAN_IOC_DISABLE, rule, flags);
 }
 
-int kspan_device_reset(const struct kspan_device *device, const struct kspan_rule *rule)
+int kspan_device_reset(const struct kspan_device *device, const struct kspan_rule *rule,
+		       uint32_t flags)
 {
-	return send_rule(device, KSPAN_IOC_RESET, rule);
+	return send_rule(device, KSPAN_IOC_RESET, rule, flags);
 }
 
-int kspan_device_select(const struct kspan_device *device, const struct kspan_rule *rule)
+int kspan_device_select(const struct kspan_device *device, const struct kspan_rule *rule,
+			uint32_t flags)
 {
-	return send_rule(device, KSPAN_IOC_SELECT, rule);
+	return send_rule(device, KSPAN_IOC_SELECT, rule, flags);
 }
 
 int kspan_device_start(const struct kspan_device *device, struct kspan_start_req *req)
@@ -140,13 +144,14 @@ int kspan_device_snapshot(const struct kspan_device *device, enum kspan_snapshot
 	bool is_long = device->info.features & KSPAN_FEATURE_LONG_BUCKETS;
 	struct kspan_snapshot_req req = {
 		.size = sizeof(req),
-		.flags = flags | (is_long ? KSPAN_SNAPSHOT_LONG_BUCKETS : 0),
+		.flags = flags | (is_long ? KSPAN_SNAPSHOT_LONG_BUCKETS : 0) |
+			 (device->info.features & KSPAN_FEATURE_TAGS ? KSPAN_SNAPSHOT_TAGS : 0),
 		.kind = kind,
 	};
 	int err = request(device, KSPAN_IOC_SNAPSHOT, &req);
 
-	free(records->bytes);
-	*records = (struct kspan_record_reader){ .has_short_histograms = !is_long };
+	kspan_records_clear(records);
+	records->has_short_histograms = !is_long;
 	if (at)
 		*at = req.at;
 	if (err || !req.bytes)
@@ -156,6 +161,8 @@ int kspan_device_snapshot(const struct kspan_device *device, enum kspan_snapshot
 	records->bytes = req.bytes > SIZE_MAX / 2 ? NULL : calloc(1, req.bytes);
 	err = records->bytes ? fetch(device, records->bytes, req.bytes) : -ENOMEM;
 	records->end = err ? 0 : req.bytes;
+	if (flags & KSPAN_SNAPSHOT_PENDING)
+		kspan_records_find_tasks(records);
 	return err;
 }
 
@@ -168,7 +175,7 @@ int kspan_device_summarise(const struct kspan_device *device, enum kspan_snapsho
 
 	while (!result && (result = kspan_records_take(&records, &event, 1)) > 0)
 		result = kspan_summary_add(summary, &event);
-	free(records.bytes);
+	kspan_records_clear(&records);
 	return result;
 }
 

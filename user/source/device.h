@@ -39,15 +39,23 @@ int kspan_device_anchor(const struct kspan_device *device, struct kspan_anchor *
 int kspan_device_calibrate(const struct kspan_device *device, uint64_t passes,
 			   struct kspan_calibrate_req *result);
 
-int kspan_device_enable(const struct kspan_device *device, const struct kspan_rule *rule);
-int kspan_device_disable(const struct kspan_device *device, const struct kspan_rule *rule);
-int kspan_device_reset(const struct kspan_device *device, const struct kspan_rule *rule);
-int kspan_device_select(const struct kspan_device *device, const struct kspan_rule *rule);
+/* @flags is KSPAN_RULE_*. */
+int kspan_device_enable(const struct kspan_device *device, const struct kspan_rule *rule,
+			uint32_t flags);
+int kspan_device_disable(const struct kspan_device *device, const struct kspan_rule *rule,
+			 uint32_t flags);
+int kspan_device_reset(const struct kspan_device *device, const struct kspan_rule *rule,
+		       uint32_t flags);
+int kspan_device_select(const struct kspan_device *device, const struct kspan_rule *rule,
+			uint32_t flags);
 
 /* Sets the size of @req, and the module then sets its time. */
 int kspan_device_start(const struct kspan_device *device, struct kspan_start_req *req);
 
-/* Takes a snapshot, and puts all of it in @records. @at may be NULL. @flags is KSPAN_SNAPSHOT_*. */
+/*
+ * Takes a snapshot, with all the detail that the module has, and puts it in @records. @at may be
+ * NULL. @flags is KSPAN_SNAPSHOT_*.
+ */
 int kspan_device_snapshot(const struct kspan_device *device, enum kspan_snapshot_kind kind,
 			  uint32_t flags, struct kspan_record_reader *records,
 			  struct kspan_anchor *at);

@@ -43,7 +43,7 @@ struct kspan_feed_ops {
 	int (*read)(struct kspan_feed *feed, const struct kspan_anchor *now,
 		    struct kspan_event *events, int room);
 
-	/* Gives the next SITE or COUNTED of the last cut. Returns 1, or 0 if there are no more. */
+	/* Gives the last cut's next SITE, COUNTED or PENDING. Returns 1, or 0 at their end. */
 	int (*read_cut)(struct kspan_feed *feed, struct kspan_event *event);
 
 	void (*close)(struct kspan_feed *feed);

@@ -113,9 +113,12 @@ static int cut(struct kspan_feed *feed, uint32_t flags, struct kspan_anchor *at,
 	       struct kspan_clock *clock)
 {
 	struct module_feed *module = module_of(feed);
-	int err = kspan_device_snapshot(module->device, KSPAN_SNAPSHOT_OF_RUN, flags,
-					&module->snapshot, at);
+	int err;
 
+	if (flags & KSPAN_SNAPSHOT_STOP && module->device->info.features & KSPAN_FEATURE_PENDING)
+		flags |= KSPAN_SNAPSHOT_PENDING;
+	err = kspan_device_snapshot(module->device, KSPAN_SNAPSHOT_OF_RUN, flags, &module->snapshot,
+				    at);
 	if (!err)
 		refresh_clock(module, clock);
 	return err;
@@ -149,8 +152,8 @@ static void close_module(struct kspan_feed *feed)
 	struct module_feed *module = module_of(feed);
 
 	kspan_device_close(&module->clock_device);
-	free(module->stream.bytes);
-	free(module->snapshot.bytes);
+	kspan_records_clear(&module->stream);
+	kspan_records_clear(&module->snapshot);
 	free(module);
 }
 

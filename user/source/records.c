@@ -14,6 +14,7 @@
 #include <uapi/kspan_hist.h>
 
 #include "core/macros.h"
+#include "source/task_stack.h"
 
 #define BUFFER_BYTES		((size_t)256 << 10)
 #define READ_AHEAD_BYTES	((size_t)256 << 20)
@@ -31,6 +32,9 @@ static const uint16_t least_sizes[] = {
 	[KSPAN_REC_MARK] = UP_TO(kspan_mark_rec, at),
 	[KSPAN_REC_STACK] = UP_TO(kspan_stack_rec, id),
 	[KSPAN_REC_LOG] = UP_TO(kspan_log_rec, number),
+	[KSPAN_REC_TAGS] = UP_TO(kspan_tags_rec, reserved),
+	[KSPAN_REC_PENDING] = UP_TO(kspan_pending_rec, key),
+	[KSPAN_REC_PENDING_STACK] = UP_TO(kspan_stack_rec, id),
 };
 
 /* Returns NULL unless the string lies whole in the record, after its fields. */
@@ -59,14 +63,18 @@ static bool decode_site(const struct kspan_site_rec *rec, struct kspan_site_info
 		.detail = rec->detail,
 		.log_type = rec->log_type,
 	};
+	/* The fields end where the strings begin. */
+	if (site->module && rec->module_at >= UP_TO(kspan_site_rec, unlisted))
+		site->unlisted = rec->unlisted;
 	return site->module && site->label && site->file && site->function;
 }
 
 /* The counts end where the buckets begin. A counter that the module does not have reads as 0. */
 static bool decode_stats(const struct kspan_stats_rec *rec, struct kspan_counted *counted,
-			 struct kspan_counts *counts)
+			 struct kspan_record_reader *reader)
 {
 	size_t end = rec->nr_buckets ? rec->buckets_at : rec->rec.size;
+	struct kspan_counts *counts = &reader->counts;
 
 	if (end < least_sizes[KSPAN_REC_STATS] || end % KSPAN_RECORD_ALIGN ||
 	    end + rec->nr_buckets * sizeof(struct kspan_bucket) > rec->rec.size)
@@ -82,6 +90,7 @@ static bool decode_stats(const struct kspan_stats_rec *rec, struct kspan_counted
 		.nr_buckets = rec->nr_buckets,
 		.site = rec->site,
 		.cpu = rec->cpu,
+		.tags = reader->stats_tags,
 	};
 	for (uint32_t i = 0; i < counted->nr_buckets; i++)
 		if (counted->buckets[i].index >= KSPAN_HIST_LONG_BUCKETS)
@@ -101,7 +110,55 @@ static inline bool decode_span(const struct kspan_span_rec *rec, struct kspan_sp
 	span->writer.comm[KSPAN_COMM_BYTES - 1] = '\0';
 	span->site = rec->site;
 	span->begin_cpu = rec->begin_cpu;
-	span->flags = rec->flags;
+	span->flags = rec->flags & ~(KSPAN_SPAN_TAGGED | KSPAN_SPAN_SUBMITTED);
+	span->submitter = (struct kspan_writer){ 0 };
+	span->tags = NULL;
+	return true;
+}
+
+/* Tags that were never named are not known, as if the module had had no room for them. */
+static const struct kspan_tags *tags_of(const struct kspan_record_reader *reader, uint32_t id)
+{
+	if (!id || id == KSPAN_TAGS_OTHER)
+		return id ? &kspan_other_tags : NULL;
+	return kspan_idmap_get(&reader->tags, id & KSPAN_TAGS_PLACE) ?: (const void *)&kspan_other_tags;
+}
+
+static bool decode_any_span(const struct kspan_long_span_rec *rec, struct kspan_span *span,
+			    const struct kspan_record_reader *reader)
+{
+	decode_span(&rec->span, span);
+	if (rec->span.rec.size < UP_TO(kspan_long_span_rec, submitter))
+		return true;
+	kspan_span_set_tags(span, tags_of(reader, rec->tags));
+	if (rec->flags & KSPAN_LONG_SUBMITTER) {
+		span->flags |= KSPAN_SPAN_SUBMITTED;
+		span->submitter = rec->submitter;
+		span->submitter.comm[KSPAN_COMM_BYTES - 1] = '\0';
+	}
+	return true;
+}
+
+static bool learn_tags(const struct kspan_tags_rec *rec, struct kspan_record_reader *reader)
+{
+	struct kspan_tag items[KSPAN_MAX_TAGS];
+	size_t at = rec->tags_at;
+
+	if (rec->nr_tags > KSPAN_MAX_TAGS)
+		return false;
+	for (struct kspan_tag *tag = items; tag < items + rec->nr_tags; tag++) {
+		tag->name = string_at(rec, at);
+		tag->value = tag->name ? string_at(rec, at + strlen(tag->name) + 1) : NULL;
+		if (!tag->value)
+			return false;
+		at += strlen(tag->name) + strlen(tag->value) + 2;
+	}
+	if (rec->id == KSPAN_TAGS_OTHER) {
+		reader->stats_tags = &kspan_other_tags;
+		return true;
+	}
+	reader->stats_tags = kspan_tags_make(items, rec->nr_tags);
+	kspan_idmap_put(&reader->tags, rec->id & KSPAN_TAGS_PLACE, (void *)reader->stats_tags);
 	return true;
 }
 
@@ -117,6 +174,41 @@ static bool decode_stack(const struct kspan_stack_rec *rec, struct kspan_stack *
 			stack->frames = frame;
 		stack->bytes += strlen(frame) + 1;
 	}
+	return true;
+}
+
+/* Short of memory, a pending pass goes without its stack. */
+static bool learn_stack(const struct kspan_stack_rec *rec, struct kspan_record_reader *reader)
+{
+	struct kspan_stack stack, *copy;
+
+	if (!decode_stack(rec, &stack))
+		return false;
+	copy = kspan_idmap_get(&reader->stacks, stack.id) ? NULL : kspan_stack_copy(&stack);
+	if (copy && kspan_idmap_put(&reader->stacks, stack.id, copy))
+		free(copy);
+	return true;
+}
+
+static bool is_task_in_scope(const struct kspan_pending_rec *rec)
+{
+	return !*rec->key && rec->submitter.context == KSPAN_CONTEXT_TASK;
+}
+
+static bool decode_pending(const struct kspan_pending_rec *rec, struct kspan_pending *pending,
+			   const struct kspan_record_reader *reader)
+{
+	*pending = (struct kspan_pending){
+		.begin = rec->begin,
+		.submitter = rec->submitter,
+		.tags = tags_of(reader, rec->tags),
+		.stack = is_task_in_scope(rec) ?
+				 kspan_idmap_get(&reader->task_stacks, rec->submitter.tid) :
+				 kspan_idmap_get(&reader->stacks, rec->stack),
+		.site = rec->site,
+	};
+	pending->submitter.comm[KSPAN_COMM_BYTES - 1] = '\0';
+	memcpy(pending->key, rec->key, sizeof(pending->key) - 1);
 	return true;
 }
 
@@ -136,21 +228,23 @@ static bool decode_log(const struct kspan_log_rec *rec, struct kspan_line *line)
 }
 
 static bool decode(const void *bytes, enum kspan_rec_type type, struct kspan_event *event,
-		   struct kspan_counts *counts)
+		   struct kspan_record_reader *reader)
 {
 	const struct kspan_lost_rec *lost = bytes;
 	const struct kspan_mark_rec *mark = bytes;
 
+	event->type = KSPAN_EVENT_UNKNOWN;
 	switch (type) {
 	case KSPAN_REC_SITE:
 		event->type = KSPAN_EVENT_SITE;
+		reader->stats_tags = NULL;
 		return decode_site(bytes, &event->site);
 	case KSPAN_REC_STATS:
 		event->type = KSPAN_EVENT_COUNTED;
-		return decode_stats(bytes, &event->counted, counts);
+		return decode_stats(bytes, &event->counted, reader);
 	case KSPAN_REC_SPAN:
 		event->type = KSPAN_EVENT_SPAN;
-		return decode_span(bytes, &event->span);
+		return decode_any_span(bytes, &event->span, reader);
 	case KSPAN_REC_LOST:
 		event->type = KSPAN_EVENT_LOST;
 		event->lost = (struct kspan_lost){ .at = lost->at, .count = lost->count };
@@ -166,13 +260,19 @@ static bool decode(const void *bytes, enum kspan_rec_type type, struct kspan_eve
 	case KSPAN_REC_LOG:
 		event->type = KSPAN_EVENT_LOG;
 		return decode_log(bytes, &event->line);
+	case KSPAN_REC_TAGS:
+		return learn_tags(bytes, reader);
+	case KSPAN_REC_PENDING:
+		event->type = KSPAN_EVENT_PENDING;
+		return decode_pending(bytes, &event->pending, reader);
+	case KSPAN_REC_PENDING_STACK:
+		return learn_stack(bytes, reader);
 	}
-	event->type = KSPAN_EVENT_UNKNOWN;
 	return true;
 }
 
 int kspan_record_decode(const void *bytes, size_t len, struct kspan_event *event,
-			struct kspan_counts *counts)
+			struct kspan_record_reader *reader)
 {
 	const struct kspan_rec *rec = bytes;
 
@@ -184,7 +284,39 @@ int kspan_record_decode(const void *bytes, size_t len, struct kspan_event *event
 		return 0;
 	if (rec->type < ARRAY_SIZE(least_sizes) && rec->size < least_sizes[rec->type])
 		return -EBADMSG;
-	return decode(bytes, rec->type, event, counts) ? rec->size : -EBADMSG;
+	return decode(bytes, rec->type, event, reader) ? rec->size : -EBADMSG;
+}
+
+void kspan_records_find_tasks(struct kspan_record_reader *reader)
+{
+	const struct kspan_pending_rec *rec;
+
+	for (size_t at = 0; at + sizeof(*rec) <= reader->end; at += rec->rec.size) {
+		struct kspan_writer task;
+		struct kspan_stack *stack;
+
+		rec = (const void *)(reader->bytes + at);
+		if (!rec->rec.size || rec->rec.size % KSPAN_RECORD_ALIGN ||
+		    reader->task_stacks.len == KSPAN_MAX_TASK_STACKS)
+			return;
+		if (rec->rec.type != KSPAN_REC_PENDING || !is_task_in_scope(rec) ||
+		    kspan_idmap_get(&reader->task_stacks, rec->submitter.tid))
+			continue;
+		task = rec->submitter;
+		task.comm[KSPAN_COMM_BYTES - 1] = '\0';
+		stack = kspan_task_is_here(&task) ? kspan_task_stack(task.tid) : NULL;
+		if (kspan_idmap_put(&reader->task_stacks, task.tid, stack))
+			free(stack);
+	}
+}
+
+void kspan_records_clear(struct kspan_record_reader *reader)
+{
+	free(reader->bytes);
+	kspan_idmap_clear(&reader->tags, NULL);
+	kspan_idmap_clear(&reader->stacks, free);
+	kspan_idmap_clear(&reader->task_stacks, free);
+	*reader = (struct kspan_record_reader){ 0 };
 }
 
 /* The fast path, which takes most of a stream. Returns how many spans it took. */
@@ -217,7 +349,7 @@ int kspan_records_take(struct kspan_record_reader *reader, struct kspan_event *e
 			continue;
 
 		size = kspan_record_decode(reader->bytes + reader->next, reader->end - reader->next,
-					   event, &reader->counts);
+					   event, reader);
 		if (size <= 0)
 			return len ? len : size;
 		reader->next += size;

@@ -6,31 +6,43 @@
 #include <stddef.h>
 
 #include "core/event.h"
+#include "core/idmap.h"
 
 #define KSPAN_RECORD_ALIGN	8
 #define KSPAN_RECORD_MAX_BYTES	65528
 
-/**
- * kspan_record_decode() - Read the first record of some bytes.
- * @bytes: aligned to KSPAN_RECORD_ALIGN; @event may point into them
- * @len: how many there are
- * @event: the result, which is KSPAN_EVENT_UNKNOWN for a type that is not known
- * @counts: the storage for the counts of a COUNTED event
- *
- * Return: the record's size, 0 if it is not all there yet, or -EBADMSG.
- */
-int kspan_record_decode(const void *bytes, size_t len, struct kspan_event *event,
-			struct kspan_counts *counts);
-
-/* A buffer of records. A zeroed structure is empty, and the caller frees @bytes. */
+/* A buffer of records, and what the earlier ones have said. A zeroed structure is empty. */
 struct kspan_record_reader {
 	char *bytes;
 	size_t next;			/* the first byte that is not yet decoded */
 	size_t end;
 	size_t room;
 	bool has_short_histograms;	/* the module lacks KSPAN_FEATURE_LONG_BUCKETS */
-	struct kspan_counts counts;
+
+	struct kspan_counts counts;	/* of the latest COUNTED event */
+	const struct kspan_tags *stats_tags;	/* of the STATS that come next */
+	struct kspan_idmap tags;	/* by the place in their ids */
+	struct kspan_idmap stacks;	/* copies of the PENDING_STACK records, by id */
+	struct kspan_idmap task_stacks;	/* where the tasks in pending scopes were, by tid */
 };
+
+/* Frees all that it holds. It can be used again. */
+void kspan_records_clear(struct kspan_record_reader *reader);
+
+/**
+ * kspan_record_decode() - Read the first record of some bytes.
+ * @bytes: aligned to KSPAN_RECORD_ALIGN; @event may point into them
+ * @len: how many there are
+ * @event: the result, which is KSPAN_EVENT_UNKNOWN for a record that makes no event
+ * @reader: keeps what later records need, and what @event points to; its buffer is not used
+ *
+ * Return: the record's size, 0 if it is not all there yet, or -EBADMSG.
+ */
+int kspan_record_decode(const void *bytes, size_t len, struct kspan_event *event,
+			struct kspan_record_reader *reader);
+
+/* For a snapshot that has just been taken: notes where the tasks in its pending scopes are. */
+void kspan_records_find_tasks(struct kspan_record_reader *reader);
 
 /*
  * Decodes up to @room events from the buffer, and stops after a MARK or a COUNTED. They stay valid

@@ -9,11 +9,15 @@
 /* Plain atomics, so that these cannot be wrong in the same way as kspan's own counters. */
 static atomic64_t books[BOOKS_WORDS];
 
+/* Its index is a key too. */
 static struct shared_timer {
 	struct kspan_timer timer;
 	atomic_t taken;
-	bool running;
-	enum torture_driver starter;
+	struct request {
+		bool running;
+		enum torture_driver starter;
+		u64 submitter;
+	} owned, keyed;
 } timers[TIMERS];
 
 void torture_enter(enum torture_driver driver, enum torture_form form,
@@ -50,61 +54,76 @@ static struct shared_timer *try_take(unsigned int index)
 	return atomic_xchg(&shared->taken, 1) ? NULL : shared;
 }
 
-struct kspan_timer *torture_get_timer(struct torture_pass *pass, enum torture_driver driver)
-{
-	struct shared_timer *shared = try_take(torture_roll(pass));
-
-	if (!shared)
-		return NULL;
-	if (shared->running)
-		torture_enter(shared->starter, TORTURE_TIMER,
-			      &(struct torture_entry){ .abandoned = 1 });
-	torture_enter(driver, TORTURE_TIMER, &(struct torture_entry){ .started = 1 });
-	shared->running = true;
-	shared->starter = driver;
-	return &shared->timer;
-}
-EXPORT_SYMBOL_GPL(torture_get_timer);
-
-void torture_put_timer(struct kspan_timer *timer)
+static void put(struct shared_timer *shared)
 {
 	/* The timer before its release. Pairs with the exchange in try_take(). */
-	atomic_set_release(&container_of(timer, struct shared_timer, timer)->taken, 0);
+	atomic_set_release(&shared->taken, 0);
 }
-EXPORT_SYMBOL_GPL(torture_put_timer);
 
-static void end_timer(unsigned int index, u64 writer, bool cancel)
+static struct request *request_of(struct shared_timer *shared, enum torture_form form)
 {
-	struct shared_timer *shared = try_take(index);
-	struct kspan_timer *timer;
+	return form == TORTURE_KEYED ? &shared->keyed : &shared->owned;
+}
+
+void torture_start(struct torture_pass *pass, enum torture_driver driver, enum torture_form form,
+		   bool (*start)(struct kspan_timer *timer, unsigned int key))
+{
+	struct shared_timer *shared = try_take(torture_roll(pass));
+	struct request *request;
 
 	if (!shared)
 		return;
-	timer = &shared->timer;
+	request = request_of(shared, form);
+	if (start(&shared->timer, shared - timers)) {
+		if (request->running)
+			torture_enter(request->starter, form,
+				      &(struct torture_entry){ .abandoned = 1 });
+		torture_enter(driver, form, &(struct torture_entry){ .started = 1 });
+		*request = (struct request){ true, driver, pass->writer };
+	}
+	put(shared);
+}
+EXPORT_SYMBOL_GPL(torture_start);
+
+static void end_timer(unsigned int index, enum torture_form form, u64 writer, bool cancel)
+{
+	struct shared_timer *shared = try_take(index);
+	struct kspan_timer *timer;
+	struct request *request;
+
+	if (!shared)
+		return;
+	request = request_of(shared, form);
+	timer = form == TORTURE_KEYED ? kspan_find(shared - timers, "keyed") : &shared->timer;
 	if (cancel) {
 		kspan_cancel(timer);
 	} else {
-		kspan_set_value(timer, torture_seal(timer->begin, writer, shared->starter));
+		u64 writers = writer + torture_mix(request->submitter);
+
+		kspan_set_value(timer, torture_seal(timer->begin, writers, request->starter));
 		kspan_stop(timer);
 	}
-	if (shared->running)
-		torture_enter(shared->starter, TORTURE_TIMER,
+	if (request->running)
+		torture_enter(request->starter, form,
 			      &(struct torture_entry){ .ended = !cancel, .cancelled = cancel });
-	shared->running = false;
-	torture_put_timer(timer);
+	request->running = false;
+	put(shared);
 }
 
 void torture_end_timer(struct torture_pass *pass)
 {
 	u64 random_state = torture_roll(pass);
 
-	end_timer(random_state, pass->writer, random_state >> 61 == 0);
+	end_timer(random_state, random_state >> 60 & 1 ? TORTURE_KEYED : TORTURE_TIMER,
+		  pass->writer, random_state >> 61 == 0);
 }
 
 void torture_cancel_timers(void)
 {
 	unsigned int i;
 
-	for (i = 0; i < TIMERS; i++)
-		end_timer(i, 0, true);
+	for (i = 0; i < TIMERS; i++) {
+		end_timer(i, TORTURE_TIMER, 0, true);
+		end_timer(i, TORTURE_KEYED, 0, true);
+	}
 }

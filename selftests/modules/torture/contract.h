@@ -20,7 +20,9 @@ enum torture_form {
 	TORTURE_FIXED,		/* of TORTURE_FIXED_CYCLES, so that any count gives its sum */
 	TORTURE_SCOPE,
 	TORTURE_VALUE,		/* a scope whose value is torture_seal() */
-	TORTURE_TIMER,		/* likewise, and ended by whoever comes next */
+	TORTURE_TIMER,		/* ended by whoever comes next, and sealed with both writers */
+	TORTURE_KEYED,		/* the same, and found by its key */
+	TORTURE_TAGGED,		/* like TORTURE_VALUE, with tags that follow from its seal */
 	TORTURE_LAPS,
 	TORTURE_LOG,
 	TORTURE_FORMS
@@ -80,6 +82,22 @@ static inline __s64 torture_length(__u64 seal)
 	if (seal & 0x7fe)
 		return length;
 	return seal & 1 ? -length : length << 28;
+}
+
+static inline int torture_is_request(enum torture_form form)
+{
+	return form == TORTURE_TIMER || form == TORTURE_KEYED;
+}
+
+/* Most combinations are busy. The rest are new, so the table is always making room. */
+static inline unsigned int torture_number(__u64 seal)
+{
+	return seal & 0xf0 ? seal & 1 : (__u32)seal >> 8;
+}
+
+static inline const char *torture_text(__u64 seal)
+{
+	return seal & 2 ? "short" : "longer than a word";
 }
 
 static inline unsigned int torture_laps(__u64 writer)

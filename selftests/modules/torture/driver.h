@@ -60,14 +60,39 @@ static noinline void fire_value(struct torture_pass *pass)
 	torture_enter(DRIVER, TORTURE_VALUE, &(struct torture_entry){ .ended = 1 });
 }
 
-static noinline void fire_timer(struct torture_pass *pass)
+static noinline void fire_tagged(struct torture_pass *pass)
 {
-	struct kspan_timer *timer = torture_get_timer(pass, DRIVER);
+	KSPAN_SCOPE_NAMED(timer, "tagged");
+	const u64 seal = torture_seal(timer.begin, pass->writer, DRIVER);
 
-	if (!timer)
-		return;
+	kspan_set_value(&timer, seal);
+	kspan_tag_text(&timer, "text", torture_text(seal));
+	kspan_tag_int(&timer, "number", torture_number(seal));
+	torture_enter(DRIVER, TORTURE_TAGGED, &(struct torture_entry){ .ended = 1 });
+}
+
+static bool start_timer(struct kspan_timer *timer, unsigned int key)
+{
 	KSPAN_START(timer, "timer");
-	torture_put_timer(timer);
+	return true;
+}
+
+static void fire_timer(struct torture_pass *pass)
+{
+	torture_start(pass, DRIVER, TORTURE_TIMER, start_timer);
+}
+
+static bool start_keyed(struct kspan_timer *unused, unsigned int key)
+{
+	struct kspan_timer *timer = KSPAN_START_KEY(key, "keyed");
+
+	kspan_tag_int(timer, "odd", key & 1);
+	return timer != &__kspan_stopped;
+}
+
+static void fire_keyed(struct torture_pass *pass)
+{
+	torture_start(pass, DRIVER, TORTURE_KEYED, start_keyed);
 }
 
 static noinline void fire_laps(struct torture_pass *pass)
@@ -93,7 +118,8 @@ static noinline void fire_log(struct torture_pass *pass)
 }
 
 static void (*const rarer_forms[])(struct torture_pass *pass) = {
-	fire_scope, fire_scope, fire_value, fire_timer, fire_timer, fire_laps, fire_log, fire_fixed,
+	fire_scope, fire_scope, fire_value, fire_tagged, fire_timer, fire_keyed, fire_laps,
+	fire_log, fire_fixed,
 };
 
 static void fire(struct torture_pass *pass)

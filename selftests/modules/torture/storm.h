@@ -45,9 +45,9 @@ void torture_enter(enum torture_driver driver, enum torture_form form,
 void torture_count_pass(enum kspan_context context);
 void torture_read_books(struct torture_books *to);
 
-/* Returns a timer for @driver to start at once and then put, or NULL. It may be running. */
-struct kspan_timer *torture_get_timer(struct torture_pass *pass, enum torture_driver driver);
-void torture_put_timer(struct kspan_timer *timer);
+/* Calls @start with a timer and a key, which may be running. It returns whether it replaced that. */
+void torture_start(struct torture_pass *pass, enum torture_driver driver, enum torture_form form,
+		   bool (*start)(struct kspan_timer *timer, unsigned int key));
 
 /* Stops or cancels a timer, whose driver may have gone. */
 void torture_end_timer(struct torture_pass *pass);

@@ -19,7 +19,7 @@ enum {
 	SAME_LINE = 1 << 3,
 };
 
-/* What a pair must share besides its module. Each pass takes what those before it left. */
+/* What a pair must share besides its module and row. Each pass takes what those before it left. */
 static const unsigned int passes[] = {
 	SAME_LABEL | SAME_FILE | SAME_FUNCTION,
 	SAME_LABEL | SAME_FILE,		/* its function was renamed */
@@ -36,7 +36,7 @@ struct group {
 static int compare_keys(const struct kspan_site_info *a, const struct kspan_site_info *b,
 			unsigned int same)
 {
-	int order = strcmp(a->module, b->module);
+	int order = strcmp(a->module, b->module) ?: kspan_tags_compare(a->row, b->row);
 
 	if (!order && (same & SAME_LABEL))
 		order = strcmp(a->label, b->label);

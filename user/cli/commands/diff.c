@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/flatten.h"
 #include "cli/capture.h"
 #include "cli/command.h"
 #include "cli/message.h"
@@ -32,6 +33,7 @@ struct diff {
 	struct kspan_summary piped[MOST_FILES];		/* of each that cannot be read again */
 	bool is_piped[MOST_FILES];
 	struct kspan_summary known;			/* for the selectors to be judged by */
+	struct kspan_flattener flattener;
 	bool corrupt;
 };
 
@@ -113,6 +115,22 @@ static uint64_t digest(const struct kspan_summary *summary)
 	return hash;
 }
 
+/* Reads a capture, and makes each row of its summary an entry, to be compared as a site is. */
+static int read_rows(struct diff *diff, struct cli_capture *capture, bool is_quiet)
+{
+	struct kspan_summary flat = { 0 };
+	int err;
+
+	if (cli_capture_read(capture, is_quiet))
+		return CLI_FAILED;
+	if (!diff->options->by)
+		return CLI_OK;
+	err = kspan_flatten(&diff->flattener, &capture->input.summary, &flat);
+	kspan_summary_clear(&capture->input.summary);
+	capture->input.summary = flat;
+	return err ? cli_fail_errno("compare the captures", err) : CLI_OK;
+}
+
 static int read_run(struct diff *diff, size_t i)
 {
 	const char *path = diff->options->files.items[i];
@@ -122,7 +140,7 @@ static int read_run(struct diff *diff, size_t i)
 
 	if (status)
 		return status;
-	if (cli_capture_read(&capture, false))
+	if (read_rows(diff, &capture, false))
 		return cli_capture_close(&capture, CLI_FAILED);
 
 	diff->info[i] = *input->info;
@@ -148,7 +166,7 @@ static int read_again(struct diff *diff, size_t i)
 	if (!diff->is_piped[i]) {
 		if (cli_capture_open(&capture, diff->options, diff->options->files.items[i]))
 			return CLI_FAILED;
-		status = cli_capture_read(&capture, true);
+		status = read_rows(diff, &capture, true);
 		summary = &capture.input.summary;
 	}
 	if (!status &&
@@ -244,6 +262,7 @@ static int read_and_judge(struct diff *diff)
 	warn_unless(diff, "machines", is_same_machine);
 	warn_unless(diff, "clocks", is_same_clock);
 	warn_of_copies(diff);
+	cli_query_warn(options);
 	view = cli_output_view(&diff->output, options, &diff->info->clock);
 	kspan_comparison_render(&view, &diff->comparison, options->files.items, diff->info);
 	cli_output_flush(&diff->output);
@@ -274,6 +293,7 @@ static int run_diff(const struct cli_options *options)
 	for (size_t i = 0; i < options->files.len; i++)
 		kspan_summary_clear(&diff.piped[i]);
 	kspan_summary_clear(&diff.known);
+	kspan_flattener_clear(&diff.flattener);
 	kspan_comparison_clear(&diff.comparison);
 	return cli_output_close(&diff.output, status);
 }
@@ -282,9 +302,10 @@ const struct cli_command cli_diff = {
 	.name = "diff",
 	.run = run_diff,
 	.operands = CLI_CAPTURES,
-	.options = CLI_SELECTING CLI_WRITING "vs select figure fail-above json csv ",
+	.options = CLI_SELECTING CLI_WRITING "vs select by where figure fail-above json csv ",
 	.summary = "Compare old captures with new ones",
 	.about = "One run is one sample, so a change is tested only with several a side.\n",
 	.examples = "  kspan diff before.kspan after.kspan\n"
+		    "  kspan diff old*.kspan --vs new*.kspan --by dev,op\n"
 		    "  kspan diff old*.kspan --vs new*.kspan --select nvme --fail-above 5\n",
 };

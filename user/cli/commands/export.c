@@ -92,7 +92,8 @@ static int write_export(struct cli_report *report)
 
 	if (input->lost)
 		cli_warn("the export lacks %s%" PRIu64 " lost from the stream; record fewer sites",
-			 input->selection.is_windowed ? "up to " : "", input->lost);
+			 input->selection.is_windowed || kspan_query_narrows(input->selection.query) ?
+			 "up to " : "", input->lost);
 	if (kspan_filter_thins(&input->info->filter))
 		cli_warn("the export has only the spans that passed --slower-than or --sample");
 	return CLI_OK;
@@ -109,7 +110,7 @@ const struct cli_command cli_export = {
 	.name = "export",
 	.run = run_export,
 	.operands = CLI_CAPTURE,
-	.options = CLI_SELECTING CLI_WRITING "from to format strict/capture ",
+	.options = CLI_SELECTING CLI_WRITING "where from to format strict/capture ",
 	.summary = "Turn a capture into another tool's format",
 	.about = "trace is for Perfetto, and folded for flame graphs. FILE may be -.\n",
 	.examples = "  kspan export run.kspan --format trace -o run.json\n"

@@ -17,7 +17,7 @@
 #include "render/log.h"
 
 #define HOLD_PS		(100 * KSPAN_PS_PER_MS)
-#define HOLD_EVENTS	(384 * 1024)		/* 42 MiB */
+#define HOLD_EVENTS	(384 * 1024)		/* 54 MiB */
 #define TURN_LINES	256
 
 struct printer {
@@ -160,7 +160,7 @@ const struct cli_command cli_log = {
 	.run = run_log,
 	.operands = CLI_RUN,
 	.options = CLI_RUNNING CLI_TABULATING CLI_WRITING
-		   "slower-than sample stack log-level strict json ",
+		   "where slower-than sample stack log-level strict json ",
 	.summary = "Measure a run, printing each span and log line",
 	.about = "Lines are in order of end time. Spans that come faster than they can be\n"
 		 "printed are lost, and the gap is marked; the closing summary has them all.\n",

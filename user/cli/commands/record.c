@@ -17,6 +17,7 @@
 #include "cli/run.h"
 #include "core/duration.h"
 #include "render/outliers.h"
+#include "render/pending.h"
 #include "source/capture/reader.h"
 #include "source/capture/recorder.h"
 
@@ -184,6 +185,8 @@ static int record_to_output(struct recording *recording)
 		return CLI_FAILED;
 	cli_note("recorded %s, to %s", progress(recording, text, sizeof(text)),
 		 output->to.name ? output->to.name : "standard output");
+	kspan_pending_notes(&(struct kspan_view){ .out = stderr, .clock = recording->run.view.clock },
+			    &recording->run.input.summary, &recording->run.input.pending);
 	return CLI_OK;
 }
 
@@ -254,6 +257,7 @@ static int print_why(const struct cli_run *run, FILE *capture)
 
 	kspan_input_open(&input, source, &run->input.selection);
 	kspan_outliers_attach(&outliers, &input);
+	kspan_outliers_look_around(&outliers);
 	err = kspan_input_read(&input) ?: kspan_input_finish(&input);
 	if (!err)
 		kspan_why_render(&run->view, &outliers);
@@ -286,7 +290,7 @@ const struct cli_command cli_why = {
 	.name = "why",
 	.run = run_why,
 	.operands = CLI_RUN,
-	.options = CLI_RUNNING CLI_WRITING "slower-than/why slowest/why stack strict json ",
+	.options = CLI_RUNNING CLI_WRITING "where slower-than/why slowest/why stack strict json ",
 	.summary = "Measure a run, and say where its slow spans' time went",
 	.about = "Each is split into running, asleep, waiting for a CPU, hardirq and softirq.\n"
 		 "It explains each site's ten slowest, unless an option says which.\n",

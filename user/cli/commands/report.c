@@ -8,6 +8,7 @@
 #include "cli/message.h"
 #include "render/html/page.h"
 #include "render/outliers.h"
+#include "render/pending.h"
 #include "render/tree.h"
 
 static int show_table(struct cli_report *report)
@@ -44,6 +45,7 @@ static int show_slowest(struct cli_report *report)
 
 	kspan_outliers_attach(&outliers, report->input);
 	kspan_outliers_look_inside(&outliers);
+	kspan_outliers_look_around(&outliers);
 	status = cli_capture_need_spans(&report->capture, "--slowest");
 	if (!status)
 		status = cli_report_analyse(report);
@@ -51,6 +53,16 @@ static int show_slowest(struct cli_report *report)
 		kspan_slowest_render(&report->view, &outliers);
 	kspan_outliers_clear(&outliers);
 	return status;
+}
+
+static int show_pending(struct cli_report *report)
+{
+	if (cli_options_has(report->capture.options, "from to "))
+		return cli_usage("--pending is of the run's end; leave out --from and --to");
+	if (cli_report_analyse(report))
+		return CLI_FAILED;
+	kspan_pending_render(&report->view, &report->input->summary, &report->input->pending);
+	return CLI_OK;
 }
 
 static int show_html(struct cli_report *report)
@@ -75,7 +87,8 @@ static const struct cli_view views[] = {
 	{ "tree", "cycles json csv ", CLI_TABULATING, show_tree },
 	{ "slowest", "cycles json ", CLI_TABULATING, show_slowest },
 	{ "log", CLI_TABULATING "json ", NULL, cli_show_log },
-	{ "html", "sort ", NULL, show_html },
+	{ "pending", "older-than cycles json csv ", NULL, show_pending },
+	{ "html", "sort by ", NULL, show_html },
 };
 
 static int run_report(const struct cli_options *options)
@@ -87,14 +100,14 @@ const struct cli_command cli_report = {
 	.name = "report",
 	.run = run_report,
 	.operands = CLI_CAPTURE,
-	.options = CLI_SELECTING CLI_WRITING "from to strict/capture ",
+	.options = CLI_SELECTING CLI_WRITING "where from to strict/capture ",
 	.views = views,
 	.nr_views = ARRAY_SIZE(views),
 	.summary = "Look at a capture",
 	.about = "It needs no root and no module. FILE may be -, for standard input.\n"
 		 "With --json, --tree and --slowest take the options of the table too.\n",
 	.examples = "  kspan report run.kspan\n"
-		    "  kspan report run.kspan nvme:request --by value --from 2s --to 3s\n"
+		    "  kspan report run.kspan nvme:request --by dev,op --from 2s --to 3s\n"
 		    "  kspan report run.kspan --slowest 5\n"
 		    "  kspan report run.kspan --html -o run.html\n",
 };

@@ -7,6 +7,7 @@
 #include "cli/message.h"
 #include "cli/output.h"
 #include "cli/selection.h"
+#include "render/pending.h"
 #include "render/stats_table.h"
 
 struct module {
@@ -20,7 +21,9 @@ struct module {
 static int with_module(const struct cli_options *options, bool writable,
 		       int (*work)(struct module *module))
 {
-	struct module module = { .options = options, .sites.by = options->by };
+	struct module module = {
+		.options = options, .sites = { .by = options->by, .query = &options->query }
+	};
 	int status = cli_output_open(&module.output, options);
 
 	if (status)
@@ -69,6 +72,8 @@ static int print_selected(struct module *module, enum kspan_result_kind kind)
 
 	cli_selection_warn_refused(&module->device, sites);
 	print_sites(module, kind);
+	if (cli_output_flush(&module->output))
+		cli_query_warn(module->options);
 	return status;
 }
 
@@ -87,10 +92,58 @@ static int show(struct module *module)
 	       print_selected(module, KSPAN_RESULT_TOTAL);
 }
 
+static int need_pending(const struct kspan_device *device)
+{
+	if (device->info.features & KSPAN_FEATURE_PENDING)
+		return CLI_OK;
+	return cli_fail("the loaded kspan.ko, version %s, keeps no list of what is pending; load version " KSPAN_VERSION,
+			device->info.version);
+}
+
+/* Every site comes before the first pending pass, and is kept until the selectors are judged. */
+static int read_pending(struct module *module, struct kspan_pending_list *list)
+{
+	struct kspan_record_reader records = { 0 };
+	struct kspan_anchor at;
+	struct kspan_event event;
+	int result = kspan_device_snapshot(&module->device, KSPAN_SNAPSHOT_OF_SITES,
+					   KSPAN_SNAPSHOT_PENDING, &records, &at);
+	int len = 0, status;
+
+	while (!result && (len = kspan_records_take(&records, &event, 1)) > 0 &&
+	       event.type != KSPAN_EVENT_PENDING)
+		result = kspan_summary_add(&module->sites, &event);
+	status = result ? CLI_OK : cli_selection_require(module->options, &module->sites, &module->sites);
+	keep_selected(module);
+	for (; !result && len > 0; len = kspan_records_take(&records, &event, 1))
+		if (event.type == KSPAN_EVENT_PENDING)
+			result = kspan_pending_add(list, &module->sites, &event.pending);
+
+	kspan_records_clear(&records);
+	kspan_pending_finish(list, at.cycles,
+			     kspan_clock_to_cycles(&module->clock, module->options->older_than_ps));
+	return result || len < 0 ? cli_fail_errno("read what is pending", result ?: len) : status;
+}
+
+static int pending(struct module *module)
+{
+	struct kspan_view view = cli_output_view(&module->output, module->options, &module->clock);
+	struct kspan_pending_list passes = { 0 };
+	int status = need_pending(&module->device) ?: read_pending(module, &passes);
+
+	if (!status && !kspan_summary_count_sites(&module->sites, NULL, KSPAN_SITE_ON))
+		cli_warn("none of these sites is on, so none can be pending; turn them on beforehand with 'kspan enable'");
+	if (!status)
+		kspan_pending_render(&view, &module->sites, &passes);
+	kspan_pending_clear(&passes);
+	return status;
+}
+
 struct change {
 	const char *action;		/* the words that follow "cannot" in a message */
 	/* This is sent for each selector. It returns 0 or a negative errno. */
-	int (*request)(const struct kspan_device *device, const struct kspan_rule *rule);
+	int (*request)(const struct kspan_device *device, const struct kspan_rule *rule,
+		       uint32_t flags);
 	/* This is given every site as it is afterwards. It returns an exit status. */
 	int (*review)(struct module *module);
 };
@@ -98,11 +151,17 @@ struct change {
 static int apply(struct module *module, struct change change)
 {
 	const struct cli_options *options = module->options;
+	const uint32_t flags = (options->pending ? KSPAN_RULE_PENDING : 0) |
+			       (options->stacks ? KSPAN_RULE_STACKS : 0);
 	bool short_of_memory = false;
 
+	if (flags && need_pending(&module->device))
+		return CLI_FAILED;
 	for (size_t i = 0; i < options->nr_rules; i++) {
-		int err = change.request(&module->device, &options->rules[i]);
+		int err = change.request(&module->device, &options->rules[i], flags);
 
+		if (err == -EOPNOTSUPP)
+			return cli_fail("this kernel cannot take stacks; leave --stack out, or use one with CONFIG_STACKTRACE");
 		if (err == -ENOSPC)
 			return cli_fail("cannot %s: there are %d rules; clear them with 'kspan disable'",
 					change.action, KSPAN_MAX_RULES);
@@ -183,6 +242,8 @@ const struct cli_command cli_list = {
 
 static int run_show(const struct cli_options *options)
 {
+	if (kspan_query_needs_spans(&options->query))
+		return cli_usage("--where task and context need the spans, since the kernel counts only by tags and CPU; use 'kspan stat'");
 	return with_module(options, false, show);
 }
 
@@ -190,11 +251,29 @@ const struct cli_command cli_show = {
 	.name = "show",
 	.run = run_show,
 	.operands = CLI_SELECTORS,
-	.options = CLI_SELECTING CLI_WRITING "sort by/show all hist cycles json csv ",
+	.options = CLI_SELECTING CLI_WRITING "sort by/show where all hist cycles json csv ",
 	.summary = "Print the statistics since the last reset",
 	.about = "Sites count only while they are on; see 'kspan enable'.\n",
 	.examples = "  kspan show\n"
-		    "  kspan show mydrv --sort max --hist\n",
+		    "  kspan show mydrv --sort max --hist\n"
+		    "  kspan show mydrv:request --by dev,op --where result!=ok\n",
+};
+
+static int run_pending(const struct cli_options *options)
+{
+	return with_module(options, false, pending);
+}
+
+const struct cli_command cli_pending = {
+	.name = "pending",
+	.run = run_pending,
+	.operands = CLI_SELECTORS,
+	.options = CLI_SELECTING CLI_WRITING "where older-than cycles json csv ",
+	.summary = "List what has begun and not ended",
+	.about = "It sees the requests that began while their sites were on, and with\n"
+		 "'kspan enable --pending' the tasks that are inside scopes too.\n",
+	.examples = "  kspan enable mydrv; ./test.sh; kspan pending --older-than 1s\n"
+		    "  kspan pending mydrv:request --where dev=sdb --json\n",
 };
 
 static int run_enable(const struct cli_options *options)
@@ -206,7 +285,7 @@ const struct cli_command cli_enable = {
 	.name = "enable",
 	.run = run_enable,
 	.operands = CLI_SELECTORS,
-	.options = CLI_SELECTING CLI_WRITING "log-level json ",
+	.options = CLI_SELECTING CLI_WRITING "log-level stack/enable pending/enable json ",
 	.summary = "Leave sites counting, with no reader",
 	.about = "It also covers modules that are loaded later. Look with 'kspan show'.\n",
 	.examples = "  kspan enable mydrv\n"
@@ -240,7 +319,7 @@ const struct cli_command cli_reset = {
 	.operands = CLI_SELECTORS,
 	.options = CLI_SELECTING CLI_WRITING "json ",
 	.summary = "Clear the totals that show prints",
-	.about = "Sites stay on or off, and no run is affected.\n",
+	.about = "Sites stay on or off, and no run is affected. Requests in flight are forgotten.\n",
 	.examples = "  kspan reset\n"
 		    "  kspan reset mydrv:irq\n",
 };

@@ -2,7 +2,7 @@
 /*
  * The total is the input's own summary. With -i, this also prints each interval at its CUT.
  *
- * A breakdown by value, context or task is made from spans, and must add up to its interval's
+ * A breakdown by value, size, context or task is made from spans, and must add up to its interval's
  * counts. Which side of a cut a span was counted on is known only from those counts, so the spans
  * that come while a cut is under way are held until it is done.
  */
@@ -14,7 +14,7 @@
 #include "cli/run.h"
 #include "render/stats_table.h"
 
-/* With this many spans held, which is 80 MiB, it is better to wait for the cut. */
+/* With this many spans held, which is 120 MiB, it is better to wait for the cut. */
 #define MAX_HELD_SPANS ((size_t)1 << 20)
 
 struct intervals {
@@ -54,6 +54,7 @@ static int print_interval(struct intervals *intervals)
 		.summary = &intervals->counts,
 		.when = input->interval,
 		.filter = input->info->filter,
+		.from_events = input->from_events,
 		.continues = input->nr_cuts > 1,
 	};
 	enum kspan_group_by by = intervals->counts.by;
@@ -84,29 +85,33 @@ static int print_interval(struct intervals *intervals)
 static int take(void *self, const struct kspan_event *event)
 {
 	struct intervals *intervals = self;
+	const struct kspan_input *input = &intervals->run->input;
+	int err;
 
 	if (event->type == KSPAN_EVENT_CUT)
 		return print_interval(intervals);
-	if (event->type != KSPAN_EVENT_SPAN)
-		return kspan_summary_add(&intervals->counts, event);
-	if (cli_run_is_cutting(intervals->run))
+	err = kspan_input_tally(input, &intervals->counts, event);
+	if (err || event->type != KSPAN_EVENT_SPAN || !kspan_input_wants(input, event))
+		return err;
+	if (cli_run_is_cutting(intervals->run) && !input->from_events)
 		return hold(intervals, event);
 	return kspan_breakdown_add(&intervals->spans, event);
 }
 
 static int run_stat(const struct cli_options *options)
 {
-	bool streams = kspan_group_by_needs_spans(options->by);
+	bool streams = cli_query_needs_spans(options);
 	struct cli_run run;
 	struct intervals intervals = {
 		.run = &run,
-		.counts.by = streams ? KSPAN_BY_CPU : options->by,
+		.counts.by = kspan_group_by_needs_spans(options->by) ? KSPAN_BY_CPU : options->by,
+		.counts.query = &options->query,
 		.spans = new_breakdown(options),
 	};
 	int status;
 
 	if (!streams && cli_options_has(options, "slower-than sample "))
-		return cli_usage("stat counts every span, so --slower-than and --sample would change nothing; leave them out, add --by value, context or task, or use 'kspan log'");
+		return cli_usage("stat counts every span, so --slower-than and --sample would change nothing; leave them out, add --by value, context, task or bytes, or use 'kspan log'");
 	status = cli_run_start(&run, options, streams ? CLI_STREAM_SPANS : CLI_STREAM_NONE);
 	if (status)
 		return status;
@@ -134,13 +139,14 @@ const struct cli_command cli_stat = {
 	.run = run_stat,
 	.operands = CLI_RUN,
 	.options = CLI_RUNNING CLI_TABULATING CLI_WRITING
-		   "interval slower-than sample strict json csv ",
+		   "where interval slower-than sample strict json csv ",
 	.summary = "Measure a run, then print a table of statistics",
 	.about = "Count, total, min and max are exact, and percentiles are within 1.6%.\n"
-		 "Only --by value, context and task use the stream, and take its filters.\n",
+		 "Only --by value, context, task and bytes, and --where task and context, use\n"
+		 "the stream, and take its filters.\n",
 	.examples = "  kspan stat nvme -- fio job.fio\n"
 		    "  kspan stat 'nvme:*irq*' -d 10s --hist\n"
-		    "  kspan stat nvme:request --by value -d 10s\n"
+		    "  kspan stat nvme:request --by dev,op -d 10s\n"
 		    "  kspan stat mydrv -- insmod mydrv.ko\n"
 		    "  kspan stat -i 1s --by cpu --csv -o times.csv\n",
 };

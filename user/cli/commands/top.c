@@ -6,6 +6,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "analysis/flatten.h"
 #include "cli/command.h"
 #include "cli/commands/top_terminal.h"
 #include "cli/message.h"
@@ -19,6 +20,8 @@ struct top {
 	struct kspan_top state;
 	struct cli_held_output held;
 	struct kspan_summary interval;
+	struct kspan_summary total;	/* the run's, with an entry for each row */
+	struct kspan_flattener flattener;
 	int resize_fd;
 	int events_fd;			/* readable on a key, a resize or COMMAND's output */
 	bool stale;			/* the screen must be drawn again */
@@ -71,14 +74,35 @@ static void take_event(struct top *top, const struct epoll_event *event)
 	}
 }
 
+/* The screen shows a site's rows as it does sites, and the totals only as of the latest cut. */
+static int update(struct top *top)
+{
+	struct kspan_input *input = &top->run.input;
+	struct kspan_summary latest = { 0 };
+	int err;
+
+	if (!input->selection.by && !input->from_events)
+		return kspan_top_update(&top->state, &top->interval, input->interval.duration);
+	kspan_summary_clear(&top->total);
+	top->state.total = &top->total;
+	err = kspan_flatten(&top->flattener, &input->summary, &top->total) ?:
+	      kspan_flatten(&top->flattener, &top->interval, &latest);
+	kspan_summary_clear(&top->interval);
+	return kspan_top_update(&top->state, &latest, input->interval.duration) ?: err;
+}
+
 static int take(void *self, const struct kspan_event *event)
 {
 	struct top *top = self;
+	int err;
 
 	if (event->type != KSPAN_EVENT_CUT)
-		return kspan_summary_add(&top->interval, event);
+		return kspan_input_tally(&top->run.input, &top->interval, event);
 	top->stale = true;
-	return kspan_top_update(&top->state, &top->interval, top->run.input.interval.duration);
+	err = update(top);
+	top->interval.by = top->run.options->by;
+	top->interval.query = &top->run.options->query;
+	return err;
 }
 
 static int repaint(struct top *top)
@@ -135,6 +159,8 @@ static int show(struct top *top)
 	cli_screen_close();
 	kspan_top_clear(&top->state);
 	kspan_summary_clear(&top->interval);
+	kspan_summary_clear(&top->total);
+	kspan_flattener_clear(&top->flattener);
 	if (top->events_fd >= 0)
 		close(top->events_fd);
 	if (top->resize_fd >= 0)
@@ -158,12 +184,16 @@ static int print_total(const struct cli_run *run)
 
 static int run_top(const struct cli_options *options)
 {
-	struct top top = { .state = { .total = &top.run.input.summary, .sort = options->sort } };
+	struct top top = {
+		.state = { .total = &top.run.input.summary, .sort = options->sort },
+		.interval = { .by = options->by, .query = &options->query },
+	};
 	int status;
 
 	if (cli_screen_check() || cli_held_output_open(&top.held))
 		return CLI_FAILED;
-	status = cli_run_start(&top.run, options, CLI_STREAM_NONE);
+	status = cli_run_start(&top.run, options,
+			       cli_query_needs_spans(options) ? CLI_STREAM_SPANS : CLI_STREAM_NONE);
 	if (status) {
 		cli_held_output_close(&top.held);
 		return status;
@@ -179,9 +209,10 @@ const struct cli_command cli_top = {
 	.name = "top",
 	.run = run_top,
 	.operands = CLI_RUN,
-	.options = CLI_RUNNING "interval/top sort all ",
+	.options = CLI_RUNNING "interval/top sort by/show where all ",
 	.summary = "Watch the statistics live",
 	.about = "Press ? for the keys that sort, filter, pause and open a histogram.\n",
 	.examples = "  kspan top\n"
-		    "  kspan top nvme -i 500ms --sort p99\n",
+		    "  kspan top nvme -i 500ms --sort p99\n"
+		    "  kspan top nvme:request --by dev,op\n",
 };

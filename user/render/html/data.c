@@ -8,7 +8,9 @@
 #include "core/duration.h"
 #include "core/macros.h"
 #include "render/figure.h"
+#include "render/pending.h"
 #include "render/run_info.h"
+#include "render/stats_rows.h"
 #include "render/wrap.h"
 
 static void put_notices(const struct kspan_view *view, const struct kspan_html *html)
@@ -38,6 +40,8 @@ static void put_notices(const struct kspan_view *view, const struct kspan_html *
 		kspan_wrap(view, "The heat map, flame graph and timeline lack the others%s.",
 			   result->from_events ? ", as does the table" :
 						 "; the table and histograms count every span");
+	kspan_notes_breakdown(view, result);
+	kspan_pending_notes(view, result->summary, result->pending);
 	if (html->tree.too_deep || html->tree.too_many || html->tree.crowded)
 		kspan_wrap(view, "The flame graph lacks spans: the nesting is too deep or varied.");
 }
@@ -114,8 +118,10 @@ static void put_figures(struct kspan_html_writer *writer, const struct kspan_sta
 
 static void put_name(struct kspan_html_writer *writer, const struct kspan_site_info *site)
 {
+	char title[KSPAN_TITLE_BYTES];
+
 	kspan_json_u64(&writer->json, "id", site->id);
-	kspan_html_text(writer, "name", "%s:%s", site->module, site->label);
+	kspan_html_text(writer, "name", "%s", kspan_site_title(site, title, sizeof(title)));
 }
 
 static bool put_site(struct kspan_html_writer *writer, const struct kspan_entry *entry)
@@ -128,6 +134,10 @@ static bool put_site(struct kspan_html_writer *writer, const struct kspan_entry 
 	kspan_html_text(writer, "place", "%s", kspan_site_place(site, place, sizeof(place)));
 	kspan_html_text(writer, "func", "%s", site->function);
 	kspan_json_string(&writer->json, "kind", kspan_site_kind_name(site));
+	if (site->row)
+		kspan_json_bool(&writer->json, "is_row", true);
+	if (entry->stats.bytes)
+		kspan_json_u64(&writer->json, "bytes", entry->stats.bytes);
 	kspan_json_u64(&writer->json, "count", entry->stats.count);
 	put_figures(writer, &entry->stats);
 	kspan_json_end_object(&writer->json);
@@ -164,7 +174,7 @@ static bool put_heatmap(struct kspan_html_writer *writer, const struct kspan_ent
 	struct kspan_json *json = &writer->json;
 
 	if (!map)
-		return false;
+		return entry->site->row;
 	kspan_json_begin_object(json, NULL);
 	kspan_json_u64(json, "site", entry->site->id);
 	kspan_json_begin_array(json, "cells");
@@ -182,11 +192,16 @@ static bool put_heatmap(struct kspan_html_writer *writer, const struct kspan_ent
 	return true;
 }
 
+static const struct kspan_summary *rows_of(const struct kspan_html *html)
+{
+	return html->result.summary->by ? &html->rows : html->result.summary;
+}
+
 /* An array of what @put writes for each site of spans, until it refuses or @bytes are spent. */
 static void put_each(struct kspan_html_writer *writer, const char *key, size_t bytes,
 		     bool (*put)(struct kspan_html_writer *writer, const struct kspan_entry *entry))
 {
-	const struct kspan_summary *summary = writer->html->result.summary;
+	const struct kspan_summary *summary = rows_of(writer->html);
 
 	kspan_html_begin_array(writer, key, bytes);
 	for (size_t i = 0; i < summary->nr_entries && kspan_html_has_room(writer); i++)
@@ -198,12 +213,16 @@ static void put_each(struct kspan_html_writer *writer, const char *key, size_t b
 
 static void put_sites(struct kspan_html_writer *writer)
 {
-	const struct kspan_summary *summary = writer->html->result.summary;
+	const struct kspan_summary *summary = rows_of(writer->html);
 	struct kspan_json *json = &writer->json;
-	size_t nr_sites = 0;
+	size_t nr_sites = 0, nr_rows = 0;
 
-	for (size_t i = 0; i < summary->nr_entries; i++)
-		nr_sites += !kspan_site_is_log(summary->entries[i]->site);
+	for (size_t i = 0; i < summary->nr_entries; i++) {
+		nr_rows += !!summary->entries[i]->site->row;
+		nr_sites += !summary->entries[i]->site->row &&
+			    !kspan_site_is_log(summary->entries[i]->site);
+	}
+	kspan_json_u64(json, "nr_rows", nr_rows);
 	kspan_json_u64(json, "nr_sites", nr_sites);
 	put_each(writer, "sites", KSPAN_HTML_SITES_BYTES, put_site);
 

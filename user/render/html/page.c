@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/flatten.h"
 #include "render/html/writer.h"
 
 /* The assembler finds the files by -I, and the Makefile knows that this depends on them. */
@@ -31,15 +32,22 @@ void kspan_html_attach(struct kspan_html *html, struct kspan_input *input)
 void kspan_html_clear(struct kspan_html *html)
 {
 	kspan_idmap_clear(&html->heatmaps.by_site, free);
+	kspan_summary_clear(&html->rows);
 	kspan_tree_clear(&html->tree);
 	kspan_timelines_clear(&html->timelines);
 }
 
 int kspan_html_render(FILE *out, struct kspan_html *html)
 {
+	struct kspan_flattener flattener = { 0 };
 	int err;
 
 	html->result = kspan_result_of(html->input);
+	err = html->result.summary->by ?
+		      kspan_flatten(&flattener, html->result.summary, &html->rows) : 0;
+	kspan_flattener_clear(&flattener);
+	if (err)
+		return err;
 	fprintf(out, "%s<style>\n%s</style>\n%s", kspan_html_head, kspan_html_style,
 		kspan_html_body);
 	fputs("<script id=\"data\" type=\"application/json\">\n", out);

@@ -12,6 +12,7 @@
 struct kspan_html {
 	const struct kspan_input *input;
 	struct kspan_result result;
+	struct kspan_summary rows;	/* the sites, each followed by its rows */
 	struct kspan_heatmaps heatmaps;
 	struct kspan_tree tree;
 	struct kspan_timelines timelines;

@@ -29,6 +29,8 @@ static void put_who(struct kspan_html_writer *writer, const struct kspan_writer 
 static void put_span(struct kspan_html_writer *writer, const struct kspan_timeline *timeline,
 		     const struct kspan_span *span)
 {
+	char text[KSPAN_TAGS_TEXT_BYTES];
+
 	if (kspan_site_nests(kspan_html_mention(writer, span->site)))
 		put_who(writer, &span->writer);
 	kspan_json_u64(&writer->json, "cpu", span->writer.cpu);
@@ -36,8 +38,14 @@ static void put_span(struct kspan_html_writer *writer, const struct kspan_timeli
 	kspan_html_time(writer, "extent", kspan_u128_from(span->extent));
 	if (span->cycles != span->extent)
 		kspan_html_time(writer, "length", kspan_u128_from(span->cycles));
-	if (span->flags & KSPAN_SPAN_VALUE)
+	if (span->flags & KSPAN_SPAN_BYTES)
+		kspan_json_u64(&writer->json, "bytes", span->value);
+	else if (span->flags & KSPAN_SPAN_VALUE)
 		kspan_html_text(writer, "value", "0x%" PRIx64, span->value);
+	if (span->tags)
+		kspan_html_text(writer, "tags", "%s", kspan_tags_text(span->tags, text));
+	if (span->flags & KSPAN_SPAN_SUBMITTED)
+		kspan_html_text(writer, "submitter", "%s", kspan_writer_name(&span->submitter, text));
 }
 
 /* Writes a log line, as members of an open object. */
@@ -50,7 +58,7 @@ static void put_line(struct kspan_html_writer *writer, const struct kspan_timeli
 	put_who(writer, &line->writer);
 	put_offset(writer, "at", timeline, line->at);
 	kspan_html_text(writer, "text", "%s%s", kspan_log_message(site, line, message),
-			kspan_log_line_tags(site, line, tags));
+			kspan_line_remarks(site, line, tags));
 }
 
 static void put_nearby(struct kspan_html_writer *writer, const char *key, size_t bytes,
@@ -77,6 +85,7 @@ static void put_why(struct kspan_html_writer *writer, const struct kspan_explain
 
 	kspan_json_begin_object(json, "why");
 	kspan_json_string(json, "unexplained", span->unexplained);
+	kspan_json_bool(json, "of_submitter", kspan_explained_is_of_submitter(span));
 	kspan_json_begin_object(json, "shares");
 	for (enum kspan_share share = 0; share < KSPAN_NR_SHARES; share++)
 		kspan_json_s64(json, kspan_share_name(share),

@@ -17,6 +17,7 @@
 #include "probe.skel.h"
 #include "source/axis.h"
 #include "source/bpf.h"
+#include "source/bpf/calls.h"
 #include "source/bpf/context.h"
 #include "source/bpf/hook.h"
 #include "source/bpf/programs/probe.h"
@@ -54,6 +55,8 @@ struct kspan_probes {
 	uint32_t next_cpu;
 	struct kspan_counts counts;	/* of the COUNTED event that was given last */
 	struct kspan_bucket buckets[KSPAN_HIST_LONG_BUCKETS];
+	struct kspan_calls pending;
+	size_t next_pending;
 	int inner_fd;			/* these two serve only wait_for_programs() */
 	int outer_fd;
 
@@ -98,6 +101,7 @@ static int load(struct kspan_probes *probes, const struct kspan_probe_setup *set
 
 	bpf->rodata->setup.cycles_per_ns = hz / KSPAN_NS_PER_S;
 	bpf->rodata->setup.fraction = ((hz % KSPAN_NS_PER_S) << 32) / KSPAN_NS_PER_S;
+	bpf->rodata->setup.lists = setup->lists_pending;
 	if (setup->filter) {
 		bpf->rodata->setup.streams = true;
 		bpf->rodata->setup.sample = setup->filter->sample;
@@ -316,13 +320,13 @@ static int cut(struct kspan_feed *feed, uint32_t flags, struct kspan_anchor *at,
 	struct kspan_probes *probes = probes_of(feed);
 	int err;
 
-	(void)flags;
-	(void)at;
-	(void)clock;
 	kspan_kprobes_count(&probes->hooks.kprobes, kernel);
 	err = wait_for_programs(probes);
 	for (uint32_t i = 0; i < probes->len; i++)
 		probes->probes[i].newly_missed = take_missed(probes, i, kernel);
+	if (!err && flags & KSPAN_SNAPSHOT_STOP && probes->bpf->rodata->setup.lists)
+		err = kspan_calls_read(&probes->pending, bpf_map__fd(probes->bpf->maps.sets), at,
+				       clock);
 	probes->next_probe = 0;
 	probes->next_cpu = probes->nr_cpus;
 	return err;
@@ -373,6 +377,16 @@ static int take_bank(struct kspan_probes *probes, uint32_t probe)
 	       bpf_map_update_elem(fd, &key, probes->banks + probes->nr_cpus, BPF_ANY);
 }
 
+static int read_pending(struct kspan_probes *probes, struct kspan_event *event)
+{
+	if (probes->next_pending == probes->pending.len)
+		return 0;
+	event->type = KSPAN_EVENT_PENDING;
+	event->pending = probes->pending.items[probes->next_pending++];
+	event->pending.site += probes->first_id;
+	return 1;
+}
+
 static int read_cut(struct kspan_feed *feed, struct kspan_event *event)
 {
 	struct kspan_probes *probes = probes_of(feed);
@@ -381,7 +395,7 @@ static int read_cut(struct kspan_feed *feed, struct kspan_event *event)
 		if (count_cpu(probes, probes->next_cpu++, event))
 			return 1;
 	if (probes->next_probe == probes->len)
-		return 0;
+		return read_pending(probes, event);
 
 	event->type = KSPAN_EVENT_SITE;
 	event->site = site_of(probes, probes->next_probe);
@@ -424,6 +438,7 @@ static void close_probes(struct kspan_feed *feed)
 		close(probes->inner_fd);
 	ring_buffer__free(probes->ring);
 	probe_bpf__destroy(probes->bpf);
+	kspan_calls_clear(&probes->pending);
 	free(probes->banks);
 	free(probes);
 }

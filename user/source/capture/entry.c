@@ -6,6 +6,8 @@
 
 #include <uapi/kspan_counters.h>
 
+#include "source/capture/fields.h"
+
 #define FIELDS_AT (1 + KSPAN_WIRE_LENGTH_BYTES)
 
 /* Format 1 has this many counters, and does not say so. */
@@ -110,7 +112,8 @@ static uint8_t *put_site(uint8_t *to, const struct kspan_site_info *site)
 	to = kspan_put_string(to, site->label, KSPAN_NAME_BYTES);
 	to = kspan_put_string(to, site->function, KSPAN_NAME_BYTES);
 	to = kspan_put_string(to, site->file, KSPAN_NAME_BYTES);
-	return kspan_put_number(to, site->line);
+	to = kspan_put_number(to, site->line);
+	return site->unlisted ? kspan_put_number(to, site->unlisted) : to;
 }
 
 void kspan_entry_get_site(struct kspan_wire *fields, struct kspan_site_info *site)
@@ -126,6 +129,7 @@ void kspan_entry_get_site(struct kspan_wire *fields, struct kspan_site_info *sit
 	site->function = kspan_get_string(fields, KSPAN_NAME_BYTES);
 	site->file = kspan_get_string(fields, KSPAN_NAME_BYTES);
 	site->line = kspan_get_at_most(fields, UINT32_MAX);
+	site->unlisted = fields->next < fields->end ? kspan_get_number(fields) : 0;
 }
 
 static uint8_t *put_stack(uint8_t *to, const struct kspan_stack *stack)
@@ -170,7 +174,8 @@ static uint8_t *put_counted(uint8_t *to, const struct kspan_counted *counted)
 		to = kspan_put_number(to, counted->buckets[i].count);
 		after = counted->buckets[i].index + 1;
 	}
-	return kspan_put_number(to, counted->is_short);
+	to = kspan_put_number(to, counted->is_short);
+	return counted->tags ? kspan_put_tags(to, counted->tags) : to;
 }
 
 /* Counters that are newer than this program are skipped, and those that the file lacks are 0. */
@@ -213,6 +218,30 @@ void kspan_entry_get_counted(struct kspan_wire *fields, uint32_t format,
 	}
 	counted->is_short = format == 1 ? kspan_counted_reaches_beyond(counted) :
 					  kspan_get_at_most(fields, 1);
+	if (format > 1 && fields->next < fields->end)
+		counted->tags = kspan_get_tags(fields);
+}
+
+static uint8_t *put_pending(uint8_t *to, const struct kspan_pending *pending)
+{
+	to = kspan_put_number(kspan_put_number(to, pending->site), pending->begin);
+	to = kspan_put_tags(kspan_put_writer(to, &pending->submitter), pending->tags);
+	to = kspan_put_string(to, pending->key, sizeof(pending->key));
+	to = kspan_put_number(to, !!pending->stack);
+	return pending->stack ? put_stack(to, pending->stack) : to;
+}
+
+void kspan_entry_get_pending(struct kspan_wire *fields, struct kspan_pending *pending,
+			     struct kspan_stack *stack)
+{
+	pending->site = kspan_get_at_most(fields, UINT32_MAX);
+	pending->begin = kspan_get_number(fields);
+	kspan_get_writer(fields, &pending->submitter);
+	pending->tags = kspan_get_tags(fields);
+	kspan_get_text(fields, pending->key, sizeof(pending->key));
+	pending->stack = kspan_get_at_most(fields, 1) ? stack : NULL;
+	if (pending->stack)
+		kspan_entry_get_stack(fields, stack);
 }
 
 uint8_t *kspan_entry_put_event(uint8_t *to, const struct kspan_event *event)
@@ -226,5 +255,7 @@ uint8_t *kspan_entry_put_event(uint8_t *to, const struct kspan_event *event)
 		return wrap(to, KSPAN_ENTRY_SLEEP_STACK, put_stack(to + FIELDS_AT, &event->stack));
 	if (event->type == KSPAN_EVENT_STACK)
 		return wrap(to, KSPAN_ENTRY_STACK, put_stack(to + FIELDS_AT, &event->stack));
+	if (event->type == KSPAN_EVENT_PENDING)
+		return wrap(to, KSPAN_ENTRY_PENDING, put_pending(to + FIELDS_AT, &event->pending));
 	return wrap(to, KSPAN_ENTRY_COUNTED, put_counted(to + FIELDS_AT, &event->counted));
 }

@@ -20,10 +20,12 @@ enum kspan_entry_tag {
 	KSPAN_ENTRY_CUT = 5,
 	KSPAN_ENTRY_END = 6,
 	KSPAN_ENTRY_SLEEP_STACK = 7,
+	KSPAN_ENTRY_PENDING = 8,
 };
 
 /*
- * Each writes a whole entry, and returns the next byte. An event is a SITE, stack, COUNTED or CUT.
+ * Each writes a whole entry, and returns the next byte. An event is a SITE, stack, COUNTED, PENDING
+ * or CUT.
  */
 uint8_t *kspan_entry_put_info(uint8_t *to, const struct kspan_run_info *info);
 uint8_t *kspan_entry_put_event(uint8_t *to, const struct kspan_event *event);
@@ -42,5 +44,9 @@ void kspan_entry_get_site(struct kspan_wire *fields, struct kspan_site_info *sit
 void kspan_entry_get_stack(struct kspan_wire *fields, struct kspan_stack *stack);
 void kspan_entry_get_counted(struct kspan_wire *fields, uint32_t format,
 			     struct kspan_counted *counted, struct kspan_counted_room *room);
+
+/* @pending points to @stack, if it has one. */
+void kspan_entry_get_pending(struct kspan_wire *fields, struct kspan_pending *pending,
+			     struct kspan_stack *stack);
 
 #endif /* KSPAN_SOURCE_CAPTURE_ENTRY_H */

@@ -64,6 +64,7 @@ static size_t ring_of(const struct kspan_event *event)
 	case KSPAN_EVENT_MARK:
 	case KSPAN_EVENT_STACK:
 	case KSPAN_EVENT_SLEEP_STACK:
+	case KSPAN_EVENT_PENDING:
 		break;
 	}
 	return 0;	/* These have no CPU, and are never queued. */

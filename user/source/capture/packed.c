@@ -11,6 +11,8 @@
 #include <errno.h>
 #include <stddef.h>
 
+#include "source/capture/fields.h"
+
 #define ROW_BYTES	1024		/* no row that is written is longer */
 #define SHAPE_AT	offsetof(struct kspan_span, writer)
 
@@ -44,11 +46,7 @@ void kspan_packed_begin(struct kspan_packed_writer *writer)
 
 static uint8_t *put_writer(uint8_t *to, uint32_t site, const struct kspan_writer *who)
 {
-	to = kspan_put_number(to, site);
-	to = kspan_put_number(to, who->tid);
-	to = kspan_put_number(to, who->cpu);
-	to = kspan_put_number(to, who->context);
-	return kspan_put_string(to, who->comm, sizeof(who->comm));
+	return kspan_put_writer(kspan_put_number(to, site), who);
 }
 
 static uint32_t get_writer(struct kspan_wire *block, const struct kspan_idmap *sites,
@@ -57,11 +55,7 @@ static uint32_t get_writer(struct kspan_wire *block, const struct kspan_idmap *s
 	uint32_t site = kspan_get_at_most(block, UINT32_MAX);
 
 	block->bad |= !kspan_idmap_get(sites, site);
-	who->tid = kspan_get_at_most(block, UINT32_MAX);
-	who->cpu = kspan_get_at_most(block, UINT16_MAX);
-	who->context = kspan_get_at_most(block, UINT8_MAX);
-	who->reserved = 0;
-	kspan_get_text(block, who->comm, sizeof(who->comm));
+	kspan_get_writer(block, who);
 	return site;
 }
 
@@ -73,31 +67,49 @@ static uint64_t step_to(struct kspan_packed_writer *writer, uint64_t time)
 	return step;
 }
 
+static uint8_t *spell_shape(uint8_t *to, const struct kspan_span *span, unsigned int flags)
+{
+	uint8_t *end;
+
+	*to++ = ROW_NEW_SHAPE;
+	end = put_writer(to + KSPAN_WIRE_LENGTH_BYTES, span->site, &span->writer);
+	end = kspan_put_number(kspan_put_number(end, span->begin_cpu), flags);
+	if (flags & KSPAN_SPAN_SUBMITTED)
+		end = kspan_put_writer(end, &span->submitter);
+	if (flags & KSPAN_SPAN_TAGGED)
+		end = kspan_put_tags(end, span->tags);
+	return kspan_put_length(to, end);
+}
+
 static uint8_t *put_shape(struct kspan_packed_writer *writer, uint8_t *to,
 			  const struct kspan_span *span, unsigned int flags)
 {
-	struct kspan_shape shape, *known;
-	uint64_t *words = shape.words;
+	const bool is_long = flags & (KSPAN_SPAN_SUBMITTED | KSPAN_SPAN_TAGGED);
+	struct kspan_shape *known;
+	uint64_t words[4], mixed;
 	unsigned int slot;
-	uint8_t *end;
 
 	/* The byte that is reserved in a writer is 0, which leaves room to tell extras apart. */
-	memcpy(&shape, (const char *)span + SHAPE_AT, sizeof(shape));
+	memcpy(words, (const char *)span + SHAPE_AT, sizeof(words));
 	words[0] ^= htole64((uint64_t)(flags >> 8) << 56);
-	slot = (words[0] * UINT64_C(0x9e3779b97f4a7c15) +
-		words[3] * UINT64_C(0xbf58476d1ce4e5b9)) >>
+	mixed = words[3];
+	if (is_long)
+		mixed += (span->tags ? span->tags->serial : 0) * UINT64_C(0x10001) +
+			 span->submitter.tid * UINT64_C(0x94d049bb133111eb);
+	slot = (words[0] * UINT64_C(0x9e3779b97f4a7c15) + mixed * UINT64_C(0xbf58476d1ce4e5b9)) >>
 	       (64 - KSPAN_SHAPE_BITS);
 	known = &writer->shapes[slot];
 	if (writer->numbers[slot] && known->words[0] == words[0] && known->words[1] == words[1] &&
-	    known->words[2] == words[2] && known->words[3] == words[3])
+	    known->words[2] == words[2] && known->words[3] == words[3] &&
+	    (!is_long || (known->tags == span->tags &&
+			  !memcmp(&known->submitter, &span->submitter, sizeof(span->submitter)))))
 		return kspan_put_number(to, writer->numbers[slot]);
 
-	*known = shape;
+	memcpy(known->words, words, sizeof(words));
+	known->submitter = span->submitter;
+	known->tags = span->tags;
 	writer->numbers[slot] = ROW_FIRST_SHAPE + writer->nr_shapes++;
-	*to++ = ROW_NEW_SHAPE;
-	end = put_writer(to + KSPAN_WIRE_LENGTH_BYTES, span->site, &span->writer);
-	return kspan_put_length(to,
-				kspan_put_number(kspan_put_number(end, span->begin_cpu), flags));
+	return spell_shape(to, span, flags);
 }
 
 static uint8_t *put_span(struct kspan_packed_writer *writer, uint8_t *to,
@@ -275,6 +287,10 @@ static unsigned int get_shape(struct kspan_wire *fields, const struct kspan_idma
 	span->begin_cpu = kspan_get_at_most(fields, UINT16_MAX);
 	flags = kspan_get_number(fields);
 	span->flags = flags & (HAS_LAPS - 1);
+	span->submitter = (struct kspan_writer){ 0 };
+	if (flags & KSPAN_SPAN_SUBMITTED)
+		kspan_get_writer(fields, &span->submitter);
+	span->tags = flags & KSPAN_SPAN_TAGGED ? kspan_get_tags(fields) : NULL;
 	return flags & EXTRAS;
 }
 

@@ -3,7 +3,7 @@
  * A block of a capture's timeline: SPAN, LOG, LOST, SCHED and MARK events. A block
  * needs no other, so blocks can be read in any order.
  *
- * Most of a span repeats: its site, thread, CPUs and flags. That is its shape,
+ * Most of a span repeats: its site, thread, CPUs, flags, submitter and tags. That is its shape,
  * which a block spells out once and then numbers.
  */
 #ifndef KSPAN_SOURCE_CAPTURE_PACKED_H
@@ -16,9 +16,11 @@
 #define KSPAN_BLOCK_ROWS	8192	/* the most in a block */
 #define KSPAN_SHAPE_BITS	10
 
-/* The end of struct kspan_span, as words. */
+/* The end of struct kspan_span. The last two are kept only for a span whose flags say it has one. */
 struct kspan_shape {
 	uint64_t words[4];
+	struct kspan_writer submitter;
+	const struct kspan_tags *tags;
 };
 
 struct kspan_packed_writer {

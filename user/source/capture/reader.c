@@ -44,6 +44,7 @@ struct capture {
 	bool copy_has_failed;
 
 	struct kspan_counted_room counted;
+	struct kspan_stack pending_stack;
 	struct kspan_packed_reader timeline;
 };
 
@@ -113,6 +114,11 @@ static int read_entry(struct capture *capture, struct kspan_event *event)
 	case KSPAN_ENTRY_COUNTED:
 		event->type = KSPAN_EVENT_COUNTED;
 		read_counted(capture, &fields, &event->counted);
+		break;
+	case KSPAN_ENTRY_PENDING:
+		event->type = KSPAN_EVENT_PENDING;
+		kspan_entry_get_pending(&fields, &event->pending, &capture->pending_stack);
+		fields.bad |= !kspan_idmap_get(&capture->sites, event->pending.site);
 		break;
 	case KSPAN_ENTRY_CUT:
 		kspan_entry_get_cut(&fields, info);

@@ -107,7 +107,8 @@ static int add_site(struct kspan_recorder *recorder, const struct kspan_event *e
 	int err;
 
 	if (last && last->flags == site->flags && last->in_flight == site->in_flight &&
-	    last->detail == site->detail && !strcmp(last->function, site->function))
+	    last->unlisted == site->unlisted && last->detail == site->detail &&
+	    !strcmp(last->function, site->function))
 		return 0;
 	copy = kspan_site_copy(site);
 	err = copy ? kspan_idmap_put(&recorder->sites, site->id, copy) : -ENOMEM;
@@ -140,6 +141,7 @@ int kspan_recorder_add(struct kspan_recorder *recorder, const struct kspan_event
 	case KSPAN_EVENT_STACK:
 	case KSPAN_EVENT_SLEEP_STACK:
 	case KSPAN_EVENT_COUNTED:
+	case KSPAN_EVENT_PENDING:
 		return add_entry(recorder, event);
 	case KSPAN_EVENT_CUT:
 		return add_entry(recorder, event) ?: write_all(recorder);

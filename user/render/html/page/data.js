@@ -13,6 +13,8 @@
  * @property {string} place
  * @property {string} func
  * @property {string} kind
+ * @property {boolean} [is_row] it is one of the rows that --by gives the site before it
+ * @property {number} [bytes] the sum of its spans' sizes
  * @property {number} count
  * @property {(number|null)[]} figures in the order of FIGURES
  * @property {string} marks a character for each figure: "*", "~" or a space
@@ -32,11 +34,15 @@
  * @property {number} extent
  * @property {number} [length] if it is less than the extent
  * @property {string} [value]
+ * @property {number} [bytes]
+ * @property {string} [tags]
+ * @property {string} [submitter] of a request
  *
  * @typedef {{site: number, who: string, at: number, text: string}} Line
  *
  * @typedef {object} Why
  * @property {string?} unexplained
+ * @property {boolean} of_submitter the shares are those of a request's submitter
  * @property {Record<string, number>} shares
  * @property {number} nr_stretches drawn or not
  * @property {{share: string, at: number, extent: number, text: string}[]} stretches not spent running
@@ -62,6 +68,7 @@
  * @property {number} duration
  * @property {number} nr_spans
  * @property {number} nr_sites
+ * @property {number} nr_rows
  * @property {Site[]} sites
  * @property {number[]} bucket_edges
  * @property {{site: number, beyond: number, buckets: number[]}[]} histograms index, count, index...
@@ -161,6 +168,15 @@ function instant(origin, offset)
 	const digits = String(ns < 0 ? -ns : ns).padStart(10, "0");
 
 	return `${ns < 0 ? "-" : ""}${digits.slice(0, -9)}.${digits.slice(-9)} s`;
+}
+
+/** @param {number} bytes */
+function sizeText(bytes)
+{
+	const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+	const i = Math.min(Math.max(Math.floor(Math.log2(bytes) / 10), 0), units.length - 1);
+
+	return `${Number((bytes / 1024 ** i).toPrecision(3))} ${units[i]}`;
 }
 
 /** @param {number} count */

@@ -17,8 +17,9 @@ function showHeader()
 		`${counted(report.nr_spans, "span")} at ${counted(report.nr_sites, "site")} in ${duration(report.duration)}`;
 	add(byId("run-info"), "p", {}, recorded);
 	add(byId("run-info"), "p", {}, clock);
-	if (report.sites.length < report.nr_sites)
-		notices.push(`Thinned to the first ${number(report.sites.length)} of ${number(report.nr_sites)} sites, ` +
+	if (report.sites.length < report.nr_sites + report.nr_rows)
+		notices.push(`Thinned to the first ${number(report.sites.length)} of ${number(report.nr_sites + report.nr_rows)} ` +
+			     `${report.nr_rows ? "rows" : "sites"}, ` +
 			     `${SIZE_LIMIT}. Choose others with a selector or --sort.`);
 	if (report.frames_left_out)
 		notices.push(`The flame graph is thinned by its ${number(report.frames_left_out)} narrowest frames, ${SIZE_LIMIT}.`);
@@ -47,7 +48,10 @@ function showSite(site)
 		sayMissing(emptied("histogram"), why);
 		sayMissing(emptied("percentiles"), why);
 	}
-	drawHeatmap(emptied("heatmap"), site);
+	if (site.is_row)
+		sayMissing(emptied("heatmap"), "This is drawn for a whole site. Make the page with --where to see it for one row.");
+	else
+		drawHeatmap(emptied("heatmap"), site);
 }
 
 function showPage()

@@ -20,6 +20,11 @@ const COLUMNS = [
 		text: ({figures: {[i]: ps}, marks}) => ps === null ? "–" : marks[i].trim() + duration(ps),
 		size: site => site.figures[i] ?? -1,
 	})),
+	...report.sites.some(site => site.bytes) ? [/** @type {Column} */ ({
+		title: "Rate",
+		text: ({bytes}) => bytes && report.duration ? `${sizeText(bytes * 1e12 / report.duration)}/s` : "–",
+		size: site => site.bytes ?? -1,
+	})] : [],
 	{title: "Where", text: site => site.place},
 ];
 

@@ -44,11 +44,11 @@ const SHARE_COLOURS = {running: "#8fd19e", asleep: "#9ec5fe", runnable: "#ffda6a
 		       softirq: "#d3b8f5", unknown: "#ced4da"};
 
 /** @param {Why} why */
-function whyText({unexplained, shares, stretches, nr_stretches})
+function whyText({unexplained, of_submitter, shares, stretches, nr_stretches})
 {
 	if (unexplained)
 		return `Where its time went is unknown: ${unexplained}.`;
-	return "Its time: " + Object.entries(shares).filter(([, ps]) => ps)
+	return (of_submitter ? "Its submitter's time meanwhile: " : "Its time: ") + Object.entries(shares).filter(([, ps]) => ps)
 		.map(([share, ps]) => `${duration(ps)} ${share}`).join(", ") + "." +
 		(nr_stretches > stretches.length ?
 			` Only ${number(stretches.length)} of its ${number(nr_stretches)} interruptions are drawn.` : "");
@@ -142,6 +142,10 @@ class Timeline {
 		this.shown = around;
 		this.lanes = lanesOf(around);
 		add(notes, "p", {}, `Times count from the start of the outlined span, ${instant(around.origin, 0)} into the run.`);
+		if (around.slow.submitter)
+			add(notes, "p", {id: "submitter"}, `It was submitted by ${around.slow.submitter}.`);
+		if (around.slow.tags)
+			add(notes, "p", {id: "tags"}, `Its tags: ${around.slow.tags}.`);
 		if (around.why)
 			add(notes, "p", {id: "why"}, whyText(around.why));
 		if (spans.length < nr_spans)
@@ -171,6 +175,9 @@ class Timeline {
 			spanTitle(span),
 			span.length === undefined ? "" : `in laps, over ${duration(span.extent)}`,
 			`began at ${instant(this.shown.origin, span.at)}, ended on cpu${span.cpu}`,
+			span.submitter ? `submitted by ${span.submitter}` : "",
+			span.tags ?? "",
+			span.bytes === undefined ? "" : sizeText(span.bytes),
 			span.value ? `value ${span.value}` : "",
 		].filter(Boolean).join("\n"));
 	}
@@ -205,7 +212,7 @@ class Timeline {
 			{share: "running", at: 0, text: "running", extent: slow.extent};
 		const drawn = why.stretches.reduce((sum, {extent}) => sum + extent, 0);
 
-		draw(svg, "text", {x: 0, y: y + 17, class: "name"}, "where its time went");
+		draw(svg, "text", {x: 0, y: y + 17, class: "name"}, why.of_submitter ? "its submitter" : "where its time went");
 		for (const {share, at, extent, text} of [rest, ...why.stretches]) {
 			const from = Math.max(x.at(at), this.left), to = Math.min(x.at(at + extent), this.right);
 			const shown = text === rest.text ? extent - drawn : extent;

@@ -22,8 +22,6 @@
 #include "source/bpf/programs/probe.h"
 #include "source/bpf/programs/context.h"
 
-#define SET_BITS	12
-#define WAYS		8
 #define PROBE_SHIFT	56
 #define NESTING		4		/* task, softirq, hardirq and NMI */
 
@@ -52,27 +50,15 @@ struct task_struct {
 
 #pragma clang attribute pop
 
-struct call {
-	__u64 key;			/* or 0 if the slot is free */
-	__u64 begin_ns;
-	__u32 sleeps;
-	__u16 preemptions;
-	__u16 cpu;
-};
-
-struct set {
-	struct call calls[WAYS];
-};
-
 /*
  * This is not a BPF hash map, since that takes a lock, and so is slower and fails under an
  * interrupt.
  */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 1 << SET_BITS);
+	__uint(max_entries, 1 << PROBE_SET_BITS);
 	__type(key, __u32);
-	__type(value, struct set);
+	__type(value, struct probe_set);
 } sets SEC(".maps");
 
 struct {
@@ -91,6 +77,7 @@ const volatile struct {
 	__u32 fraction;			/* the fractional part, times 2^32 */
 	__u32 sample;
 	__u32 streams;
+	__u32 lists;			/* the calls under way are to be listed */
 } setup = {};
 
 __u32 turn;				/* 0 while stopped, or 1 + the bank that counts */
@@ -112,9 +99,9 @@ static __always_inline struct probe_bank *bank_of(__u32 probe)
 	return now ? bpf_map_lookup_elem(&banks, &index) : NULL;
 }
 
-static __always_inline struct set *set_of(__u64 key)
+static __always_inline struct probe_set *set_of(__u64 key)
 {
-	__u32 index = key * 0x9e3779b97f4a7c15ULL >> (64 - SET_BITS);
+	__u32 index = key * 0x9e3779b97f4a7c15ULL >> (64 - PROBE_SET_BITS);
 
 	return bpf_map_lookup_elem(&sets, &index);
 }
@@ -125,19 +112,19 @@ static __always_inline __u64 key_of(__u64 frame, __u32 cookie)
 	return (frame ^ (__u64)cookie << PROBE_SHIFT) | 1;
 }
 
-static __always_inline struct call *find(struct set *set, __u64 key)
+static __always_inline struct probe_call *find(struct probe_set *set, __u64 key)
 {
 #pragma unroll
-	for (int i = 0; i < WAYS; i++)
+	for (int i = 0; i < PROBE_WAYS; i++)
 		if (set->calls[i].key == key)
 			return &set->calls[i];
 	return NULL;
 }
 
-static __always_inline struct call *claim(struct set *set, __u64 key)
+static __always_inline struct probe_call *claim(struct probe_set *set, __u64 key)
 {
 #pragma unroll
-	for (int i = 0; i < WAYS; i++)
+	for (int i = 0; i < PROBE_WAYS; i++)
 		if (!__sync_val_compare_and_swap(&set->calls[i].key, 0, key))
 			return &set->calls[i];
 	return NULL;
@@ -155,7 +142,7 @@ static __always_inline __u64 mark_of(__u32 cookie)
 static __always_inline void leave_mark(__u32 cookie)
 {
 	__u64 key = mark_of(cookie);
-	struct set *set = set_of(key);
+	struct probe_set *set = set_of(key);
 
 	if (set && !find(set, key))
 		claim(set, key);
@@ -164,8 +151,8 @@ static __always_inline void leave_mark(__u32 cookie)
 static __always_inline bool take_mark(__u32 cookie)
 {
 	__u64 key = mark_of(cookie);
-	struct set *set = set_of(key);
-	struct call *mark = set ? find(set, key) : NULL;
+	struct probe_set *set = set_of(key);
+	struct probe_call *mark = set ? find(set, key) : NULL;
 
 	if (mark)
 		__sync_lock_test_and_set(&mark->key, 0);
@@ -182,9 +169,9 @@ static __always_inline bool is_own_call(void)
 static __always_inline int enter(__u64 frame, __u32 cookie)
 {
 	__u64 key = key_of(frame, cookie);
-	struct set *set = set_of(key);
+	struct probe_set *set = set_of(key);
 	bool is_under_way = false;
-	struct call *call;
+	struct probe_call *call;
 
 	if (cookie & PROBE_IS_PART)
 		is_under_way = take_mark(cookie);
@@ -207,11 +194,16 @@ static __always_inline int enter(__u64 frame, __u32 cookie)
 		call->preemptions = task->nivcsw;
 		call->cpu = bpf_get_smp_processor_id();
 	}
+	if (setup.lists) {
+		call->tid = bpf_get_current_pid_tgid();
+		call->context = current_context();
+		call->listed_as = (cookie & PROBE_NUMBER) + 1;
+	}
 	call->begin_ns = bpf_ktime_get_ns();
 	return 0;
 }
 
-static __always_inline void stream(struct probe_bank *bank, const struct call *call, __u32 probe,
+static __always_inline void stream(struct probe_bank *bank, const struct probe_call *call, __u32 probe,
 				   __u64 end_ns, __u64 cycles)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
@@ -289,8 +281,8 @@ static __always_inline int leave(__u64 frame, __u32 cookie, bool is_spare)
 {
 	__u64 key = key_of(frame, cookie), end_ns, ns, cycles, bucket;
 	__u32 probe = cookie & PROBE_NUMBER;
-	struct set *set = set_of(key);
-	struct call *slot = set ? find(set, key) : NULL, call;
+	struct probe_set *set = set_of(key);
+	struct probe_call *slot = set ? find(set, key) : NULL, call;
 	struct probe_bank *bank;
 
 	if (!slot) {
@@ -300,6 +292,8 @@ static __always_inline int leave(__u64 frame, __u32 cookie, bool is_spare)
 	}
 	end_ns = bpf_ktime_get_ns();
 	call = *slot;
+	if (setup.lists)
+		slot->listed_as = 0;
 	/* A full barrier, since another CPU may claim the slot at once. */
 	__sync_lock_test_and_set(&slot->key, 0);
 	if ((cookie & (PROBE_HAS_PARTS | PROBE_IS_PART)) == PROBE_HAS_PARTS)

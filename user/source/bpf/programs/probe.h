@@ -13,6 +13,25 @@
 #define PROBE_IS_PART	0x40
 #define PROBE_HAS_PARTS	0x80
 
+#define PROBE_SET_BITS	12
+#define PROBE_WAYS	8
+
+/* A slot in the table of calls under way. */
+struct probe_call {
+	__u64 key;			/* or 0 if the slot is free */
+	__u64 begin_ns;			/* or 0 if the call is not timed */
+	__u32 sleeps;
+	__u16 preemptions;
+	__u16 cpu;
+	__u32 tid;
+	__u16 context;			/* enum kspan_context */
+	__u16 listed_as;		/* its probe's number plus 1, if the two before are set */
+};
+
+struct probe_set {
+	struct probe_call calls[PROBE_WAYS];
+};
+
 /* Each probe has two on each CPU: one counts while the other is read. */
 struct probe_bank {
 	__u64 sum;
