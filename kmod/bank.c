@@ -50,7 +50,8 @@ void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int p
 		struct kspan_bank *own = per_cpu_ptr(bank, cpu);
 
 		own->plan = plan;
-		own->quiet_origin = plan & (KSPAN_PLAN_STREAM | KSPAN_PLAN_GENERAL) ? 0 : stamp | cpu;
+		own->quiet_origin = plan & (KSPAN_PLAN_STREAM | KSPAN_PLAN_GENERAL) ? 0 :
+										      stamp | cpu;
 		if (plan & KSPAN_PLAN_STREAM)
 			own->stream_origin = plan & KSPAN_PLAN_GENERAL ? NO_ORIGIN : stamp | cpu;
 		else

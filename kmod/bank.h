@@ -44,7 +44,7 @@ static inline size_t kspan_bank_bytes(bool has_buckets)
 #define KSPAN_PLAN_STREAM	BIT(0)
 #define KSPAN_PLAN_GENERAL	BIT(1)	/* samples, stacks or the trace event: no short path */
 #define KSPAN_PLAN_SUSPENDING	BIT(2)	/* with GENERAL: the epoch may change before a cut */
-#define KSPAN_PLAN_PENDING	BIT(3)	/* with GENERAL: a scope takes a place in flight.h's table */
+#define KSPAN_PLAN_PENDING	BIT(3)	/* with GENERAL: a scope is listed, as in flight.h */
 #define KSPAN_PLAN_STACKS	BIT(4)	/* a request remembers its submitter's stack */
 
 /* Context: Preemption disabled. */

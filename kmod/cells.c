@@ -125,7 +125,8 @@ NOKPROBE_SYMBOL(find);
 
 static __always_inline u64 key_of(struct kspan_bank __percpu *bank, u32 tags)
 {
-	u64 key = FIELD_PREP(KEY_CPU, smp_processor_id()) | (raw_cpu_read(bank->side) ? KEY_SIDE : 0);
+	u64 key = FIELD_PREP(KEY_CPU, smp_processor_id()) |
+		  (raw_cpu_read(bank->side) ? KEY_SIDE : 0);
 
 	if (tags != KSPAN_TAGS_OTHER)
 		return key | FIELD_PREP(KEY_ID, tags);

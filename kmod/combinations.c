@@ -130,9 +130,10 @@ static void publish_banks(struct kspan_combination *combination, const struct bu
 {
 	unsigned int side;
 
-	/* Its contents before its address. Pairs with the load in tally_of(). */
-	for (side = 0; side < 2; side++)
+	for (side = 0; side < 2; side++) {
+		/* Its contents before its address. Pairs with the load in tally_of(). */
 		smp_store_release(&combination->banks[side], busy ? busy->banks[side] : NULL);
+	}
 	WRITE_ONCE(combination->busy_series, busy ? busy->series : NULL);
 }
 
@@ -303,7 +304,8 @@ static void choose(u32 kept)
 
 		if (is_leaf(combination) && may_go(combination))
 			candidates[nr++] = (struct candidate){
-				has_totals(combination) ? jiffies - combination->active_at : ULONG_MAX,
+				has_totals(combination) ? jiffies - combination->active_at :
+							  ULONG_MAX,
 				combination,
 			};
 		cond_resched();

@@ -20,8 +20,8 @@ int kspan_cut_init(void);
 void kspan_cut_exit(void);
 
 /*
- * Starts the work that runs once a second. It cuts any bank before that can overflow, and looks after
- * the combinations and the finders. It stops when all sites and finders are off.
+ * Starts the work that runs once a second. It cuts any bank before that can overflow, and looks
+ * after the combinations and the finders. It stops when all sites and finders are off.
  */
 void kspan_cut_guard_banks(void);
 

@@ -144,8 +144,8 @@ static int index_records(struct table *table)
 			err = xa_insert(&table->sites, ((struct kspan_site_rec *)entry)->id, entry,
 					GFP_KERNEL);
 		else if (record->type == KSPAN_REC_PENDING_STACK)
-			err = xa_insert(&table->stacks, ((struct kspan_stack_rec *)entry)->id, entry,
-					GFP_KERNEL);
+			err = xa_insert(&table->stacks, ((struct kspan_stack_rec *)entry)->id,
+					entry, GFP_KERNEL);
 		else if (record->type == KSPAN_REC_TAGS && table->is == &pending_table)
 			err = xa_insert(&table->tags, ((struct kspan_tags_rec *)entry)->id, entry,
 					GFP_KERNEL);

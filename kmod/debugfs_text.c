@@ -179,7 +179,8 @@ size_t kspan_text_site(char *to, const struct kspan_site_rec *site)
 }
 
 size_t kspan_text_stats(char *to, const struct kspan_site_rec *site,
-			const struct kspan_tags_rec *tags, const struct kspan_counts *counts, u64 hz)
+			const struct kspan_tags_rec *tags, const struct kspan_counts *counts,
+			u64 hz)
 {
 	struct line line = { to };
 	unsigned int i;
@@ -275,7 +276,8 @@ size_t kspan_text_pending(char *to, const struct kspan_site_rec *site,
 	put_writer(&line, "", &pending->submitter);
 	put_tags(&line, tags);
 	for (i = 0; stack && i < stack->nr_frames; i++, frame += strlen(frame) + 1)
-		put(&line, "%s%s%s", i ? ";" : "stack=\"", frame, i + 1 < stack->nr_frames ? "" : "\" ");
+		put(&line, "%s%s%s", i ? ";" : "stack=\"", frame,
+		    i + 1 < stack->nr_frames ? "" : "\" ");
 	return finish(&line);
 }
 

@@ -16,9 +16,11 @@ extern const char *const kspan_level_names[KSPAN_LEVEL_OFF + 1];
  */
 size_t kspan_text_site(char *to, const struct kspan_site_rec *site);
 size_t kspan_text_stats(char *to, const struct kspan_site_rec *site,
-			const struct kspan_tags_rec *tags, const struct kspan_counts *counts, u64 hz);
+			const struct kspan_tags_rec *tags, const struct kspan_counts *counts,
+			u64 hz);
 size_t kspan_text_span(char *to, const struct kspan_site_rec *site,
-		       const struct kspan_tags_rec *tags, const struct kspan_span_rec *span, u64 hz);
+		       const struct kspan_tags_rec *tags, const struct kspan_span_rec *span,
+		       u64 hz);
 size_t kspan_text_pending(char *to, const struct kspan_site_rec *site,
 			  const struct kspan_tags_rec *tags, const struct kspan_stack_rec *stack,
 			  const struct kspan_pending_rec *pending, u64 now, u64 hz);

@@ -29,7 +29,7 @@ static __always_inline unsigned int kspan_save_stack(unsigned long frames[KSPAN_
 /* Context: Any, with preemption disabled. Returns the number of the caller's stack, or 0. */
 u32 __kspan_depot_save(void);
 
-/* Context: The same, or kspan_lock held. Returns the number of frames, which is 0 if it has gone. */
+/* Context: The same, or kspan_lock held. Returns how many frames, or 0 if it has gone. */
 unsigned int kspan_depot_fetch(u32 number, unsigned long frames[KSPAN_MAX_FRAMES]);
 
 /* Context: kspan_lock held. Allocates or frees the table. Without it, requests have no stacks. */

@@ -187,7 +187,8 @@ void kspan_drain_visit_tags(struct kspan_drain *drain, void (*visit)(u32 id))
 /* Returns whether the reader now knows @id. */
 static bool put_tags(struct kspan_drain *drain, struct output *out, u32 id)
 {
-	if (!id || id == KSPAN_TAGS_OTHER || kspan_combination_at(id)->announced_to == drain->serial)
+	if (!id || id == KSPAN_TAGS_OTHER ||
+	    kspan_combination_at(id)->announced_to == drain->serial)
 		return true;
 	if (!has_room(out, KSPAN_TAGS_REC_BYTES))
 		return false;

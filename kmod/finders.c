@@ -27,7 +27,7 @@ void kspan_finder_detach(const struct kspan_desc *finder)
 		*link = finder->twin;
 }
 
-/* Returns whether it is needed. Keys that it does not find count for the first site that is wanted. */
+/* Returns whether it is needed. Its misses count for the first site that is wanted. */
 static bool review(struct kspan_desc *finder)
 {
 	const struct kspan_series *series;

@@ -54,7 +54,8 @@ MODULE_PARM_DESC(requests, "Requests that can be in flight at once (65536, or fe
 
 void kspan_flights_init(void)
 {
-	u64 fit = div_u64((u64)totalram_pages() * PAGE_SIZE / 8, sizeof(struct kspan_flight) * 3 / 2);
+	u64 fit = div_u64((u64)totalram_pages() * PAGE_SIZE / 8,
+			  sizeof(struct kspan_flight) * 3 / 2);
 
 	requests = requests ?: clamp_t(u64, fit, MIN_REQUESTS, USUAL_REQUESTS);
 }
@@ -94,7 +95,8 @@ static __always_inline u64 hash_of(u64 key)
 	return (key ^ key >> 32) * GOLDEN_RATIO_64;
 }
 
-static __always_inline struct kspan_flight *place_at(struct kspan_flights *flights, u64 hash, u32 try)
+static __always_inline struct kspan_flight *place_at(struct kspan_flights *flights, u64 hash,
+						     u32 try)
 {
 	u32 at = upper_32_bits(hash) + try * lower_32_bits(hash) + try * try * GOLDEN_RATIO_32;
 	struct kspan_flight *flight = &flights->places[reciprocal_scale(at, flights->nr)];
@@ -112,7 +114,7 @@ static __always_inline bool claim(struct kspan_flight *flight)
 	return likely(try_cmpxchg(&flight->state, &state, state | KSPAN_FLIGHT_FILLING));
 }
 
-/* Returns NULL if the table is full. If the key @is_sought, its first place is told how far it is. */
+/* Returns NULL if the table is full. A key that @is_sought tells its first place how far. */
 static struct kspan_flight *claim_along(struct kspan_flights *flights, u64 hash, bool is_sought)
 {
 	struct kspan_flight *first, *flight;
@@ -146,7 +148,8 @@ static struct kspan_flight *claim_any(struct kspan_flights *flights, const void 
 {
 	if (flights && claim(usual_place(flights, address)))
 		return usual_place(flights, address);
-	return claim_along(flights, hash_of((unsigned long)address + this_cpu_inc_return(collisions)),
+	return claim_along(flights,
+			   hash_of((unsigned long)address + this_cpu_inc_return(collisions)),
 			   false);
 }
 NOKPROBE_SYMBOL(claim_any);
@@ -207,7 +210,8 @@ static __always_inline bool is_unchanged(const struct kspan_flight *flight, u32 
 /* The count of uses comes round while a task is preempted, but a beginning does not. */
 static bool is_still(const struct kspan_flight *flight, const struct kspan_flight *copy)
 {
-	return is_unchanged(flight, copy->state) && data_race(flight->timer.begin) == copy->timer.begin;
+	return is_unchanged(flight, copy->state) &&
+	       data_race(flight->timer.begin) == copy->timer.begin;
 }
 
 static bool copy_if_live(const struct kspan_flight *flight, struct kspan_flight *copy)
@@ -256,7 +260,7 @@ u64 __kspan_enter(struct kspan_desc *desc, u64 *origin)
 EXPORT_SYMBOL_GPL(__kspan_enter);
 NOKPROBE_SYMBOL(__kspan_enter);
 
-/* Such a timer has the thread that started it where its ticket would be, and no counts of switches. */
+/* Such a timer has its thread where its ticket would be, and no counts of switches. */
 static void start_unlisted(struct kspan_timer *timer, struct kspan_bank __percpu *bank)
 {
 	timer->handle = raw_cpu_read(bank->token);

@@ -39,15 +39,15 @@ enum kspan_key_kind {
 /* Whoever does not own the pass reads the state before and after the rest. */
 struct kspan_flight {
 	u32 state;
-	u32 reach;			/* how many tries the keys that begin here have ever needed */
+	u32 reach;			/* the most tries of any key that begins here */
 	u64 key;
 	u32 label;			/* a keyed request's; or 0 */
 	u32 stack;			/* from depot.h; or 0 */
-	u32 switches;			/* the bits of the origin that the ticket took, from 32 up */
+	u32 switches;			/* the origin's top half, which the ticket took */
 	u16 cpu;
 	u8 key_kind;			/* enum kspan_key_kind */
 	struct kspan_signature submitter;
-	struct kspan_timer timer;	/* of any but a keyed one, only the handle and the beginning */
+	struct kspan_timer timer;	/* unless keyed, only its handle and beginning */
 };
 
 struct kspan_flights {

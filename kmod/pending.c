@@ -146,7 +146,8 @@ static int put_pass(struct lister *lister, const struct pass *pass)
 	if (flight->key_kind == KSPAN_KEY_NUMBER)
 		snprintf(pending.key, sizeof(pending.key), "%lld", flight->key);
 	else if (flight->key_kind == KSPAN_KEY_POINTER)
-		snprintf(pending.key, sizeof(pending.key), "%p", (void *)(unsigned long)flight->key);
+		snprintf(pending.key, sizeof(pending.key), "%p",
+			 (void *)(unsigned long)flight->key);
 
 	record = append(lister, sizeof(pending));
 	if (record)

@@ -152,7 +152,7 @@ static void explain_refusals(unsigned int over_limit, unsigned int unallocated)
 				    unallocated);
 }
 
-/* The tables that the hot path shares are allocated when the first site that uses them is wanted. */
+/* The hot path's shared tables are allocated when the first site that uses them is wanted. */
 static void provide_tables(void)
 {
 	bool has_flights = false, has_tags = false, has_stacks = false;

@@ -25,8 +25,8 @@ struct kspan_series {
 	struct kspan_ledger *ledger;		/* since the last reset; or NULL */
 
 	/* The hot path uses these, with no lock. */
-	bool has_tags;				/* some of its passes are counted in no bank of its own */
-	atomic_long_t unlisted;			/* timers running with no place in flight.h's table */
+	bool has_tags;				/* some passes are counted outside its banks */
+	atomic_long_t unlisted;			/* timers running with no place in the table */
 	u64 provided_at;			/* when it last got its banks */
 	u64 forgot_at;				/* when a reset last forgot its timers in flight */
 

@@ -60,7 +60,8 @@ static size_t put_ledger(void *to, u32 site_id, const struct kspan_ledger *ledge
 		if (part->tags != tags)
 			bytes += kspan_tags_encode(to ? to + bytes : NULL, part->tags);
 		tags = part->tags;
-		bytes += put_stats(to ? to + bytes : NULL, site_id, part->cpu, &part->total, beyond);
+		bytes += put_stats(to ? to + bytes : NULL, site_id, part->cpu, &part->total,
+				   beyond);
 		cond_resched();
 	}
 	return bytes;

@@ -236,8 +236,9 @@ static noinline bool __kspan_write_with_stack(struct kspan_bank __percpu *bank,
 					      const struct kspan_span_extra *extra)
 {
 	struct kspan_stacked_extra stacked = { .extra = *extra };
-	unsigned int nr = span->submitter ? kspan_depot_fetch(span->submitter->stack, stacked.frames) :
-					    kspan_save_stack(stacked.frames);
+	unsigned int nr = span->submitter ?
+				  kspan_depot_fetch(span->submitter->stack, stacked.frames) :
+				  kspan_save_stack(stacked.frames);
 
 	return write_span(bank, span, (void *)&stacked, offsetof(typeof(stacked), frames[nr]));
 }
@@ -246,7 +247,9 @@ NOKPROBE_SYMBOL(__kspan_write_with_stack);
 static noinline bool __kspan_write_long_span(struct kspan_bank __percpu *bank,
 					     const struct span *span, u32 tags)
 {
-	struct kspan_span_extra extra = { .extent = span->extent, .laps = span->laps, .tags = tags };
+	struct kspan_span_extra extra = {
+		.extent = span->extent, .laps = span->laps, .tags = tags,
+	};
 
 	if (span->submitter && span->submitter->is_known) {
 		extra.has_submitter = true;
@@ -408,7 +411,8 @@ static __always_inline bool count_quietly(struct kspan_bank __percpu *own, u64 o
 static noinline bool ends_with_no_place(struct kspan_series *series,
 					struct kspan_bank __percpu *bank, u64 origin, u64 begin)
 {
-	if (!(origin & __KSPAN_ORIGIN_TICKET) && atomic_long_dec_if_positive(&series->unlisted) >= 0)
+	if (!(origin & __KSPAN_ORIGIN_TICKET) &&
+	    atomic_long_dec_if_positive(&series->unlisted) >= 0)
 		return true;
 	if (begin - data_race(series->provided_at) >=
 	    data_race(series->forgot_at) - data_race(series->provided_at))
@@ -498,7 +502,8 @@ NOKPROBE_SYMBOL(__kspan_end_scope);
 /* A combination has banks only while its series has, so here the token need not be looked up. */
 static __always_inline bool end_busy_scope(u64 handle, u64 origin, u64 cycles, u64 value)
 {
-	const struct kspan_combination *combination = kspan_combination_at(kspan_handle_tags(handle));
+	const u32 tags = kspan_handle_tags(handle);
+	const struct kspan_combination *combination = kspan_combination_at(tags);
 	const struct kspan_series *series = READ_ONCE(combination->busy_series);
 	struct kspan_bank __percpu *bank;
 
@@ -506,8 +511,8 @@ static __always_inline bool end_busy_scope(u64 handle, u64 origin, u64 cycles, u
 		return false;
 	bank = READ_ONCE(series->live);
 	return likely(bank && (u32)origin == raw_cpu_read(bank->quiet_origin)) &&
-	       count_quietly(READ_ONCE(combination->banks[raw_cpu_read(bank->side)]), origin, cycles,
-			     value);
+	       count_quietly(READ_ONCE(combination->banks[raw_cpu_read(bank->side)]), origin,
+			     cycles, value);
 }
 
 void __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin)

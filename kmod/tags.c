@@ -46,7 +46,8 @@ void kspan_tag_identify(struct kspan_tag_desc *tag)
 static __always_inline struct kspan_combination **chain_of(struct kspan_combination **chains,
 							   u64 key, u64 digest)
 {
-	return &chains[(key * GOLDEN_RATIO_32 + digest) * GOLDEN_RATIO_64 >> (64 - KSPAN_CHAIN_BITS)];
+	return &chains[(key * GOLDEN_RATIO_32 + digest) * GOLDEN_RATIO_64 >>
+		       (64 - KSPAN_CHAIN_BITS)];
 }
 
 static __always_inline struct kspan_combination **all_chains(void)
@@ -222,7 +223,8 @@ static u64 extend(u64 parent, struct kspan_combination *wanted, const struct ksp
 NOKPROBE_SYMBOL(extend);
 
 /* A tag takes the place of an earlier one of its name, so a combination has each name once. */
-static u64 add_or_replace(u64 handle, const struct kspan_tag_desc *tag, const union kspan_tag_value *value)
+static u64 add_or_replace(u64 handle, const struct kspan_tag_desc *tag,
+			  const union kspan_tag_value *value)
 {
 	struct kspan_series *series = kspan_series_of_token(lower_32_bits(handle));
 	struct kspan_bank __percpu *bank = kspan_series_bank(series);
@@ -283,7 +285,8 @@ static __always_inline u64 tag_slowly(u64 handle, u64 origin, const struct kspan
 	const struct kspan_combination *found;
 	const u64 key = handle + tag->id;
 
-	for_each_in_chain(found, chains ? READ_ONCE(*chain_of(chains, key, digest_of(value))) : NULL)
+	for_each_in_chain(found,
+			  chains ? READ_ONCE(*chain_of(chains, key, digest_of(value))) : NULL)
 		if (found->key == key && !memcmp(&found->value, value, sizeof(*value)))
 			return finish(found->handle, origin);
 	return finish(add_or_replace(handle, tag, value), origin);
@@ -382,7 +385,9 @@ size_t kspan_tags_encode(struct kspan_tags_rec *to, u32 id)
 	}
 	if (to) {
 		memset((void *)to + bytes, 0, ALIGN(bytes, 8) - bytes);
-		*to = (struct kspan_tags_rec){ { KSPAN_REC_TAGS, ALIGN(bytes, 8) }, id, sizeof(*to), len };
+		*to = (struct kspan_tags_rec){
+			{ KSPAN_REC_TAGS, ALIGN(bytes, 8) }, id, sizeof(*to), len
+		};
 	}
 	return ALIGN(bytes, 8);
 }
@@ -395,6 +400,6 @@ void kspan_tags_format(char *to, u32 id)
 
 	strscpy(to, id == KSPAN_TAGS_OTHER ? "(other)" : "", KSPAN_TAGS_REC_BYTES);
 	for (i = 0; i < len; i++)
-		bytes += scnprintf(to + bytes, KSPAN_TAGS_REC_BYTES - bytes, "%s%s=%s", i ? "," : "",
-				   path[i]->name, path[i]->shown);
+		bytes += scnprintf(to + bytes, KSPAN_TAGS_REC_BYTES - bytes, "%s%s=%s",
+				   i ? "," : "", path[i]->name, path[i]->shown);
 }

@@ -27,10 +27,10 @@ struct kspan_combination {
 	/* A lookup reads these. All but the first are constant while it is in a chain. */
 	struct kspan_combination *next;
 	u64 key;			/* the sum of @parent and @tag, to save a comparison */
-	u64 handle;			/* its id is its place, below a count of that place's uses */
+	u64 handle;			/* its id is its place, below a count of uses */
 	union kspan_tag_value value;
 
-	struct kspan_bank __percpu *banks[2];	/* by the side of the site's bank; NULL if not busy */
+	struct kspan_bank __percpu *banks[2];	/* by its site's side; NULL if not busy */
 	const struct kspan_series *busy_series;	/* its site's, while it has them; or NULL */
 	u64 parent;			/* the handle that this tag was added to */
 	u64 tag;			/* the id of the tag's descriptor */
@@ -40,7 +40,7 @@ struct kspan_combination {
 	u32 announced_to;		/* the serial of the last stream to be told of it */
 	char name[KSPAN_TAG_BYTES];
 	char shown[KSPAN_TAG_BYTES];	/* the value as text */
-	unsigned long active_at;	/* in jiffies: when it was made, or a cut last found it used */
+	unsigned long active_at;	/* in jiffies: when made, or last found in use */
 };
 
 struct kspan_tag_table {

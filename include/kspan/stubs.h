@@ -50,7 +50,7 @@ struct __kspan_symbol {
 			 !__builtin_strcmp(name, "cpu") || !__builtin_strcmp(name, "task") || \
 			 !__builtin_strcmp(name, "context") ||				\
 			 !__builtin_strcmp(name, "value") || !__builtin_strcmp(name, "bytes"), \
-			 "give a tag a name of 1 to 31 bytes with no comma, equals sign or space, other than cpu, task, context, value and bytes")
+			 "rename this tag; <kspan/tag.h> says which names are allowed")
 #endif
 
 /* A negative integer is the same key at any width, and a pointer is not cast to a wider type. */

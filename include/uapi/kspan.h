@@ -402,7 +402,7 @@ struct kspan_tags_rec {
 	__u32 reserved;
 };
 
-/* A request or a scope that has begun and not ended. The TAGS and stack that it names come first. */
+/* A pass that has begun and not ended. The TAGS and stack that it names come first. */
 struct kspan_pending_rec {
 	struct kspan_rec rec;
 	__u32 site;

@@ -123,8 +123,8 @@ diff_compares_each_row()
 {
 	describe 20000 | mkcapture >slower.kspan
 	run kspan diff "$capture" slower.kspan --select drv:request --by dev --json
-	expect_json '.sites | map([.tags.dev, .mean.new_ps / .mean.old_ps]) | sort ==
-		[[null, 3.5], ["vda", 1], ["vdb", 4]]'
+	expect_json '.sites | map([.tags.dev, .mean.change_percent]) | sort ==
+		[[null, 250], ["vda", 0], ["vdb", 300]]'
 	run kspan diff "$capture" slower.kspan --select drv:request --where dev=vda --json
 	expect_json '.sites | map(.mean.new_ps / .mean.old_ps) == [1]'
 }

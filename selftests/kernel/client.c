@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <uapi/kspan_counters.h>
 #include <uapi/kspan_match.h>
 #include <unistd.h>
 
@@ -76,8 +75,8 @@ void add_counts(struct kspan_counts *sum, const struct kspan_counts *more)
 	sum->count += more->count;
 	sum->sum_high += more->sum_high +
 			 __builtin_add_overflow(sum->sum_low, more->sum_low, &sum->sum_low);
-#define ADD_COUNTER(name, of, kinds) sum->name += more->name;
-	KSPAN_COUNTERS(ADD_COUNTER)
+	for (__u64 *to = &sum->invalid; to < (__u64 *)(sum + 1); to++)
+		*to += ((const __u64 *)more)[to - (__u64 *)sum];
 }
 
 static void add_stats(struct result *result, const struct kspan_stats_rec *stats)

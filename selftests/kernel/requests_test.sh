@@ -12,6 +12,7 @@ every_end_of_a_key_is_counted()
 	insmod "$KSPAN/selftests/modules/kspan_finder.ko"
 	fire 'key_start 0 1'
 	expect_eq "$(driver_count evaluations)" 0 "keys evaluated while off"
+	# shellcheck disable=SC2016 # For the inner shell.
 	run kspan stat kspan_test:command kspan_test:object --sort name --json -- sh -ec '
 		for command in "key_start 0 10" "key_start 0 2" "key_stop 0 4" "key_cancel 4 3" \
 			"key_stop 50 5" "key_restart 8" "key_pointers 6 0"; do
@@ -113,9 +114,9 @@ a_task_that_is_stuck_in_a_scope_is_listed_on_request()
 debugfs_lists_what_is_pending()
 {
 	reload
-	echo 'enable stack=1 kspan_test:command' >$debugfs/control
+	echo 'enable stack=1 kspan_test:command' >"$debugfs/control"
 	fire 'key_start 41 2'
-	run cat $debugfs/pending
+	run cat "$debugfs/pending"
 	expect_eq "$(grep -o ' key=[0-9]*' <<<"$out" | xargs)" 'key=41 key=42'
 	expect_match "$out" \
 		" age_ns=[0-9]+ key=41 .*tid=$BASHPID .*context=task tag.queue=1 stack=\"submit_command"

@@ -128,7 +128,7 @@ static void check_stack(const struct reader *reader, const struct torture_accoun
 	const bool is_request = torture_is_request(account->form);
 	const char *bracket;
 
-	/* A request's stack is from its start, which may be before the run or in a driver's last life. */
+	/* A request may have started before the run, or in its driver's last life. */
 	if ((!id != !wants_stack(reader, span) && !is_request) || id > reader->stacks)
 		torture_fail("a torn record has stack %llu, of %llu", id, reader->stacks);
 	if (!id || (is_request && !strcmp(reader->callers[id - 1], "?")))
@@ -151,7 +151,8 @@ static void take_span(struct reader *reader, const struct kspan_span_rec *span)
 	if (has_submitter)
 		writers += torture_mix(check_writer(reader, &more->submitter));
 	/* Only a reset, which can reach the flicker's requests, leaves one with no submitter. */
-	if ((account->form != TORTURE_TIMER || account->driver != TORTURE_FLICKER || has_submitter) &&
+	if ((account->form != TORTURE_TIMER || account->driver != TORTURE_FLICKER ||
+	     has_submitter) &&
 	    !is_whole(span, account, writers))
 		torture_fail("a torn record of %s: begin %#llx cycles %llu value %#llx laps %llu",
 			     torture_labels[account->form], span->begin, span->cycles, span->value,

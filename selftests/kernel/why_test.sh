@@ -65,8 +65,8 @@ a_hang_is_named_in_a_scope_and_in_a_probe()
 	await is_on stuck
 	fire stuck &
 	await is_stuck
-	kill -INT $run
-	wait $run
+	kill -INT "$run"
+	wait "$run"
 	fire release
 	wait
 	out=$(<why.json)

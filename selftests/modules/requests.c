@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Requests that are keyed, copied, leaked or stuck. Those with keys take the first, and how many. */
+/* Requests that are keyed, copied, leaked or stuck. Commands take a first key, and how many. */
 #include <kspan.h>
 #include <linux/completion.h>
 #include <linux/hrtimer.h>

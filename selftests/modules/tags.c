@@ -49,7 +49,8 @@ static int slow_disk(u64 count, u64 us)
 static int tag_rules(u64 unused, u64 unused_too)
 {
 	static const char *const texts[] = {
-		"", "1234567", "12345678", "a b\"\033,=<", "0123456789012345678901234567890-cut", NULL,
+		"", "1234567", "12345678", "a b\"\033,=<", "0123456789012345678901234567890-cut",
+		NULL,
 	};
 	static const long results[] = { 0, 4096, -EIO, -4000 };
 	unsigned int i;

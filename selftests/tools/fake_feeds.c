@@ -78,7 +78,8 @@ static void load_event(const struct kspan_event *event, enum cli_stream wanted)
 
 		/* A cut gives the sites again. */
 		for (size_t i = 0; i < stream.len; i++)
-			if (stream.items[i].type == KSPAN_EVENT_SITE && stream.items[i].site.id == site)
+			if (stream.items[i].type == KSPAN_EVENT_SITE &&
+			    stream.items[i].site.id == site)
 				append(&statistics, &stream.items[i]);
 		append(&statistics, event);
 	} else if (event->type == KSPAN_EVENT_CUT) {

@@ -71,8 +71,9 @@ static void require(bool ok, const char *what)
 static void add(struct kspan_event event)
 {
 	require(recorder || !kspan_recorder_open(&recorder, stdout, &info), "output");
-	if (!info.stats_only || event.type == KSPAN_EVENT_SITE || event.type == KSPAN_EVENT_PENDING ||
-	    event.type == KSPAN_EVENT_COUNTED || event.type == KSPAN_EVENT_CUT)
+	if (!info.stats_only || event.type == KSPAN_EVENT_SITE ||
+	    event.type == KSPAN_EVENT_PENDING || event.type == KSPAN_EVENT_COUNTED ||
+	    event.type == KSPAN_EVENT_CUT)
 		require(!kspan_recorder_add(recorder, &event), "event");
 }
 

@@ -43,7 +43,8 @@ static int feed(fixture_t *self, size_t from, size_t len)
 
 static int decode(fixture_t *self)
 {
-	return kspan_record_decode(self->sample.bytes, self->sample.len, self->events, &self->stream);
+	return kspan_record_decode(self->sample.bytes, self->sample.len, self->events,
+				   &self->stream);
 }
 
 TEST_F(stream, a_span_keeps_every_field)

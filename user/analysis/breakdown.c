@@ -218,7 +218,8 @@ static int add_span(struct kspan_breakdown *breakdown, struct site_parts *site,
 		if (!(span->flags & KSPAN_SPAN_BYTES))
 			return kspan_stats_add_span(&site->no_value, span);
 		return add_keyed(breakdown, site, KSPAN_PART_BYTES,
-				 span->value ? UINT64_C(1) << (63 ^ __builtin_clzll(span->value)) : 0,
+				 span->value ? UINT64_C(1) << (63 ^ __builtin_clzll(span->value)) :
+					       0,
 				 span);
 	}
 	if (breakdown->by == KSPAN_BY_VALUE) {

@@ -34,7 +34,8 @@ static uint32_t id_of(struct kspan_flattener *flattener, const struct kspan_site
 	if (found)
 		return (*found)->id;
 	kept = malloc(sizeof(*kept));
-	if (!kept || !tsearch(memcpy(kept, &wanted, sizeof(wanted)), &flattener->ids, compare_ids)) {
+	if (!kept ||
+	    !tsearch(memcpy(kept, &wanted, sizeof(wanted)), &flattener->ids, compare_ids)) {
 		free(kept);
 		return 0;
 	}
@@ -54,7 +55,8 @@ static const struct kspan_tags *row_of(const struct kspan_summary *summary,
 	if (part->kind != KSPAN_PART_TAGS) {
 		items[0].name = kspan_group_by_name(summary->by);
 		items[0].value = part->kind == KSPAN_PART_TASK ? part->comm :
-				 part->kind == KSPAN_PART_NO_VALUE ? "-" : kspan_part_key(part, key);
+				 part->kind == KSPAN_PART_NO_VALUE ? "-" :
+								     kspan_part_key(part, key);
 		return kspan_tags_make(items, 1);
 	}
 

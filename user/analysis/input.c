@@ -338,7 +338,8 @@ int kspan_input_read(struct kspan_input *input)
 		err = kspan_breakdown_apply(&input->breakdown, &input->summary);
 	kspan_summary_order(&input->summary, input->selection.ordering);
 	kspan_pending_finish(&input->pending, input->info->end.cycles,
-			     kspan_clock_to_cycles(&input->info->clock, input->selection.older_than_ps));
+			     kspan_clock_to_cycles(&input->info->clock,
+						   input->selection.older_than_ps));
 
 	/* The statistics can know of losses that no event places, and those may be anywhere. */
 	if (input->counted_lost > input->placed_lost)

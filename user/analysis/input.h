@@ -149,7 +149,8 @@ static inline bool kspan_input_wants(const struct kspan_input *input,
 		return kspan_input_selects(input, span->site) &&
 		       kspan_input_in_window(input, kspan_span_end(span)) &&
 		       (!kspan_query_narrows(query) ||
-			kspan_query_admits(query, span->tags, &span->writer, kspan_span_owner(span)));
+			kspan_query_admits(query, span->tags, &span->writer,
+					   kspan_span_owner(span)));
 	if (event->type == KSPAN_EVENT_LOG)
 		return kspan_input_selects(input, line->site) &&
 		       kspan_input_in_window(input, line->at) &&

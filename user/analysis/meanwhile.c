@@ -33,7 +33,9 @@ int kspan_meanwhile_begin(struct kspan_meanwhile *meanwhile, const struct kspan_
 	struct kspan_meanwhile_place *places = calloc(chosen->nr_spans + 1, sizeof(*places));
 
 	*meanwhile = (struct kspan_meanwhile){
-		.input = input, .of = calloc(chosen->nr_spans + 1, sizeof(void *)), .places = places,
+		.input = input,
+		.of = calloc(chosen->nr_spans + 1, sizeof(void *)),
+		.places = places,
 	};
 	if (!meanwhile->of || !places)
 		return -ENOMEM;
@@ -47,7 +49,8 @@ int kspan_meanwhile_begin(struct kspan_meanwhile *meanwhile, const struct kspan_
 		if (!meanwhile->of[i])
 			return -ENOMEM;
 		places[meanwhile->nr_places++] = (struct kspan_meanwhile_place){
-			when_of(meanwhile, span), when_of(meanwhile, span).begin, span, meanwhile->of[i]
+			when_of(meanwhile, span), when_of(meanwhile, span).begin, span,
+			meanwhile->of[i]
 		};
 	}
 	qsort(places, meanwhile->nr_places, sizeof(*places), compare_ends);

@@ -14,7 +14,8 @@
 #define KSPAN_MEANWHILE_REQUESTS	3
 
 struct kspan_overlapping {
-	struct kspan_span spans[KSPAN_MEANWHILE_SPANS + KSPAN_MEANWHILE_REQUESTS];	/* longest first */
+	/* The longest come first. */
+	struct kspan_span spans[KSPAN_MEANWHILE_SPANS + KSPAN_MEANWHILE_REQUESTS];
 	size_t len;
 	uint64_t seen;
 };

@@ -5,7 +5,7 @@
 
 #include "core/summary.h"
 
-/* The module's largest table holds fewer. Only a damaged capture has more, and those are dropped. */
+/* The module's largest table holds fewer. Only a damaged capture has more, which are dropped. */
 #define KSPAN_MAX_PENDING (1 << 20)
 
 /* A zeroed structure is empty. */

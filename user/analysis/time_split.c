@@ -354,8 +354,9 @@ int kspan_time_split_finish(struct kspan_time_split *split)
 	for (size_t i = 0; i < split->nr_spans; i++) {
 		struct kspan_explained *span = &split->spans[i];
 
-		/* A thread ends its own span on a CPU, so if we think otherwise, we missed an event. */
-		if (span->unexplained || (span->off_cpu.share && !kspan_explained_is_of_submitter(span)))
+		/* A thread is on a CPU as it ends its span, or else we missed an event. */
+		if (span->unexplained ||
+		    (span->off_cpu.share && !kspan_explained_is_of_submitter(span)))
 			span->off_cpu = (struct kspan_cause){ .share = KSPAN_SHARE_UNKNOWN };
 		if (advance(split, span, span->span.cycles))
 			return -ENOMEM;

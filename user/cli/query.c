@@ -55,13 +55,15 @@ static int add_key(struct cli_options *options, const char *name, const char *te
 
 int cli_parse_by(struct cli_options *options, const struct cli_option *option, const char *text)
 {
+	const char *hint = strchr(text, '=') ? ", and choose values with --where" : "";
+
 	for (const char *next = text; *next;) {
 		size_t len = strcspn(next, ",");
 		char name[KSPAN_TAG_BYTES];
 
 		if (!copy_name(name, next, len))
 			return cli_usage("bad --by '%.300s'; give cpu, value, context, task, bytes, or names of tags with commas between%s",
-					 text, strchr(text, '=') ? ", and choose values with --where" : "");
+					 text, hint);
 		if (add_key(options, name, text))
 			return CLI_USAGE;
 		next = skip_blanks(next + len + !!next[len]);
@@ -81,14 +83,17 @@ static int check_glob(const struct kspan_condition *condition, const char *text)
 
 	for (size_t i = 0; glob[i]; i++)
 		if (glob[i] == '\\' && !glob[++i])
-			return cli_usage("--where '%s' ends in a lone \\; write \\\\ to match one", text);
-	if (condition->subject == KSPAN_SUBJECT_CPU && (!*glob || glob[strspn(glob, "0123456789*?")]))
+			return cli_usage("--where '%s' ends in a lone \\; write \\\\ to match one",
+					 text);
+	if (condition->subject == KSPAN_SUBJECT_CPU &&
+	    (!*glob || glob[strspn(glob, "0123456789*?")]))
 		return cli_usage("bad --where '%s'; give one CPU's number, and repeat --where for more",
 				 text);
 	for (unsigned int context = 0; context <= KSPAN_CONTEXT_NMI; context++)
 		is_possible |= kspan_glob_match(glob, kspan_context_name(context));
 	if (!is_possible)
-		return cli_usage("bad --where '%s'; a context is task, softirq, hardirq or nmi", text);
+		return cli_usage("bad --where '%s'; a context is task, softirq, hardirq or nmi",
+				 text);
 	return CLI_OK;
 }
 
@@ -147,7 +152,8 @@ static void look_at(const struct kspan_tag *tag, void *self)
 	struct search *search = self;
 	const char *text = search->glob ? tag->value : tag->name;
 
-	if (search->glob ? strcmp(tag->name, search->name) != 0 : cli_find_word(own_keys, text) >= 0)
+	if (search->glob ? strcmp(tag->name, search->name) != 0 :
+			   cli_find_word(own_keys, text) >= 0)
 		return;
 	search->is_found |= search->glob ? kspan_glob_match(search->glob, text) :
 					   !strcmp(text, search->name);
@@ -176,7 +182,8 @@ static bool warn_unless_seen(const char *name, const char *glob)
 	for (size_t i = 0; i < search.nr_seen; i++)
 		at = stpcpy(stpcpy(at, i ? ", " : ""), i < NAMES_SHOWN ? search.seen[i] : "...");
 	if (glob)
-		cli_warn("no span had %s=%s; give one of its values, which were: %s", name, glob, list);
+		cli_warn("no span had %s=%s; give one of its values, which were: %s",
+			 name, glob, list);
 	else if (*list)
 		cli_warn("no span had a tag '%s'; name one of: %s", name, list);
 	else

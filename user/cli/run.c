@@ -311,7 +311,8 @@ static int judge_losses(struct cli_run *run)
 	if (lines)
 		snprintf(also, sizeof(also), ", and %" PRIu64 " of the log lines", lines);
 	cli_warn("the stream lost %" PRIu64 " of the spans, which the totals %s%s; %s",
-		 spans, run->input.from_events ? "may lack" : "still count", also, run->feeds.has_module ?
+		 spans, run->input.from_events ? "may lack" : "still count", also,
+		 run->feeds.has_module ?
 		 "select fewer sites, use --sample, or raise /sys/module/kspan/parameters/ring_kb" :
 		 "probe fewer functions, or use --sample or --slower-than");
 	return run->options->strict ? CLI_GATE : CLI_OK;

@@ -24,7 +24,8 @@ static bool matches_task(const char *glob, const struct kspan_writer *task)
 	snprintf(text + len, sizeof(text) - len, "%u", task->tid);
 	if (!glob[strspn(glob, "0123456789")] && !strcmp(glob, text + len))
 		return true;
-	return kspan_glob_match(glob, task->comm) || (strchr(glob, '/') && kspan_glob_match(glob, text));
+	return kspan_glob_match(glob, task->comm) ||
+	       (strchr(glob, '/') && kspan_glob_match(glob, text));
 }
 
 static bool matches(const struct kspan_condition *condition, const struct kspan_tags *tags,
@@ -62,7 +63,8 @@ bool kspan_query_admits(const struct kspan_query *query, const struct kspan_tags
 			return false;
 		for (const struct kspan_condition *other = all;
 		     other < end && !is_met && !one->excludes; other++)
-			is_met = other != one && !other->excludes && !strcmp(other->name, one->name) &&
+			is_met = other != one && !other->excludes &&
+				 !strcmp(other->name, one->name) &&
 				 matches(other, tags, place, owner);
 		if (!is_met)
 			return false;
@@ -77,7 +79,8 @@ const struct kspan_tags *kspan_query_row(const struct kspan_query *query,
 	size_t len = 0;
 
 	for (size_t i = 0; i < query->nr_names; i++) {
-		items[len] = (struct kspan_tag){ query->names[i], kspan_tags_value(tags, query->names[i]) };
+		items[len] = (struct kspan_tag){ query->names[i],
+						 kspan_tags_value(tags, query->names[i]) };
 		len += !!items[len].value;
 	}
 	return !tags || len == tags->len ? tags : kspan_tags_make(items, len);

@@ -122,12 +122,14 @@ static bool find_part(const struct kspan_entry *entry, const struct kspan_tags *
 	for (*at = 0; *at < end;) {
 		size_t middle = *at + (end - *at) / 2;
 
-		if (place_of(entry->parts[middle].tags, entry->parts[middle].key) < place_of(tags, cpu))
+		if (place_of(entry->parts[middle].tags, entry->parts[middle].key) <
+		    place_of(tags, cpu))
 			*at = middle + 1;
 		else
 			end = middle;
 	}
-	return *at < entry->nr_parts && entry->parts[*at].tags == tags && entry->parts[*at].key == cpu;
+	return *at < entry->nr_parts && entry->parts[*at].tags == tags &&
+	       entry->parts[*at].key == cpu;
 }
 
 const struct kspan_stats *kspan_summary_on_cpu(const struct kspan_summary *summary, uint32_t site,
@@ -310,8 +312,9 @@ void kspan_parts_sort(struct kspan_part *parts, size_t len, enum kspan_sort sort
 void kspan_summary_order(struct kspan_summary *summary, struct kspan_ordering ordering)
 {
 	kspan_summary_sort(summary, ordering.sort);
-	for (size_t i = 0; (ordering.of_parts || summary->by == KSPAN_BY_TAGS) &&
-			   i < summary->nr_entries; i++)
+	if (!ordering.of_parts && summary->by != KSPAN_BY_TAGS)
+		return;
+	for (size_t i = 0; i < summary->nr_entries; i++)
 		kspan_parts_sort(summary->entries[i]->parts, summary->entries[i]->nr_parts,
 				 ordering.sort);
 }

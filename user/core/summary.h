@@ -49,7 +49,7 @@ enum kspan_part_kind {
 	KSPAN_PART_TASK,		/* its key is the tid */
 	KSPAN_PART_CONTEXT,
 	KSPAN_PART_TAGS,		/* its key is its CPU, if the query adds that */
-	KSPAN_PART_BYTES,		/* sizes from its key, 0 or a power of two, to below twice that */
+	KSPAN_PART_BYTES,		/* sizes from its key to below twice that */
 	KSPAN_PART_NO_VALUE,		/* from here on, there is no key */
 	KSPAN_PART_OTHER,		/* the keys that have no part of their own */
 	KSPAN_PART_UNSEEN,		/* spans that were counted, and lost or filtered */
@@ -68,10 +68,10 @@ struct kspan_part {
 struct kspan_entry {
 	struct kspan_site_info *site;	/* as last seen */
 	struct kspan_stats stats;
-	struct kspan_part *parts;	/* while counts are added, in order of tags' serial and key */
+	struct kspan_part *parts;	/* until sorted, in order of tags' serial and key */
 	size_t nr_parts;
 	size_t parts_room;
-	uint64_t unknown_tags;		/* spans that a condition left out, since their tags were lost */
+	uint64_t unknown_tags;		/* spans of the remainder that --where left out */
 	struct kspan_u128 rank;		/* scratch for sorting */
 	uint64_t last_cut;		/* for an input: the last cut that counted it, from 1 */
 };
@@ -82,8 +82,8 @@ struct kspan_entry {
 /* The caller sets the first three fields, and zeroes the rest. */
 struct kspan_summary {
 	enum kspan_group_by by;
-	const struct kspan_query *query;	/* or NULL; counts that it does not admit are left out */
-	size_t max_parts;		/* for CPUs and tags, past which adding gives -E2BIG; or 0 */
+	const struct kspan_query *query;	/* or NULL; it must admit a count */
+	size_t max_parts;		/* past which adding gives -E2BIG; or 0 */
 	size_t nr_parts;
 	struct kspan_entry **entries;	/* in order of arrival, until sorted */
 	size_t nr_entries;

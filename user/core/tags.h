@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Sets of tags. Each is kept once and for as long as the program runs, so two are equal if their
- * addresses are, and an event can point to one. The empty set is NULL. Only one thread may make them.
+ * addresses are, and an event can point to one. The empty set is NULL.
+ * Only one thread may make them.
  */
 #ifndef KSPAN_CORE_TAGS_H
 #define KSPAN_CORE_TAGS_H

@@ -213,8 +213,8 @@ void kspan_event_row_json(const struct kspan_event_row *row, struct kspan_json *
 void kspan_event_row_json_brief(const struct kspan_event_row *row, struct kspan_json *json)
 {
 	static const enum field brief[] = {
-		PATH, LINE, CPU, BEGIN_CPU, TID, DURATION, LAPS, VALUE, SLEPT, PREEMPTED,
-		LEVEL, TRUNCATED, CODE, STATUS, TAGS, BYTES, SUBMIT_TID, SUBMIT_COMM, SUBMIT_CONTEXT,
+		PATH, LINE, CPU, BEGIN_CPU, TID, DURATION, LAPS, VALUE, SLEPT, PREEMPTED, LEVEL,
+		TRUNCATED, CODE, STATUS, TAGS, BYTES, SUBMIT_TID, SUBMIT_COMM, SUBMIT_CONTEXT,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(brief); i++) {
@@ -291,7 +291,7 @@ const char *kspan_log_message(const struct kspan_site_info *site, const struct k
 }
 
 const char *kspan_line_remarks(const struct kspan_site_info *site, const struct kspan_line *line,
-				char text[KSPAN_MESSAGE_BYTES])
+			       char text[KSPAN_MESSAGE_BYTES])
 {
 	const char *cut = line->truncated ? " [truncated]" : "";
 

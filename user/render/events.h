@@ -15,7 +15,7 @@ const char *kspan_log_message(const struct kspan_site_info *site, const struct k
 
 /* What follows that, as in " [code -5, -EIO]". The result must be escaped. */
 const char *kspan_line_remarks(const struct kspan_site_info *site, const struct kspan_line *line,
-				char text[KSPAN_MESSAGE_BYTES]);
+			       char text[KSPAN_MESSAGE_BYTES]);
 
 /* A span's tags, value and flags, as in " [dev=vda] [value 0x2] [slept]". Escape them. */
 #define KSPAN_REMARKS_BYTES (KSPAN_TAGS_TEXT_BYTES + 256)

@@ -50,7 +50,7 @@ static void put_tail(FILE *out, const struct kspan_writer *writer, bool late)
 	fputs(late ? " [late]\n" : "\n", out);
 }
 
-/* The line of a request begins with its submitter. This names the other end, unless the tail does. */
+/* A request's line begins with its submitter. This names the other end, unless the tail does. */
 static void put_other_end(FILE *out, const struct kspan_span *span)
 {
 	bool by_task = span->submitter.context == KSPAN_CONTEXT_TASK;

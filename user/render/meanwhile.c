@@ -43,8 +43,8 @@ static void fill(const void *self, int field, struct kspan_cell *cell)
 
 	if (field == AFTER)
 		snprintf(cell->buffer, sizeof(cell->buffer), "%s%s", began_before ? "-" : "",
-			 kspan_figure_text(cursor->view, kspan_u128_from(began_before ? -after : after),
-					   text));
+			 kspan_figure_text(cursor->view,
+					   kspan_u128_from(began_before ? -after : after), text));
 	else if (field == TIME)
 		kspan_figure_text(cursor->view, kspan_u128_from(span->cycles), cell->buffer);
 	else if (field == WHAT)
@@ -58,7 +58,8 @@ static void fill(const void *self, int field, struct kspan_cell *cell)
 	kspan_cell_text(cell, cell->buffer);
 }
 
-static const struct kspan_overlapping *found_for(const struct kspan_meanwhile *meanwhile, size_t nth)
+static const struct kspan_overlapping *found_for(const struct kspan_meanwhile *meanwhile,
+						 size_t nth)
 {
 	return nth < meanwhile->nr_chosen ? meanwhile->of[nth] : NULL;
 }
@@ -96,7 +97,8 @@ void kspan_meanwhile_json(struct kspan_json *json, struct kspan_event_row *row,
 		const struct kspan_event event = { KSPAN_EVENT_SPAN, .span = found->spans[i] };
 
 		kspan_json_begin_object(json, NULL);
-		kspan_event_row_set(row, kspan_input_site(meanwhile->input, event.span.site), &event);
+		kspan_event_row_set(row, kspan_input_site(meanwhile->input, event.span.site),
+				    &event);
 		kspan_event_row_json(row, json, NULL, false);
 		kspan_json_end_object(json);
 	}

@@ -116,8 +116,8 @@ static void put_stack(const struct kspan_view *view, const struct kspan_summary 
 
 	kspan_writer_name(&pending->submitter, who);
 	if (*pending->key)
-		kspan_wrap(view, "%s submitted %s:%s, key %s, from:", who, site->module, site->label,
-			   pending->key);
+		kspan_wrap(view, "%s submitted %s:%s, key %s, from:", who, site->module,
+			   site->label, pending->key);
 	else
 		kspan_wrap(view, "%s is in %s:%s, and is now at:", who, site->module, site->label);
 	kspan_stack_text(view->out, pending->stack);
@@ -250,6 +250,7 @@ void kspan_pending_notes(const struct kspan_view *view, const struct kspan_summa
 		}
 	}
 	if (others)
-		kspan_wrap(view, "Still open: %zu more, of other sites; --json lists them all.", others);
+		kspan_wrap(view, "Still open: %zu more, of other sites; --json lists them all.",
+			   others);
 	put_unlisted(view, sites);
 }

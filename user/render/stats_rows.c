@@ -34,7 +34,8 @@ static bool is_shown(const struct kspan_rows *rows)
 {
 	if (kspan_site_is_log(kspan_rows_entry(rows)->site))
 		return rows->result->kind == KSPAN_RESULT_SITES;
-	if (rows->result->kind != KSPAN_RESULT_INTERVAL && kspan_rows_entry(rows)->site->in_flight &&
+	if (rows->result->kind != KSPAN_RESULT_INTERVAL &&
+	    kspan_rows_entry(rows)->site->in_flight &&
 	    !kspan_query_narrows(rows->result->summary->query))
 		return true;
 	return !rows->skip_quiet || !is_quiet(kspan_rows_stats(rows));
@@ -210,7 +211,8 @@ static void fill_tag(const struct kspan_rows *rows, int field, struct kspan_cell
 	} else if (field == KSPAN_FIELD_CPU) {
 		kspan_cell_u64(cell, part->key);
 	} else if (kspan_tags_value(part->tags, query->names[field - KSPAN_FIELD_TAG])) {
-		kspan_cell_text(cell, kspan_tags_value(part->tags, query->names[field - KSPAN_FIELD_TAG]));
+		kspan_cell_text(cell, kspan_tags_value(part->tags,
+						       query->names[field - KSPAN_FIELD_TAG]));
 	}
 }
 
@@ -281,7 +283,8 @@ static void fill_size(const struct kspan_rows *rows, int field, struct kspan_cel
 		kspan_cell_text(cell, kspan_figure_size((double)stats->bytes / seconds, "/s",
 							cell->buffer));
 	} else if (stats->bytes && seconds > 0) {
-		snprintf(cell->buffer, sizeof(cell->buffer), "%.0f", (double)stats->bytes / seconds);
+		snprintf(cell->buffer, sizeof(cell->buffer), "%.0f",
+			 (double)stats->bytes / seconds);
 		cell->type = KSPAN_CELL_LITERAL;
 		cell->text = cell->buffer;
 	}

@@ -289,7 +289,8 @@ static void render_text(const struct kspan_view *view, const struct kspan_result
 	if (has_rows)
 		fputc('\n', view->out);
 	if (skipped)
-		kspan_wrap(view, "Not shown: %zu site%s %s; add --all.", skipped, kspan_plural(skipped),
+		kspan_wrap(view, "Not shown: %zu site%s %s; add --all.", skipped,
+			   kspan_plural(skipped),
 			   kspan_query_narrows(result->summary->query) ? "with no such spans" :
 									 "that never fired");
 	kspan_notes_total(view, result, &table);

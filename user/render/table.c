@@ -111,9 +111,11 @@ static void measure(struct fit *fit)
 	const struct kspan_table *table = fit->table;
 	char shown[SHOWN_BYTES];
 
-	for (size_t i = 0; i < table->nr_columns; i++)
-		fit->columns[i].natural =
-			kspan_text_width(kspan_escape(shown, sizeof(shown), table->columns[i].name));
+	for (size_t i = 0; i < table->nr_columns; i++) {
+		const char *name = kspan_escape(shown, sizeof(shown), table->columns[i].name);
+
+		fit->columns[i].natural = kspan_text_width(name);
+	}
 	for (bool first = true; table->step(table->cursor, first); first = false) {
 		for (size_t i = 0; i < table->nr_columns; i++) {
 			struct measure *column = &fit->columns[i];

@@ -116,12 +116,13 @@ static inline bool decode_span(const struct kspan_span_rec *rec, struct kspan_sp
 	return true;
 }
 
-/* Tags that were never named are not known, as if the module had had no room for them. */
+/* Tags that were never named are not known, like those for which the module had no room. */
 static const struct kspan_tags *tags_of(const struct kspan_record_reader *reader, uint32_t id)
 {
 	if (!id || id == KSPAN_TAGS_OTHER)
 		return id ? &kspan_other_tags : NULL;
-	return kspan_idmap_get(&reader->tags, id & KSPAN_TAGS_PLACE) ?: (const void *)&kspan_other_tags;
+	return kspan_idmap_get(&reader->tags, id & KSPAN_TAGS_PLACE) ?:
+		       (const void *)&kspan_other_tags;
 }
 
 static bool decode_any_span(const struct kspan_long_span_rec *rec, struct kspan_span *span,

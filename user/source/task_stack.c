@@ -25,7 +25,7 @@ bool kspan_task_is_here(struct kspan_writer *task)
 	comm[len ? len - 1 : 0] = '\0';
 	if (!*task->comm)
 		snprintf(task->comm, sizeof(task->comm), "%.15s", comm);
-	/* /proc gives a kernel thread's whole name, and a worker's with its workqueue's after it. */
+	/* /proc gives a kernel thread's whole name, and adds a worker's workqueue to it. */
 	return !strncmp(comm, task->comm, strlen(task->comm));
 }
 

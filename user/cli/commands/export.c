@@ -85,6 +85,7 @@ static int write_export(struct cli_report *report)
 		export_trace, export_folded, export_csv, export_jsonl,
 	};
 	const struct kspan_input *input = report->input;
+	bool is_part = input->selection.is_windowed || kspan_query_narrows(input->selection.query);
 
 	if (cli_capture_need_spans(&report->capture, "an export") ||
 	    formats[report->capture.options->export](report))
@@ -92,8 +93,7 @@ static int write_export(struct cli_report *report)
 
 	if (input->lost)
 		cli_warn("the export lacks %s%" PRIu64 " lost from the stream; record fewer sites",
-			 input->selection.is_windowed || kspan_query_narrows(input->selection.query) ?
-			 "up to " : "", input->lost);
+			 is_part ? "up to " : "", input->lost);
 	if (kspan_filter_thins(&input->info->filter))
 		cli_warn("the export has only the spans that passed --slower-than or --sample");
 	return CLI_OK;

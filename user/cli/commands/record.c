@@ -185,7 +185,8 @@ static int record_to_output(struct recording *recording)
 		return CLI_FAILED;
 	cli_note("recorded %s, to %s", progress(recording, text, sizeof(text)),
 		 output->to.name ? output->to.name : "standard output");
-	kspan_pending_notes(&(struct kspan_view){ .out = stderr, .clock = recording->run.view.clock },
+	kspan_pending_notes(&(struct kspan_view){ .out = stderr,
+						  .clock = recording->run.view.clock },
 			    &recording->run.input.summary, &recording->run.input.pending);
 	return CLI_OK;
 }

@@ -96,7 +96,7 @@ static int need_pending(const struct kspan_device *device)
 {
 	if (device->info.features & KSPAN_FEATURE_PENDING)
 		return CLI_OK;
-	return cli_fail("the loaded kspan.ko, version %s, keeps no list of what is pending; load version " KSPAN_VERSION,
+	return cli_fail("the loaded kspan.ko, version %s, keeps no list of what is pending; load this tool's version",
 			device->info.version);
 }
 
@@ -113,7 +113,8 @@ static int read_pending(struct module *module, struct kspan_pending_list *list)
 	while (!result && (len = kspan_records_take(&records, &event, 1)) > 0 &&
 	       event.type != KSPAN_EVENT_PENDING)
 		result = kspan_summary_add(&module->sites, &event);
-	status = result ? CLI_OK : cli_selection_require(module->options, &module->sites, &module->sites);
+	status = result ? CLI_OK :
+			  cli_selection_require(module->options, &module->sites, &module->sites);
 	keep_selected(module);
 	for (; !result && len > 0; len = kspan_records_take(&records, &event, 1))
 		if (event.type == KSPAN_EVENT_PENDING)
@@ -125,7 +126,7 @@ static int read_pending(struct module *module, struct kspan_pending_list *list)
 	return result || len < 0 ? cli_fail_errno("read what is pending", result ?: len) : status;
 }
 
-static int pending(struct module *module)
+static int list_pending(struct module *module)
 {
 	struct kspan_view view = cli_output_view(&module->output, module->options, &module->clock);
 	struct kspan_pending_list passes = { 0 };
@@ -261,7 +262,7 @@ const struct cli_command cli_show = {
 
 static int run_pending(const struct cli_options *options)
 {
-	return with_module(options, false, pending);
+	return with_module(options, false, list_pending);
 }
 
 const struct cli_command cli_pending = {

@@ -45,7 +45,8 @@ static void put_span(struct kspan_html_writer *writer, const struct kspan_timeli
 	if (span->tags)
 		kspan_html_text(writer, "tags", "%s", kspan_tags_text(span->tags, text));
 	if (span->flags & KSPAN_SPAN_SUBMITTED)
-		kspan_html_text(writer, "submitter", "%s", kspan_writer_name(&span->submitter, text));
+		kspan_html_text(writer, "submitter", "%s",
+				kspan_writer_name(&span->submitter, text));
 }
 
 /* Writes a log line, as members of an open object. */

@@ -40,14 +40,15 @@ int kspan_calls_read(struct kspan_calls *calls, int fd, const struct kspan_ancho
 		struct probe_set set = { 0 };
 
 		err = bpf_map_lookup_elem(fd, &index, &set);
-		for (const struct probe_call *call = set.calls; call < set.calls + PROBE_WAYS && !err;
-		     call++) {
+		for (const struct probe_call *call = set.calls;
+		     call < set.calls + PROBE_WAYS && !err; call++) {
 			if (!call->key || !call->listed_as || !call->begin_ns ||
 			    call->begin_ns > at->monotonic_ns)
 				continue;
 			err = add_call(calls, call,
-				       at->cycles - kspan_u128_scale(at->monotonic_ns - call->begin_ns,
-								     clock->hz, KSPAN_NS_PER_S));
+				       at->cycles -
+					       kspan_u128_scale(at->monotonic_ns - call->begin_ns,
+								clock->hz, KSPAN_NS_PER_S));
 		}
 	}
 	return err;

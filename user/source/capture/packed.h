@@ -16,7 +16,7 @@
 #define KSPAN_BLOCK_ROWS	8192	/* the most in a block */
 #define KSPAN_SHAPE_BITS	10
 
-/* The end of struct kspan_span. The last two are kept only for a span whose flags say it has one. */
+/* The end of struct kspan_span. The last two are kept only if the span's flags call for one. */
 struct kspan_shape {
 	uint64_t words[4];
 	struct kspan_writer submitter;

@@ -203,8 +203,8 @@ static __always_inline int enter(__u64 frame, __u32 cookie)
 	return 0;
 }
 
-static __always_inline void stream(struct probe_bank *bank, const struct probe_call *call, __u32 probe,
-				   __u64 end_ns, __u64 cycles)
+static __always_inline void stream(struct probe_bank *bank, const struct probe_call *call,
+				   __u32 probe, __u64 end_ns, __u64 cycles)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct probe_span *span;
