@@ -75,7 +75,8 @@
  * A goto may skip this. If @timer is running, its earlier pass is counted as
  * abandoned. The timer may outlive the module that started it. Its span names
  * its submitter and the CPUs of both ends, and is never taken for nesting. Of a
- * running timer and its copies, only the first to be stopped counts.
+ * running timer and its copies, only the first to be stopped counts, unless a reset
+ * comes between or the table of requests was full.
  *
  * A timer that starts while its site is off stays stopped. One that is running as
  * its site goes off is still counted, unless the site is then reset.

@@ -44,14 +44,14 @@ struct kspan_bank __percpu *kspan_bank_alloc(u32 site_id, u32 token, u32 label, 
 
 void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int plan)
 {
+	const bool is_quiet = !(plan & (KSPAN_PLAN_STREAM | KSPAN_PLAN_GENERAL));
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
 		struct kspan_bank *own = per_cpu_ptr(bank, cpu);
 
 		own->plan = plan;
-		own->quiet_origin = plan & (KSPAN_PLAN_STREAM | KSPAN_PLAN_GENERAL) ? 0 :
-										      stamp | cpu;
+		own->quiet_origin = is_quiet ? stamp | cpu : 0;
 		if (plan & KSPAN_PLAN_STREAM)
 			own->stream_origin = plan & KSPAN_PLAN_GENERAL ? NO_ORIGIN : stamp | cpu;
 		else

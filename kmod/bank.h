@@ -46,6 +46,7 @@ static inline size_t kspan_bank_bytes(bool has_buckets)
 #define KSPAN_PLAN_SUSPENDING	BIT(2)	/* with GENERAL: the epoch may change before a cut */
 #define KSPAN_PLAN_PENDING	BIT(3)	/* with GENERAL: a scope is listed, as in flight.h */
 #define KSPAN_PLAN_STACKS	BIT(4)	/* a request remembers its submitter's stack */
+#define KSPAN_PLAN_NO_STARTS	BIT(5)	/* a keyed start only abandons its key's earlier pass */
 
 /* Context: Preemption disabled. */
 static __always_inline bool kspan_bank_streams(struct kspan_bank __percpu *bank)

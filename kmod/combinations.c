@@ -131,7 +131,7 @@ static void publish_banks(struct kspan_combination *combination, const struct bu
 	unsigned int side;
 
 	for (side = 0; side < 2; side++) {
-		/* Its contents before its address. Pairs with the load in tally_of(). */
+		/* Its contents before its address. Pairs with the load in own_bank(). */
 		smp_store_release(&combination->banks[side], busy ? busy->banks[side] : NULL);
 	}
 	WRITE_ONCE(combination->busy_series, busy ? busy->series : NULL);
@@ -291,7 +291,15 @@ static int compare_candidates(const void *left, const void *right)
 	return (a->rank < b->rank) - (a->rank > b->rank);
 }
 
-/* Takes out all that have no totals, and then the longest idle until @kept are left. */
+/* One that has no totals yet may be held by a scope that is slow to end. */
+static bool is_of_use(const struct kspan_combination *combination)
+{
+	const struct kspan_series *series = series_of(combination);
+
+	return series && (series->site->on || has_totals(combination));
+}
+
+/* Takes out all that are of no use, and then the longest idle until @kept are left. */
 static void choose(u32 kept)
 {
 	struct kspan_tag_table *table = kspan_tag_table;
@@ -304,8 +312,8 @@ static void choose(u32 kept)
 
 		if (is_leaf(combination) && may_go(combination))
 			candidates[nr++] = (struct candidate){
-				has_totals(combination) ? jiffies - combination->active_at :
-							  ULONG_MAX,
+				is_of_use(combination) ? jiffies - combination->active_at :
+							 ULONG_MAX,
 				combination,
 			};
 		cond_resched();

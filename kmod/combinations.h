@@ -40,7 +40,7 @@ void kspan_combination_promote(u32 id);
 /* Does what has been asked for, or is overdue. It may cut. */
 void kspan_combinations_care(void);
 
-/* After a reset, frees the idle combinations with no totals, if they take much of the table. */
+/* After a reset, frees the combinations that are of no use, if they take much of the table. */
 void kspan_combinations_drop_unused(void);
 
 /* No series may have banks. This takes kspan_lock by itself. */

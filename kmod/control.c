@@ -12,7 +12,7 @@ MODULE_PARM_DESC(enable,
 		 "Sites to time from the start: MODULE[:LABEL], with commas between several");
 
 /* An errno cannot say what was wrong, so the kernel log does. */
-static int obey(const char *verb, u8 level, const char *selector)
+static int obey(const char *verb, u8 level, u32 flags, const char *selector)
 {
 	struct kspan_rule *rule = kmalloc(sizeof(*rule), GFP_KERNEL);
 	int err;
@@ -27,7 +27,7 @@ static int obey(const char *verb, u8 level, const char *selector)
 				   (int)strnlen(selector, 64), selector,
 				   err == -ENAMETOOLONG ? "too long" : "incomplete");
 	} else if (!strcmp(verb, "enable") || !strcmp(verb, "disable")) {
-		err = kspan_standing_add(rule, *verb == 'e', 0);
+		err = kspan_standing_add(rule, *verb == 'e', flags);
 	} else if (!strcmp(verb, "reset")) {
 		kspan_sites_reset(rule);
 	} else {
@@ -39,20 +39,38 @@ static int obey(const char *verb, u8 level, const char *selector)
 	return err;
 }
 
-/* Takes "level=NAME" from the front of a selector. Returns the level, or -EINVAL. */
-static int take_level(char **selector)
+static int level_of(const char *name)
 {
-	size_t prefix = str_has_prefix(*selector, "level=");
-	char *name = *selector + prefix, *end = name + strcspn(name, " \t");
-	int level;
+	int level = match_string(kspan_level_names, ARRAY_SIZE(kspan_level_names), name);
 
-	if (!prefix)
-		return KSPAN_LEVEL_DEFAULT;
-	*selector = skip_spaces(end);
-	*end = '\0';
-	level = match_string(kspan_level_names, ARRAY_SIZE(kspan_level_names), name);
 	if (level < 0)
 		pr_err_ratelimited("that level is unknown; write debug, info, warn, error or off\n");
+	return level;
+}
+
+/* Takes the settings from the front of a selector. Returns the level, or -EINVAL. */
+static int take_settings(char **selector, u32 *flags)
+{
+	int level = KSPAN_LEVEL_DEFAULT;
+
+	/* No module's name has an equals sign. */
+	while (level >= 0 && (*selector)[strcspn(*selector, "=: \t")] == '=') {
+		char *word = *selector, *end = word + strcspn(word, " \t");
+
+		*selector = skip_spaces(end);
+		*end = '\0';
+		if (str_has_prefix(word, "level=")) {
+			level = level_of(word + strlen("level="));
+		} else if (!strcmp(word, "pending=1")) {
+			*flags |= KSPAN_RULE_PENDING;
+		} else if (!strcmp(word, "stack=1") && IS_ENABLED(CONFIG_STACKTRACE)) {
+			*flags |= KSPAN_RULE_STACKS;
+		} else {
+			pr_err_ratelimited("the setting '%*pE' is unknown; write level=NAME, pending=1 or, with CONFIG_STACKTRACE, stack=1\n",
+					   (int)strnlen(word, 64), word);
+			level = -EINVAL;
+		}
+	}
 	return level;
 }
 
@@ -64,10 +82,11 @@ int kspan_control_obey(char *text)
 		char *line = strim(strsep(&text, "\n"));
 		char *verb = strsep(&line, " \t=");
 		char *selector = line ? skip_spaces(line) : verb + strlen(verb);
-		int level = take_level(&selector);
+		u32 flags = 0;
+		int level = take_settings(&selector, &flags);
 
 		if (*verb || line)
-			err = level < 0 ? level : obey(verb, level, selector);
+			err = level < 0 ? level : obey(verb, level, flags, selector);
 	}
 	return err;
 }
@@ -93,7 +112,7 @@ int kspan_control_init(void)
 		const char *selector = next_selector(&list);
 
 		if (*selector)
-			err = obey("enable", KSPAN_LEVEL_DEFAULT, selector);
+			err = obey("enable", KSPAN_LEVEL_DEFAULT, 0, selector);
 		/*
 		 * When kspan is built in, a second try would take a reboot, so a bad selector is
 		 * skipped.

@@ -2,7 +2,8 @@
 /*
  * Switches the uses of kspan_find(). One is on while a keyed site with its label is on, in any
  * module. It stays on after that for as long as such a site has requests in flight, since those
- * could never end otherwise.
+ * could never end otherwise. So does the site's own code, to abandon a key that is used again.
+ * Or the end of the new request, which is not timed, would be taken for that of the old.
  */
 #include "cut.h"
 #include "internal.h"
@@ -46,10 +47,20 @@ static bool review(struct kspan_desc *finder)
 	return is_needed;
 }
 
+static bool has_keys_in_flight(const struct kspan_site *site)
+{
+	return site->key_label && site->series.live && site->series.in_flight;
+}
+
 void kspan_finders_switch_on(void)
 {
 	struct kspan_desc *finder;
+	struct kspan_site *site;
 
+	/* Its driver may have been loaded again. */
+	kspan_for_each_site(site)
+		if (has_keys_in_flight(site))
+			kspan_site_set_keys(site, true);
 	for (finder = finders; finder; finder = finder->twin) {
 		if (review(finder))
 			static_branch_enable(&finder->key);
@@ -66,21 +77,22 @@ bool kspan_finders_switch_off(void)
 {
 	bool has_cut = false, any_lingers = false;
 	struct kspan_desc *finder;
+	struct kspan_site *site;
 
 	for (finder = finders; finder; finder = finder->twin) {
 		review(finder);
 		if (!is_lingering(finder))
 			continue;
-		/* A start that saw its site on is over after this, and the cut shows it. */
-		if (!has_cut) {
-			synchronize_rcu();
+		if (!has_cut)
 			kspan_cut(false, NULL);
-			has_cut = true;
-		}
+		has_cut = true;
 		if (review(finder))
 			any_lingers = true;
 		else
 			static_branch_disable(&finder->key);
 	}
+	kspan_for_each_site(site)
+		if (site->key_label && !site->on && !has_keys_in_flight(site))
+			kspan_site_set_keys(site, false);
 	return any_lingers;
 }

@@ -154,8 +154,8 @@ static struct kspan_flight *claim_any(struct kspan_flights *flights, const void 
 }
 NOKPROBE_SYMBOL(claim_any);
 
-/* A start whose plan has neither of these has a short path. */
-#define PLAN_SLOW (KSPAN_PLAN_STREAM | KSPAN_PLAN_STACKS)
+/* A start whose plan has none of these has a short path. */
+#define PLAN_SLOW (KSPAN_PLAN_STREAM | KSPAN_PLAN_STACKS | KSPAN_PLAN_NO_STARTS)
 
 static __always_inline u64 origin_now(unsigned int plan)
 {
@@ -269,7 +269,7 @@ static void start_unlisted(struct kspan_timer *timer, struct kspan_bank __percpu
 			(u64)kspan_this_thread() << __KSPAN_SLEEPS_SHIFT;
 	timer->begin = kspan_cycles();
 	/* The start before this count. Pairs with the exchange in begin_reset(). */
-	atomic_long_inc_return(&kspan_series_of_token(timer->handle)->unlisted);
+	atomic_long_inc_return(&kspan_series_of_token(raw_cpu_read(bank->token))->unlisted);
 }
 NOKPROBE_SYMBOL(start_unlisted);
 
@@ -358,19 +358,31 @@ static __always_inline struct kspan_timer *start_keyed(struct kspan_flight *flig
 	return &flight->timer;
 }
 
+/* The place's state makes the ticket, since a late end of an earlier pass can clear the origin. */
+static __always_inline void abandon(struct kspan_flight *flight)
+{
+	const u64 ticket = (u64)READ_ONCE(flight->state) << 32 | __KSPAN_ORIGIN_TICKET;
+
+	WRITE_ONCE(flight->timer.origin, 0);
+	__kspan_drop(data_race(flight->timer.handle), ticket | __KSPAN_ORIGIN_OWNED,
+		     data_race(flight->timer.begin), false);
+}
+
 static noinline struct kspan_timer *__kspan_start_key_generally(struct kspan_bank __percpu *bank,
 								u64 key, bool is_pointer)
 {
 	struct kspan_flights *flights = kspan_flight_table();
-	const u32 label = raw_cpu_read(bank->label);
+	const u32 label = raw_cpu_read(bank->label), plan = raw_cpu_read(bank->plan);
 	struct kspan_flight *flight = search(flights, key, label);
 
 	if (flight)
-		__kspan_timer_drop(&flight->timer, false);
-	flight = claim_along(flights, hash_of(key + label), true);
-	if (flight)
-		return start_keyed(flight, bank, key, is_pointer, raw_cpu_read(bank->plan));
-	kspan_local_add(bank->table_full, 1);
+		abandon(flight);
+	if (!(plan & KSPAN_PLAN_NO_STARTS)) {
+		flight = claim_along(flights, hash_of(key + label), true);
+		if (flight)
+			return start_keyed(flight, bank, key, is_pointer, plan);
+		kspan_local_add(bank->table_full, 1);
+	}
 	preempt_enable_notrace();
 	return &__kspan_stopped;
 }
@@ -384,8 +396,7 @@ struct kspan_timer *__kspan_start_key(struct kspan_desc *desc, u64 key, bool is_
 
 	preempt_disable_notrace();
 	bank = kspan_desc_bank(desc);
-	/* A task may have been held up since it saw the site on, and the finders be off by now. */
-	if (unlikely(bank == kspan_bank_sink || !atomic_read(&desc->key.key.enabled))) {
+	if (unlikely(bank == kspan_bank_sink)) {
 		preempt_enable_notrace();
 		return &__kspan_stopped;
 	}
@@ -440,6 +451,13 @@ void kspan_flights_visit_tags(void (*visit)(u32 id))
 		visit(kspan_handle_tags(flight.timer.handle));
 }
 
+/* A beginning that lies in the future is from before a suspend that restarted the counter. */
+static bool is_forgotten(const struct kspan_flight *flight, const struct kspan_series *series)
+{
+	return series->is_forgetting &&
+	       flight->timer.begin - series->forgot_at > kspan_cycles() - series->forgot_at;
+}
+
 void kspan_flights_forget(void)
 {
 	struct kspan_flight flight;
@@ -451,7 +469,7 @@ void kspan_flights_forget(void)
 		bool is_counted = series && series->live;
 
 		if (flight.key_kind == KSPAN_KEY_NONE ||
-		    (is_counted && (s64)(flight.timer.begin - series->forgot_at) >= 0))
+		    (is_counted && !is_forgotten(&flight, series)))
 			continue;
 		preempt_disable();
 		if (is_still(&kspan_flights->places[place], &flight) &&

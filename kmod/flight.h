@@ -113,8 +113,8 @@ bool kspan_flight_next(u32 *place, struct kspan_flight *copy);
 void kspan_flights_visit_tags(void (*visit)(u32 id));
 
 /*
- * Frees the places of the requests that began before their series' forgot_at, or whose series has
- * no banks. The caller must cut before anybody reads a series' in_flight.
+ * Frees the places of the requests that began before a reset that is under way, or whose series
+ * has no banks. The caller must cut before anybody reads a series' in_flight.
  */
 void kspan_flights_forget(void);
 

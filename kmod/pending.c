@@ -7,6 +7,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "clock.h"
 #include "depot.h"
 #include "flight.h"
 #include "memory.h"
@@ -31,9 +32,7 @@ struct lister {
 
 static bool is_listed(const struct kspan_series *series, const struct kspan_run *run)
 {
-	if (!series || !series->live)
-		return false;
-	return run ? !!kspan_series_watch(series, run) : series->site->on;
+	return series && series->live && (!run || kspan_series_watch(series, run));
 }
 
 static bool may_have_passes(const struct kspan_run *run)
@@ -55,6 +54,10 @@ static int gather(struct lister *lister, const struct kspan_run *run, u64 now)
 		const struct kspan_series *series = kspan_series_of_token(flight.timer.handle);
 		struct pass *pass;
 
+		/* After a suspend that restarted the counter, all we know is that it is older. */
+		if (READ_ONCE(kspan_suspend.wakes) &&
+		    (s64)(kspan_cycles() - flight.timer.begin) < 0)
+			flight.timer.begin = kspan_suspend.woke_at;
 		if (!is_listed(series, run) || (s64)(now - flight.timer.begin) < 0)
 			continue;
 		pass = kmalloc(sizeof(*pass), GFP_KERNEL | __GFP_NOWARN);

@@ -137,6 +137,8 @@ static int plan_site(struct kspan_site *site)
 	}
 	if (site->kind != KSPAN_KIND_TIMER)
 		site->plan &= ~KSPAN_PLAN_STACKS;
+	if (site->key_label && !site->wanted)
+		site->plan |= KSPAN_PLAN_NO_STARTS;
 	site->planned = true;
 	site->refused = site->refused || err;
 	return err;
@@ -267,6 +269,7 @@ static bool begin_reset(struct kspan_series *series)
 		return false;
 	series->in_flight -= atomic_long_xchg(&series->unlisted, 0);
 	WRITE_ONCE(series->forgot_at, kspan_cycles());
+	series->is_forgetting = true;
 	return true;
 }
 
@@ -285,6 +288,7 @@ void kspan_sites_reset(const struct kspan_rule *rule)
 	kspan_for_each_site(site) {
 		if (!kspan_rule_match(rule, &site->names))
 			continue;
+		site->series.is_forgetting = false;
 		kspan_ledger_clear(site->series.ledger);
 		if (site->series.live) {
 			kspan_ledger_inherit(site->series.ledger, site->series.in_flight);

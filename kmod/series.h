@@ -37,6 +37,7 @@ struct kspan_series {
 	struct kspan_bank __percpu *quiet;	/* during a cut, the bank that was live */
 	unsigned int live_plan;
 	bool retire;				/* give the banks back at the next cut */
+	bool is_forgetting;			/* a reset is freeing the places of its requests */
 	u64 in_flight;				/* timers that were running at the last cut */
 };
 

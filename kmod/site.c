@@ -127,21 +127,29 @@ struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *d
 	return known;
 }
 
-void kspan_site_switch(struct kspan_site *site, bool on)
+void kspan_site_set_keys(struct kspan_site *site, bool on)
 {
 	struct kspan_desc *desc;
 
-	lockdep_assert_held(&kspan_lock);
-	if (site->on == on)
-		return;
-	WRITE_ONCE(site->on, on);
 	for (desc = site->descs; desc; desc = desc->twin) {
+		if (static_key_enabled(&desc->key) == on)
+			continue;
 		if (on)
 			static_branch_enable(&desc->key);
 		else
 			static_branch_disable(&desc->key);
 		cond_resched();
 	}
+}
+
+void kspan_site_switch(struct kspan_site *site, bool on)
+{
+	lockdep_assert_held(&kspan_lock);
+	if (site->on == on)
+		return;
+	WRITE_ONCE(site->on, on);
+	if (on || !site->key_label)
+		kspan_site_set_keys(site, on);
 }
 
 void kspan_sites_reap(void)

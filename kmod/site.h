@@ -59,6 +59,9 @@ u32 kspan_key_label(const char *label);
 /* Patches the site's static keys. */
 void kspan_site_switch(struct kspan_site *site, bool on);
 
+/* Only patches its code. That of a keyed site which is off is left to finders.c. */
+void kspan_site_set_keys(struct kspan_site *site, bool on);
+
 /* Frees the unloaded sites that nothing needs, and those past the limit. */
 void kspan_sites_reap(void);
 

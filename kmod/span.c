@@ -136,6 +136,14 @@ static __always_inline struct tally untagged(struct kspan_bank __percpu *bank)
 	return (struct tally){ bank, bank };
 }
 
+/* The mask spares a kernel that has UBSAN_BOUNDS its check, and the frame that goes with that. */
+static __always_inline struct kspan_bank __percpu *own_bank(const struct kspan_combination *of,
+							    struct kspan_bank __percpu *bank)
+{
+	/* The address orders what we read through it. Pairs with publish_banks(). */
+	return READ_ONCE(of->banks[raw_cpu_read(bank->side) & 1]);
+}
+
 static __always_inline struct tally tally_of(struct kspan_bank __percpu *bank, u64 handle)
 {
 	const struct kspan_combination *combination;
@@ -145,9 +153,7 @@ static __always_inline struct tally tally_of(struct kspan_bank __percpu *bank, u
 	combination = kspan_combination_of(handle);
 	if (unlikely(!combination))
 		return (struct tally){ bank, NULL, KSPAN_TAGS_OTHER };
-	/* The address orders what we read through it. Pairs with publish_banks(). */
-	return (struct tally){ bank, READ_ONCE(combination->banks[raw_cpu_read(bank->side)]),
-			       kspan_handle_tags(handle) };
+	return (struct tally){ bank, own_bank(combination, bank), kspan_handle_tags(handle) };
 }
 
 /*
@@ -411,12 +417,11 @@ static __always_inline bool count_quietly(struct kspan_bank __percpu *own, u64 o
 static noinline bool ends_with_no_place(struct kspan_series *series,
 					struct kspan_bank __percpu *bank, u64 origin, u64 begin)
 {
-	if (!(origin & __KSPAN_ORIGIN_TICKET) &&
-	    atomic_long_dec_if_positive(&series->unlisted) >= 0)
-		return true;
-	if (begin - data_race(series->provided_at) >=
-	    data_race(series->forgot_at) - data_race(series->provided_at))
-		return false;
+	const u64 provided_at = data_race(series->provided_at);
+
+	if (begin - provided_at >= data_race(series->forgot_at) - provided_at)
+		return !(origin & __KSPAN_ORIGIN_TICKET) &&
+		       atomic_long_dec_if_positive(&series->unlisted) >= 0;
 	kspan_local_add(bank->started, 1);
 	return true;
 }
@@ -511,8 +516,7 @@ static __always_inline bool end_busy_scope(u64 handle, u64 origin, u64 cycles, u
 		return false;
 	bank = READ_ONCE(series->live);
 	return likely(bank && (u32)origin == raw_cpu_read(bank->quiet_origin)) &&
-	       count_quietly(READ_ONCE(combination->banks[raw_cpu_read(bank->side)]), origin,
-			     cycles, value);
+	       count_quietly(own_bank(combination, bank), origin, cycles, value);
 }
 
 void __kspan_end(u64 handle, u64 origin, u64 end, u64 value, u64 begin)

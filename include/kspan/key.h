@@ -9,8 +9,8 @@
  * small integers should be the driver's own.
  *
  * Both forms give a timer and never NULL. It is a stopped one, on which every call does nothing,
- * if there is no such request. Do not keep it after the request has been stopped or cancelled.
- * The caller serialises the calls on one key.
+ * if there is no such request. Use it at once and do not keep it, since it goes to another request
+ * after this one has ended or been reset. The caller serialises the calls on one key.
  */
 #ifndef _KSPAN_KEY_H
 #define _KSPAN_KEY_H
@@ -46,7 +46,7 @@ static __always_inline struct kspan_timer *__kspan_keyed(struct kspan_timer *tim
 
 /**
  * KSPAN_START_KEY() - Start a timer that kspan holds, for kspan_find() to give back.
- * @key: evaluated only while the site is on
+ * @key: evaluated only while the site is on, or still has requests in flight
  * @label: the site's name
  * @...: options
  *

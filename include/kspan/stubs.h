@@ -53,8 +53,13 @@ struct __kspan_symbol {
 			 "rename this tag; <kspan/tag.h> says which names are allowed")
 #endif
 
-/* A negative integer is the same key at any width, and a pointer is not cast to a wider type. */
+#ifdef __CHECKER__	/* sparse lacks the built-in */
+#define __KSPAN_IS_POINTER(key) (sizeof(key) == sizeof(long))
+#else
 #define __KSPAN_IS_POINTER(key) (__builtin_classify_type(key) == __builtin_classify_type(""))
+#endif
+
+/* A negative integer is the same key at any width, and a pointer is not cast to a wider type. */
 #define __KSPAN_KEY(key) \
 	((u64)(__force typeof(__builtin_choose_expr(__KSPAN_IS_POINTER(key), 0UL, 0ULL)))(key))
 

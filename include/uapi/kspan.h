@@ -183,7 +183,7 @@ enum kspan_snapshot_kind {
  * tags follows, as a TAGS and its own STATS, and the site's statistics are the sum of them all.
  *
  * With KSPAN_SNAPSHOT_PENDING, PENDING records follow the last site, oldest first. They are those
- * of the run's sites, or else of the sites that are on.
+ * of the run's sites, or else of all.
  */
 struct kspan_snapshot_req {
 	__u32 size;
@@ -416,8 +416,9 @@ struct kspan_pending_rec {
 
 /*
  * Frames such as "my_reset+0x1c/0x90 [mydrv]", innermost first, or "?" for one
- * that has no symbol. They are right even if their module has since gone. One
- * stack may come again under another id.
+ * that has no symbol. They are right even if their module has since gone,
+ * except a submitter's, which become "?" if it goes while the request is in flight.
+ * One stack may come again under another id.
  */
 struct kspan_stack_rec {
 	struct kspan_rec rec;

@@ -126,7 +126,7 @@ requests_table()
 		$((got[pending_0] * 1000))
 	for figure in 12500 25000 50000; do
 		name=pending_$figure
-		got[each_$figure]=$(((${got[$name]} - ${got[pending_0]}) * 1000 / figure))
+		got[each_$figure]=$(((got[$name] - got[pending_0]) * 1000 / figure))
 		printf '    of %-39s %8s\n' "$figure requests" "${got[each_$figure]}"
 	done
 	((got[each_50000] * 4 <= got[each_12500] * 5)) || give_up "pending grows faster than linearly"

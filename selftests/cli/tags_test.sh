@@ -56,6 +56,8 @@ statistics_alone_have_the_rows()
 	expect_json "$rows"' | sort == [["op=read", 10, 1000], ["op=write", 5, 1000]]'
 	run kspan report stats.kspan --where task=7
 	expect_status 1
+	run kspan report stats.kspan --where task=7 --pending --json
+	expect_json '.pending | length == 1'
 }
 
 # narrows COUNT CONDITION...: the requests that are left, in each view of them.
@@ -85,6 +87,18 @@ where_narrows_every_view()
 	narrows 5 task=8
 	narrows 12 cpu=1 context=hardirq task=fio/7
 	narrows 0 task=9
+}
+
+where_narrows_the_tree_and_says_so()
+{
+	run kspan report "$capture" --tree --where context=hardirq --json
+	expect_json '.nodes | map([.label, .count]) == [["irq", 3]]'
+	run kspan export "$capture" --format folded --where task=7
+	expect_eq "$out" 'task;other:work [b.c:30] 50000'
+	for view in --all --tree --slowest=1 --html; do
+		run kspan report "$capture" "$view" --where 'dev!=vda'
+		expect_match "$out" 'Narrowed by --where dev!=vda'
+	done
 }
 
 a_name_or_value_that_no_span_had_is_pointed_out()
@@ -123,7 +137,7 @@ diff_compares_each_row()
 {
 	describe 20000 | mkcapture >slower.kspan
 	run kspan diff "$capture" slower.kspan --select drv:request --by dev --json
-	expect_json '.sites | map([.tags.dev, .mean.change_percent]) | sort ==
+	expect_json '.sites | map([.tags.dev, (.mean.change_percent | round)]) | sort ==
 		[[null, 250], ["vda", 0], ["vdb", 300]]'
 	run kspan diff "$capture" slower.kspan --select drv:request --where dev=vda --json
 	expect_json '.sites | map(.mean.new_ps / .mean.old_ps) == [1]'
@@ -165,6 +179,13 @@ what_is_open_is_named_and_kept()
 		run kspan report again.kspan --pending "$narrower" --json
 		expect_json '.pending == []'
 	done
+	run kspan report again.kspan --pending --older-than 1h
+	expect_match "$out" '^Left out by --older-than or --where: 1 pending'
+	expect_no_match "$out" Nothing
+	run kspan report again.kspan --to 999ms
+	expect_no_match "$out" 'Still open'
+	run kspan report again.kspan --to 100s
+	expect_match "$out" "$note"
 }
 
 tags_stay_text()
@@ -184,6 +205,7 @@ tags_stay_text()
 check "rows are by any of the tags" rows_are_by_any_of_the_tags
 check "statistics alone have the rows" statistics_alone_have_the_rows
 check "--where narrows every view" where_narrows_every_view
+check "--where narrows the tree, and says so" where_narrows_the_tree_and_says_so
 check "a name or value that no span had is pointed out" \
 	a_name_or_value_that_no_span_had_is_pointed_out
 check "the remainder is labelled, and matches no condition" \

@@ -61,15 +61,29 @@ a_request_is_its_submitters_wherever_it_ends()
 		[["2", "submit_command"]]' -s
 }
 
+# The second request on key 1 is not timed, so its end must not pass for that of the first.
 a_request_can_end_after_its_site_has_gone_off()
 {
 	reload
 	kspan enable kspan_test:command
 	fire 'key_start 0 2'
 	kspan disable
-	fire 'key_stop 0 2'
+	run kspan pending --where qeue=1
+	expect_match "$out" 'Left out .*: 2 pending'
+	expect_match "$err" "no span had a tag 'qeue'; name one of: queue"
+	fire 'key_start 1 2' 'key_stop 0 3'
 	run kspan show kspan_test:command --json
-	expect_json '.sites[0] | [.count, .in_flight] == [2, 0]'
+	expect_json '.sites[0] | [.started, .count, .abandoned, .in_flight] == [2, 1, 1, 0]'
+	await is_a_nop
+}
+
+is_a_nop()
+{
+	local before
+
+	before=$(driver_count evaluations)
+	fire 'key_start 0 1'
+	[[ $(driver_count evaluations) == "$before" ]]
 }
 
 a_copy_counts_once_and_reset_forgets_what_was_freed()

@@ -87,19 +87,19 @@ totals_outlive_their_driver_until_a_reset()
 
 debugfs_and_the_trace_event_carry_tags()
 {
-	local tracing=/sys/kernel/tracing
+	local tracing=/sys/kernel/tracing line
 
 	reload
 	echo 'enable kspan_test:transfer' >"$debugfs/control"
 	exec 3<"$debugfs/records"
-	[[ ! -d $tracing/events/kspan ]] || echo 1 >$tracing/events/kspan/enable
+	[[ ! -d $tracing/events/kspan ]] || echo 1 >"$tracing/events/kspan/enable"
 	fire 'transfers 2 2'
 	read -r -u 3 line
 	expect_match "$line" ' bytes=512 tag.dev=disk0 tag.op=read$'
 	expect_match "$(<"$debugfs/tags")" ' tag.dev=disk1 tag.op=write count=1 .* bytes=1024 '
 	[[ -d $tracing/events/kspan ]] || return 0
-	echo 0 >$tracing/events/kspan/enable
-	expect_match "$(<$tracing/trace)" ' label=transfer .* value=0x400 tags=dev=disk1,op=write$'
+	echo 0 >"$tracing/events/kspan/enable"
+	expect_match "$(<"$tracing/trace")" ' label=transfer .* value=0x400 tags=dev=disk1,op=write$'
 }
 
 a_span_between_nanoseconds_has_their_length()

@@ -33,7 +33,11 @@ void kspan_input_open(struct kspan_input *input, struct kspan_source *source,
 		.info = info,
 		.selection = *selection,
 		.from_events = selection->is_windowed || kspan_query_needs_spans(selection->query),
-		.summary = { selection->by, selection->query, selection->max_rows },
+		.summary = {
+			.by = selection->by,
+			.query = selection->query,
+			.max_parts = selection->max_rows,
+		},
 		.sites = selection->nr_rules ? &input->all_sites : &input->summary,
 		.end_cycles = info->begin.cycles,
 		.breakdown = { .by = selection->by, .sort = selection->ordering.sort },
@@ -159,9 +163,6 @@ static int summarise(void *self, const struct kspan_event *event)
 		add_lost(input, &event->lost);
 		break;
 	case KSPAN_EVENT_PENDING:
-		/* The list is of the run's end, which a window may stop short of. */
-		if (input->selection.to_ps >= 0)
-			break;
 		return kspan_pending_add(&input->pending, &input->summary, &event->pending);
 	case KSPAN_EVENT_UNKNOWN:
 	case KSPAN_EVENT_MARK:
@@ -337,6 +338,10 @@ int kspan_input_read(struct kspan_input *input)
 	if (!err)
 		err = kspan_breakdown_apply(&input->breakdown, &input->summary);
 	kspan_summary_order(&input->summary, input->selection.ordering);
+	/* The list is of the run's end, which a window may stop short of. */
+	if (input->selection.to_ps >= 0 &&
+	    kspan_timespan_end(input->window) < (int64_t)(input->end_cycles - input->gaps.origin))
+		kspan_pending_clear(&input->pending);
 	kspan_pending_finish(&input->pending, input->info->end.cycles,
 			     kspan_clock_to_cycles(&input->info->clock,
 						   input->selection.older_than_ps));

@@ -137,6 +137,15 @@ static inline bool kspan_input_in_window(const struct kspan_input *input, uint64
 					    (int64_t)(cycles - input->info->begin.cycles));
 }
 
+static inline bool kspan_input_admits(const struct kspan_input *input,
+				      const struct kspan_span *span)
+{
+	const struct kspan_query *query = input->selection.query;
+
+	return !kspan_query_narrows(query) ||
+	       kspan_query_admits(query, span->tags, &span->writer, kspan_span_owner(span));
+}
+
 /* Returns false for a SPAN, LOG or LOST that the selectors, the query or the window leave out. */
 static inline bool kspan_input_wants(const struct kspan_input *input,
 				     const struct kspan_event *event)
@@ -148,9 +157,7 @@ static inline bool kspan_input_wants(const struct kspan_input *input,
 	if (event->type == KSPAN_EVENT_SPAN)
 		return kspan_input_selects(input, span->site) &&
 		       kspan_input_in_window(input, kspan_span_end(span)) &&
-		       (!kspan_query_narrows(query) ||
-			kspan_query_admits(query, span->tags, &span->writer,
-					   kspan_span_owner(span)));
+		       kspan_input_admits(input, span);
 	if (event->type == KSPAN_EVENT_LOG)
 		return kspan_input_selects(input, line->site) &&
 		       kspan_input_in_window(input, line->at) &&

@@ -11,10 +11,13 @@ int kspan_pending_add(struct kspan_pending_list *list, const struct kspan_summar
 	const struct kspan_writer *submitter = &pending->submitter;
 	struct kspan_pending *items;
 
-	if (!kspan_idmap_get(&sites->by_id, pending->site) || list->len == KSPAN_MAX_PENDING ||
-	    (kspan_query_narrows(sites->query) &&
-	     !kspan_query_admits(sites->query, pending->tags, submitter, submitter)))
+	if (!kspan_idmap_get(&sites->by_id, pending->site) || list->len == KSPAN_MAX_PENDING)
 		return 0;
+	if (kspan_query_narrows(sites->query) &&
+	    !kspan_query_admits(sites->query, pending->tags, submitter, submitter)) {
+		list->left_out++;
+		return 0;
+	}
 	items = kspan_array_grow(list->items, list->len, &list->room, sizeof(*items));
 	if (!items)
 		return -ENOMEM;
@@ -44,8 +47,10 @@ void kspan_pending_finish(struct kspan_pending_list *list, uint64_t now, uint64_
 		is_sorted = compare_ages(&list->items[i - 1], &list->items[i], list) <= 0;
 	if (!is_sorted)
 		qsort_r(list->items, list->len, sizeof(*list->items), compare_ages, list);
-	while (list->len && kspan_pending_age(list, &list->items[list->len - 1]) < least_cycles)
+	while (list->len && kspan_pending_age(list, &list->items[list->len - 1]) < least_cycles) {
 		free((void *)list->items[--list->len].stack);
+		list->left_out++;
+	}
 }
 
 void kspan_pending_clear(struct kspan_pending_list *list)

@@ -13,6 +13,7 @@ struct kspan_pending_list {
 	struct kspan_pending *items;	/* each with a stack of its own */
 	size_t len;
 	size_t room;
+	size_t left_out;		/* by the query, or for being too young */
 	uint64_t now;			/* the reading that their ages count to */
 };
 

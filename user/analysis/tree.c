@@ -263,7 +263,7 @@ static int take(void *self, const struct kspan_event *event)
 	const struct kspan_entry *entry;
 	struct kspan_tree *tree = self;
 
-	if (event->type != KSPAN_EVENT_SPAN)
+	if (event->type != KSPAN_EVENT_SPAN || !kspan_input_admits(tree->input, span))
 		return 0;
 	entry = kspan_idmap_get(&tree->input->summary.by_id, span->site);
 	return entry ? kspan_tree_add(tree, entry->site, span,

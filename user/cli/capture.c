@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/command.h"
 #include "cli/message.h"
 #include "cli/selection.h"
 #include "core/duration.h"
@@ -49,6 +50,7 @@ int cli_capture_open(struct cli_capture *capture, const struct cli_options *opti
 {
 	struct kspan_selection selection = cli_options_selection(options);
 	bool is_stdin = !strcmp(path, "-");
+	bool lists_pending;
 	uint32_t format = 0;
 	int err;
 
@@ -63,6 +65,7 @@ int cli_capture_open(struct cli_capture *capture, const struct cli_options *opti
 	if (err)
 		return cli_capture_close(capture, refuse(capture->name, err, format));
 
+	lists_pending = options->view && !strcmp(options->view->option ?: "", "pending");
 	selection.rules = options->rules;
 	selection.nr_rules = cli_selection_is_given(options) ? options->nr_rules : 0;
 	selection.max_rows = options->by == KSPAN_BY_TAGS ? MAX_TAG_ROWS : MAX_CPU_ROWS;
@@ -71,7 +74,7 @@ int cli_capture_open(struct cli_capture *capture, const struct cli_options *opti
 	if ((selection.is_windowed && cli_capture_need_spans(capture, "--from or --to")) ||
 	    (kspan_group_by_needs_spans(options->by) &&
 	     cli_capture_need_spans(capture, "that --by")) ||
-	    (kspan_query_needs_spans(&options->query) &&
+	    (kspan_query_needs_spans(&options->query) && !lists_pending &&
 	     cli_capture_need_spans(capture, "--where task or context")))
 		return cli_capture_close(capture, CLI_FAILED);
 	return CLI_OK;

@@ -27,7 +27,7 @@ static bool cpu_is_emulated(void)
 
 static int refuse_busy(struct kspan_device *device)
 {
-	const char *instead = "use 'kspan stat', which needs it only --by value, context, task or bytes";
+	const char *instead = "use 'kspan stat', with no --by or --where that is made from spans";
 
 	if (kspan_device_refresh(device) || !*device->info.stream_comm)
 		return cli_fail("the stream is busy; end its reader, or %s", instead);

@@ -182,6 +182,7 @@ static void put_slowest_text(const struct kspan_view *view, const struct kspan_o
 			   input->lost_by_the_end);
 	if (kspan_filter_thins(&input->info->filter))
 		kspan_wrap(view, "Only spans that passed --slower-than or --sample are here.");
+	kspan_query_text(view, input->selection.query);
 	kspan_run_info_text(view, input->info);
 	kspan_clock_text(view);
 	kspan_pending_notes(view, &input->summary, &input->pending);
@@ -255,7 +256,10 @@ static void put_why_text(const struct kspan_view *view, const struct kspan_outli
 		kspan_wrap(view, "Left out: %" PRIu64 " more %s.", outliers->left_out,
 			   has_threshold ? "that passed the threshold" :
 			   "of the slowest, since there are too many sites; select fewer");
-	if (!split->nr_spans)
+	if (!split->nr_spans && kspan_query_narrows(outliers->input->selection.query))
+		kspan_wrap(view, "No span met --where%s.",
+			   has_threshold ? " and the threshold" : "");
+	else if (!split->nr_spans)
 		kspan_wrap(view, has_threshold ? "No span was slower than the threshold." :
 						 "No span ended in the run.");
 	for (size_t i = 0; i < split->nr_sums; i++)

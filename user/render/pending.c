@@ -169,6 +169,14 @@ static void put_unlisted(const struct kspan_view *view, const struct kspan_summa
 			   count_unlisted(sites));
 }
 
+static bool has_scopes(const struct kspan_summary *sites)
+{
+	for (size_t i = 0; i < sites->nr_entries; i++)
+		if (kspan_site_nests(sites->entries[i]->site))
+			return true;
+	return false;
+}
+
 static void render_text(struct cursor *cursor)
 {
 	struct kspan_table table = { .cursor = cursor, .step = step, .fill = fill };
@@ -181,9 +189,14 @@ static void render_text(struct cursor *cursor)
 		fputc('\n', view->out);
 		put_stacks(view, cursor->sites, list);
 		kspan_wrap(view, "%zu pending, oldest first.", list->len);
-	} else {
-		kspan_wrap(view, "Nothing is pending.");
+	} else if (!list->left_out) {
+		kspan_wrap(view, "Nothing is pending.%s", has_scopes(cursor->sites) ?
+			   " A task in a scope is listed only if it entered under 'kspan enable --pending' or 'kspan why'." :
+			   "");
 	}
+	if (list->left_out)
+		kspan_wrap(view, "Left out by --older-than or --where: %zu pending.",
+			   list->left_out);
 	put_unlisted(view, cursor->sites);
 	kspan_clock_text(view);
 }

@@ -27,6 +27,19 @@ static const char *date_of(const struct kspan_run_info *info, char text[DATE_BYT
 	return text;
 }
 
+void kspan_query_text(const struct kspan_view *view, const struct kspan_query *query)
+{
+	char text[512];
+	size_t len = 0;
+
+	for (size_t i = 0; query && i < query->nr_conditions && len < sizeof(text); i++)
+		len += snprintf(text + len, sizeof(text) - len, " --where %s%s=%s",
+				query->conditions[i].name, query->conditions[i].excludes ? "!" : "",
+				query->conditions[i].glob);
+	if (len)
+		kspan_wrap(view, "Narrowed by%s.", text);
+}
+
 void kspan_run_info_text(const struct kspan_view *view, const struct kspan_run_info *info)
 {
 	char date[DATE_BYTES];

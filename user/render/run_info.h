@@ -3,12 +3,16 @@
 #ifndef KSPAN_RENDER_RUN_INFO_H
 #define KSPAN_RENDER_RUN_INFO_H
 
+#include "core/query.h"
 #include "core/run_info.h"
 #include "core/site.h"
 #include "render/json.h"
 #include "render/view.h"
 
 void kspan_run_info_text(const struct kspan_view *view, const struct kspan_run_info *info);
+
+/* A line with the conditions of --where, if there are any. */
+void kspan_query_text(const struct kspan_view *view, const struct kspan_query *query);
 
 /* The member "capture". */
 void kspan_run_info_json(struct kspan_json *json, const struct kspan_run_info *info);

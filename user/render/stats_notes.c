@@ -142,6 +142,7 @@ void kspan_notes_total(const struct kspan_view *view, const struct kspan_result 
 		put_shortfalls(view, result->summary->entries[i]);
 	}
 	put_probes(view, result->summary);
+	kspan_query_text(view, result->summary->query);
 	if (result->info)
 		kspan_run_info_text(view, result->info);
 	if (result->from_events)

@@ -148,7 +148,11 @@ static void fill(const void *self, int field, struct kspan_cell *cell)
 static void put_status(const struct kspan_top *top, FILE *out)
 {
 	char length[KSPAN_DURATION_TEXT_BYTES];
+	const char *noun = "site";
 
+	for (size_t i = 0; i < top->nr_rows; i++)
+		if (top->rows[i]->site->row)
+			noun = "row";
 	if (top->typing) {
 		fputs("Filter: ", out);
 		kspan_escape_text(out, top->filter);
@@ -160,11 +164,11 @@ static void put_status(const struct kspan_top *top, FILE *out)
 		kspan_duration_format(kspan_top_length_ps(top), length),
 		sorts[top->sort], top->nr_rows);
 	if (*top->filter) {
-		fprintf(out, " of %zu sites match '", top->nr_sites);
+		fprintf(out, " of %zu %ss match '", top->nr_sites, noun);
 		kspan_escape_text(out, top->filter);
 		fputc('\'', out);
 	} else {
-		fprintf(out, " site%s", kspan_plural(top->nr_rows));
+		fprintf(out, " %s%s", noun, kspan_plural(top->nr_rows));
 	}
 	fputs(". ? for help, q to quit.\n", out);
 }

@@ -175,6 +175,7 @@ static void put_notes(const struct kspan_view *view, const struct kspan_tree *tr
 	if (flat)
 		kspan_wrap(view, "Only scopes nest: for %zu other site%s, leave out --tree.", flat,
 			   kspan_plural(flat));
+	kspan_query_text(view, result->summary->query);
 	kspan_run_info_text(view, result->info);
 	kspan_clock_text(view);
 }

@@ -70,14 +70,18 @@ void torture_start(struct torture_pass *pass, enum torture_driver driver, enum t
 {
 	struct shared_timer *shared = try_take(torture_roll(pass));
 	struct request *request;
+	bool has_started;
 
 	if (!shared)
 		return;
 	request = request_of(shared, form);
-	if (start(&shared->timer, shared - timers)) {
-		if (request->running)
-			torture_enter(request->starter, form,
-				      &(struct torture_entry){ .abandoned = 1 });
+	has_started = start(&shared->timer, shared - timers);
+	/* A keyed site that is off may still end the earlier pass. */
+	if (request->running && (has_started || !kspan_find(shared - timers, "keyed")->origin)) {
+		torture_enter(request->starter, form, &(struct torture_entry){ .abandoned = 1 });
+		request->running = false;
+	}
+	if (has_started) {
 		torture_enter(driver, form, &(struct torture_entry){ .started = 1 });
 		*request = (struct request){ true, driver, pass->writer };
 	}

@@ -45,7 +45,7 @@ void torture_enter(enum torture_driver driver, enum torture_form form,
 void torture_count_pass(enum kspan_context context);
 void torture_read_books(struct torture_books *to);
 
-/* Calls @start with a timer and a key, which may be running. It says if it replaced that. */
+/* Calls @start with a timer and a key, which may be running. It says whether it started one. */
 void torture_start(struct torture_pass *pass, enum torture_driver driver, enum torture_form form,
 		   bool (*start)(struct kspan_timer *timer, unsigned int key));
 

@@ -172,6 +172,7 @@ static int record_to_output(struct recording *recording)
 {
 	struct cli_output *output = &recording->run.output;
 	int status = record(recording, output->file);
+	const struct kspan_view notes = { .out = stderr, .clock = recording->run.view.clock };
 	char text[128];
 
 	if (isatty(STDERR_FILENO))
@@ -185,9 +186,7 @@ static int record_to_output(struct recording *recording)
 		return CLI_FAILED;
 	cli_note("recorded %s, to %s", progress(recording, text, sizeof(text)),
 		 output->to.name ? output->to.name : "standard output");
-	kspan_pending_notes(&(struct kspan_view){ .out = stderr,
-						  .clock = recording->run.view.clock },
-			    &recording->run.input.summary, &recording->run.input.pending);
+	kspan_pending_notes(&notes, &recording->run.input.summary, &recording->run.input.pending);
 	return CLI_OK;
 }
 

@@ -133,9 +133,11 @@ static int list_pending(struct module *module)
 	int status = need_pending(&module->device) ?: read_pending(module, &passes);
 
 	if (!status && !kspan_summary_count_sites(&module->sites, NULL, KSPAN_SITE_ON))
-		cli_warn("none of these sites is on, so none can be pending; turn them on beforehand with 'kspan enable'");
+		cli_warn("none of these sites is on, so what began meanwhile is not known; turn them on beforehand with 'kspan enable'");
 	if (!status)
 		kspan_pending_render(&view, &module->sites, &passes);
+	if (!status && passes.left_out && cli_output_flush(&module->output))
+		cli_query_warn(module->options);
 	kspan_pending_clear(&passes);
 	return status;
 }

@@ -24,6 +24,7 @@ static void put_notices(const struct kspan_view *view, const struct kspan_html *
 	if (invalid)
 		kspan_wrap(view, "Not counted: %" PRIu64 " invalid (%s).", invalid,
 			   kspan_invalid_reason(view->clock, NULL));
+	kspan_query_text(view, result->summary->query);
 	if (result->from_events)
 		kspan_wrap(view, "From %s to %s only, worked out from the recorded spans.",
 			   kspan_duration_format(kspan_timespan_begin(result->when), from),
