@@ -146,19 +146,20 @@ static size_t audit_fields(const void *record)
 
 unsigned int audit_records(const char *records, size_t bytes)
 {
-	const __u64 *words = (const void *)records;
 	unsigned int types = 0;
 
 	for_each_record(record, records, bytes) {
+		const __u64 *words = (const void *)record;
 		size_t used = audit_fields(record);
 
 		check((const char *)record + record->size <= records + bytes, "a whole record");
 		check(record->size == (used + 7) / 8 * 8, "a record's size");
 		check(is_zero((const char *)record + used, record->size - used), "padding");
 		types |= 1U << record->type;
+		/* The last page is where error codes are, and KSPAN_TAGS_OTHER is all ones. */
+		for (int i = record->type == KSPAN_REC_TAGS; i < record->size / 8; i++)
+			check(words[i] >> 48 != 0xffff || words[i] >= -4095ULL,
+			      "no kernel address");
 	}
-	/* The last page is where error codes are. */
-	for (size_t i = 0; i < bytes / 8; i++)
-		check(words[i] >> 48 != 0xffff || words[i] >= -4095ULL, "no kernel address");
 	return types;
 }
