@@ -58,7 +58,7 @@ the_hot_path_keeps_its_budget()
 
 tags_and_requests_keep_their_budget()
 {
-	local name most
+	local name most most_off=12
 
 	! kernel_has KASAN || skip "the kernel's checks add instructions"
 	reload clock=cycles
@@ -66,9 +66,9 @@ tags_and_requests_keep_their_budget()
 	for name in "${!request_budget[@]}"; do
 		# As for a scope, arm64 may take half as much again, and more if it is preemptible.
 		most=${request_budget[$name]}
-		kernel_has X86 || most=$((most * 3 / 2 + 45))
+		kernel_has X86 || most=$((most * 3 / 2 + 45)) most_off=18
 		expect_range "$(sed -n "s/^$name //p" costs)" 1 "$most" "$name"
-		expect_range "$(sed -n "s/^off_$name //p" costs)" 1 12 "$name, while off"
+		expect_range "$(sed -n "s/^off_$name //p" costs)" 1 "$most_off" "$name, while off"
 	done
 }
 
