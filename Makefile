@@ -85,10 +85,10 @@ clean:
 		-o -name Module.symvers -o -name modules.order \) -exec rm -f {} +
 
 help:
-	@echo 'make          build kmod/kspan.ko and user/kspan [KDIR= ARCH= CROSS_COMPILE= NO_BPF=1]'
+	@echo 'make          build kmod/kspan.ko and the tools [KDIR= ARCH= CROSS_COMPILE= NO_BPF=1 NO_CLANG=1]'
 	@echo '              for a board [STATIC=1 SYSROOT= NO_CURSES=1 NO_ZSTD=1]'
 	@echo 'make module   build only kmod/kspan.ko'
-	@echo 'make tool     build only user/kspan'
+	@echo 'make tool     build only user/kspan and user/kspan-instrument'
 	@echo 'make clean    remove what those built'
 	@echo
 	@echo 'make install, uninstall                  the tool, man pages and headers [PREFIX= DESTDIR=]'

@@ -31,6 +31,7 @@
 #include "kspan/key.h"
 #include "kspan/log.h"
 #include "kspan/site.h"
+#include "kspan/stages.h"
 #include "kspan/tag.h"
 #include "kspan/timer.h"
 

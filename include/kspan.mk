@@ -12,7 +12,7 @@ MAKEFILE_LIST := $(filter-out $(kspan-mk),$(MAKEFILE_LIST))
 
 # A Makefile that doubles as a Kbuild is also read by a plain make, which has no $(objtree).
 # Nothing is done then, nor for a second include.
-ifneq ($(if $(kspan-root),,$(and $(objtree),$(obj))),)
+ifneq ($(if $(kspan-root),,$(and $(objtree),$(obj)$(KSPAN_WRAPPER))),)
 
 kspan-root := $(abspath $(dir $(kspan-mk))..)
 
@@ -22,8 +22,10 @@ kspan-include := $(kspan-root)/include$(if $(kspan-installed),/kspan)
 
 # This is added only as each recipe runs, to whatever the Makefile has set by then. Every target
 # inherits it from kbuild's goal, and it is exported to subdirectories. A private variable would
-# not reach them with make 4.4.
+# not reach them with make 4.4. Under "kspan build", kspan-build.mk adds the flags.
+ifeq ($(KSPAN_WRAPPER),)
 $(or $(MAKECMDGOALS),$(obj)/): override KBUILD_CPPFLAGS += $(kspan-cppflags)
+endif
 kspan-cppflags := -I$(kspan-include)
 
 ifneq ($(filter-out 0 n,$(KSPAN_DISABLE)),)

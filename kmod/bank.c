@@ -44,6 +44,7 @@ struct kspan_bank __percpu *kspan_bank_alloc(u32 site_id, u32 token, u32 label, 
 
 void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int plan)
 {
+	const bool is_general = plan & (KSPAN_PLAN_GENERAL | KSPAN_PLAN_NESTED);
 	const bool is_quiet = !(plan & (KSPAN_PLAN_STREAM | KSPAN_PLAN_GENERAL));
 	unsigned int cpu;
 
@@ -52,8 +53,13 @@ void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int p
 
 		own->plan = plan;
 		own->quiet_origin = is_quiet ? stamp | cpu : 0;
+		own->nested_origin = 0;
+		if (plan & KSPAN_PLAN_NESTED) {
+			own->nested_origin = own->quiet_origin;
+			own->quiet_origin = U32_MAX;
+		}
 		if (plan & KSPAN_PLAN_STREAM)
-			own->stream_origin = plan & KSPAN_PLAN_GENERAL ? NO_ORIGIN : stamp | cpu;
+			own->stream_origin = is_general ? NO_ORIGIN : stamp | cpu;
 		else
 			own->stream_origin = 0;
 	}

@@ -18,7 +18,11 @@ u64 kspan_clock_from_ns(u64 ns);	/* to the nearest cycle, for up to KSPAN_CLOCK_
 #define KSPAN_CLOCK_MAX_NS BIT_ULL(55)
 
 /* What a stamp needs so that its passes begin in __kspan_enter(). */
-#define KSPAN_STAMP_ENTER (__KSPAN_STAMP_ENTER | __KSPAN_ORIGIN_SWITCHES)
+#define KSPAN_STAMP_ENTER (__KSPAN_STAMP_ENTER | KSPAN_ORIGIN_OF_STREAMED)
+
+/* What a pass's origin has if it is streamed, and if it has a frame. */
+#define KSPAN_ORIGIN_OF_STREAMED	(__KSPAN_ORIGIN_SWITCHES | __KSPAN_ORIGIN_DETOUR)
+#define KSPAN_ORIGIN_OF_NESTED		(__KSPAN_ORIGIN_NESTED | __KSPAN_ORIGIN_DETOUR)
 
 /* That, if drivers cannot read this clock inline; or 0. */
 static inline u32 kspan_clock_stamp(void)

@@ -166,6 +166,7 @@ size_t kspan_text_site(char *to, const struct kspan_site_rec *site)
 		[KSPAN_KIND_BETWEEN] = "between",
 		[KSPAN_KIND_ACCUM] = "accum",
 		[KSPAN_KIND_LOG] = "log",
+		[KSPAN_KIND_STAGE] = "stage",
 	};
 	struct line line = { to };
 
@@ -176,6 +177,11 @@ size_t kspan_text_site(char *to, const struct kspan_site_rec *site)
 	put_number(&line, "detail", site->detail);
 	put_string(&line, "state", state_of(site));
 	return finish(&line);
+}
+
+static void put_less(struct line *line, const char *key, u64 cycles, u64 cost)
+{
+	put_number(line, key, cycles - min(cycles, cost >> KSPAN_COST_SHIFT));
 }
 
 size_t kspan_text_stats(char *to, const struct kspan_site_rec *site,
@@ -207,11 +213,16 @@ size_t kspan_text_stats(char *to, const struct kspan_site_rec *site,
 	for (i = 0; i < KSPAN_NR_COUNTERS; i++) {
 		const struct kspan_counter *counter = kspan_counter_at(i);
 
-		if (counter->of != KSPAN_OF_STREAM && kspan_counter_applies(counter, site->kind))
+		if (counter->of != KSPAN_OF_STREAM && counter->of != KSPAN_OF_NESTING &&
+		    kspan_counter_applies(counter, site->kind))
 			put_number(&line, counter->name, kspan_counters_of(counts)[i]);
 		/* Fields keep their places, so the later counters follow this one. */
 		if (i == KSPAN_COUNTER(missed) && site->kind == KSPAN_KIND_TIMER && !tags)
 			put_number(&line, "in_flight", site->in_flight);
+	}
+	if (site->flags & KSPAN_SITE_NET && !tags && !counts->sum_high) {
+		put_less(&line, "net_sum_cycles", counts->sum_low, counts->nested_cost);
+		put_less(&line, "self_cycles", counts->sum_low, counts->covered);
 	}
 	return finish(&line);
 }

@@ -31,7 +31,8 @@ static u32 flags_of(u64 origin)
 /* A scope that had no value and kept its CPU throughout, as most do. */
 static __always_inline bool is_plain(u64 origin)
 {
-	const u64 telling = GENMASK_ULL(63, 31) | __KSPAN_ORIGIN_UNKNOWN | __KSPAN_ORIGIN_SWITCHES;
+	const u64 telling = GENMASK_ULL(63, 32) | KSPAN_ORIGIN_CROSSED | __KSPAN_ORIGIN_UNKNOWN |
+			    __KSPAN_ORIGIN_SWITCHES;
 
 	return (origin & telling) == __KSPAN_ORIGIN_SWITCHES;
 }
@@ -73,7 +74,8 @@ size_t kspan_decode_short_spans(struct kspan_span_rec *to, size_t room,
 size_t kspan_decode_long_span(struct kspan_long_span_rec *to, const struct kspan_slot *slot,
 			      const struct kspan_span_extra *extra, unsigned int cpu)
 {
-	*to = (struct kspan_long_span_rec){ .tags = extra->tags };
+	*to = (struct kspan_long_span_rec){ .tags = extra->tags,
+					    .nested_cost = extra->nested_cost };
 	put_span(&to->span, slot, flags_of(slot->origin), cpu);
 	to->span.extent = extra->extent;
 	to->span.laps = extra->laps;
@@ -82,7 +84,7 @@ size_t kspan_decode_long_span(struct kspan_long_span_rec *to, const struct kspan
 		to->flags = KSPAN_LONG_SUBMITTER;
 		kspan_writer_set(&to->submitter, &extra->submitter, to->span.begin_cpu);
 	}
-	if (to->tags || to->flags)
+	if (to->tags || to->flags || to->nested_cost)
 		to->span.rec.size = sizeof(*to);
 	return to->span.rec.size;
 }

@@ -81,6 +81,30 @@ static void leave_untimed(const struct kernel_param *table, const char *module)
 	detach(table);
 }
 
+/* Attaches either the stages or all the others. The compiler emits a file's sites last first. */
+static int attach_sites(const struct kernel_param *table, unsigned int count, const char *module,
+			bool stages)
+{
+	while (count--) {
+		struct kspan_desc *desc = desc_of(&table[count]);
+		struct kspan_site *site;
+
+		if (!desc || is_finder(desc) || (desc->kind == KSPAN_KIND_STAGE) != stages)
+			continue;
+		site = kspan_site_get(module ?: table[count].name + strlen(__KSPAN_BUILTIN_PREFIX),
+				      desc);
+		if (!site)
+			return -ENOMEM;
+		site->owner = table;
+		site->planned = false;
+		desc->twin = site->descs;
+		site->descs = desc;
+		kspan_series_publish(&site->series);
+		cond_resched();
+	}
+	return 0;
+}
+
 /* @module is NULL for the table of built-in code. */
 static void attach(const struct kernel_param *table, unsigned int count, const char *module)
 {
@@ -96,27 +120,8 @@ static void attach(const struct kernel_param *table, unsigned int count, const c
 		kspan_tags_are_used = true;
 	}
 
-	/* The compiler emits a file's sites last first, and ids read better in order. */
-	for (i = count; i--;) {
-		struct kspan_desc *desc = desc_of(&table[i]);
-		struct kspan_site *site;
-		const char *name;
-
-		if (!desc || is_finder(desc))
-			continue;
-		name = module ?: table[i].name + strlen(__KSPAN_BUILTIN_PREFIX);
-		site = kspan_site_get(name, desc);
-		if (!site) {
-			leave_untimed(table, module);
-			break;
-		}
-		site->owner = table;
-		site->planned = false;
-		desc->twin = site->descs;
-		site->descs = desc;
-		kspan_series_publish(&site->series);
-		cond_resched();
-	}
+	if (attach_sites(table, count, module, true) || attach_sites(table, count, module, false))
+		leave_untimed(table, module);
 	kspan_plan_apply(false, NULL);
 }
 

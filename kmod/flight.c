@@ -157,20 +157,11 @@ NOKPROBE_SYMBOL(claim_any);
 /* A start whose plan has none of these has a short path. */
 #define PLAN_SLOW (KSPAN_PLAN_STREAM | KSPAN_PLAN_STACKS | KSPAN_PLAN_NO_STARTS)
 
-static __always_inline u64 origin_now(unsigned int plan)
-{
-	u64 origin = __KSPAN_ORIGIN_RUNNING | READ_ONCE(kspan_epoch) | (u32)smp_processor_id();
-
-	if (plan & KSPAN_PLAN_STREAM)
-		origin |= __KSPAN_ORIGIN_SWITCHES | __kspan_switches(current);
-	return origin;
-}
-
 /* Fills in all but the key of a place that has been claimed. Returns an origin with its ticket. */
 static __always_inline u64 take_off(struct kspan_flight *flight, struct kspan_bank __percpu *bank,
 				    unsigned int plan)
 {
-	const u64 origin = origin_now(plan);
+	const u64 origin = kspan_origin_now(plan);
 
 	flight->stack = plan & KSPAN_PLAN_STACKS ? __kspan_depot_save() : 0;
 	flight->switches = upper_32_bits(origin);
@@ -249,11 +240,14 @@ u64 __kspan_enter(struct kspan_desc *desc, u64 *origin)
 		flight->label = 0;
 		flight->key_kind = KSPAN_KEY_NONE;
 		*origin = take_off(flight, bank, plan & KSPAN_PLAN_STREAM);
-		begin = go_live(flight);
 	} else {
-		*origin = origin_now(plan);
-		begin = kspan_cycles();
+		*origin = kspan_origin_now(plan);
 	}
+	if (plan & KSPAN_PLAN_NESTED) {
+		*origin |= KSPAN_ORIGIN_OF_NESTED;
+		this_cpu_add(__kspan_nest_offset, __KSPAN_FRAME_BYTES);
+	}
+	begin = flight ? go_live(flight) : kspan_cycles();
 	preempt_enable_notrace();
 	return begin;
 }
@@ -265,7 +259,7 @@ static void start_unlisted(struct kspan_timer *timer, struct kspan_bank __percpu
 {
 	timer->handle = raw_cpu_read(bank->token);
 	kspan_local_add(bank->table_full, 1);
-	timer->origin = origin_now(KSPAN_PLAN_COUNT) | __KSPAN_ORIGIN_OWNED |
+	timer->origin = kspan_origin_now(KSPAN_PLAN_COUNT) | __KSPAN_ORIGIN_OWNED |
 			(u64)kspan_this_thread() << __KSPAN_SLEEPS_SHIFT;
 	timer->begin = kspan_cycles();
 	/* The start before this count. Pairs with the exchange in begin_reset(). */
@@ -332,8 +326,9 @@ static __always_inline bool has_key(const struct kspan_flight *flight, u64 key, 
 	       data_race(flight->label) == label && is_unchanged(flight, state);
 }
 
-static struct kspan_flight *search(struct kspan_flights *flights, u64 key, u32 label)
+struct kspan_flight *kspan_flight_search(u64 key, u32 label)
 {
+	struct kspan_flights *flights = kspan_flight_table();
 	const u64 hash = hash_of(key + label);
 	u32 try, reach = flights ? READ_ONCE(place_at(flights, hash, 0)->reach) : 0;
 
@@ -342,7 +337,7 @@ static struct kspan_flight *search(struct kspan_flights *flights, u64 key, u32 l
 			return place_at(flights, hash, try);
 	return NULL;
 }
-NOKPROBE_SYMBOL(search);
+NOKPROBE_SYMBOL(kspan_flight_search);
 
 static __always_inline struct kspan_timer *start_keyed(struct kspan_flight *flight,
 						       struct kspan_bank __percpu *bank, u64 key,
@@ -373,7 +368,7 @@ static noinline struct kspan_timer *__kspan_start_key_generally(struct kspan_ban
 {
 	struct kspan_flights *flights = kspan_flight_table();
 	const u32 label = raw_cpu_read(bank->label), plan = raw_cpu_read(bank->plan);
-	struct kspan_flight *flight = search(flights, key, label);
+	struct kspan_flight *flight = kspan_flight_search(key, label);
 
 	if (flight)
 		abandon(flight);
@@ -414,7 +409,7 @@ NOKPROBE_SYMBOL(__kspan_start_key);
 
 static noinline struct kspan_timer *find_further(const struct kspan_desc *finder, u64 key)
 {
-	struct kspan_flight *flight = search(kspan_flight_table(), key, finder->stamp);
+	struct kspan_flight *flight = kspan_flight_search(key, finder->stamp);
 	struct kspan_bank __percpu *bank;
 
 	if (flight)

@@ -98,6 +98,9 @@ static __always_inline void kspan_flight_retag(u64 handle, u64 origin)
 		WRITE_ONCE(flight->timer.handle, handle);
 }
 
+/* Context: Any. Returns the place of a keyed request, or NULL. */
+struct kspan_flight *kspan_flight_search(u64 key, u32 label);
+
 void kspan_flights_init(void);
 void kspan_flights_exit(void);
 

@@ -16,6 +16,7 @@
 #include "flight.h"
 #include "internal.h"
 #include "memory.h"
+#include "nest.h"
 #include "plan.h"
 
 LIST_HEAD(kspan_standing_rules);
@@ -175,6 +176,33 @@ static void provide_tables(void)
 		kspan_depot_set_wanted(true);
 }
 
+static bool is_nested(const struct kspan_site *site)
+{
+	return site->wanted && BIT(site->kind) & KSPAN_KINDS_NESTED;
+}
+
+/* A scope that is on alone has nothing to correct, and so is spared its frame. */
+static bool needs_frames(void)
+{
+	const struct kspan_site *site;
+	unsigned int nr = 0;
+
+	kspan_for_each_site(site)
+		nr += is_nested(site) && site->owner;
+	return nr > 1;
+}
+
+static void plan_frames(void)
+{
+	struct kspan_site *site;
+
+	if (!needs_frames() || !kspan_nest_start())
+		return;
+	kspan_for_each_site(site)
+		if (is_nested(site))
+			site->plan |= KSPAN_PLAN_NESTED;
+}
+
 void kspan_plan_apply(bool hurry, struct kspan_anchor *at)
 {
 	unsigned int over_limit = 0, unallocated = 0;
@@ -191,6 +219,7 @@ void kspan_plan_apply(bool hurry, struct kspan_anchor *at)
 		cond_resched();
 	}
 	provide_tables();
+	plan_frames();
 
 	/* Patching is slow, so it happens outside the cuts that bound a run. */
 	kspan_finders_switch_on();
@@ -210,10 +239,14 @@ void kspan_plan_apply(bool hurry, struct kspan_anchor *at)
 void kspan_plan_settle(void)
 {
 	const struct kspan_site *site;
-	bool has_stacks = false;
+	bool has_stacks = false, has_frames = false;
 
-	kspan_for_each_site(site)
+	kspan_for_each_site(site) {
 		has_stacks |= site->wanted && site->plan & KSPAN_PLAN_STACKS;
+		has_frames |= site->owner && site->plan & KSPAN_PLAN_NESTED;
+	}
+	if (!has_frames)
+		kspan_nest_stop();
 	if (!has_stacks && !kspan_open_runs)
 		kspan_depot_set_wanted(false);
 	if (kspan_finders_switch_off())
@@ -310,4 +343,5 @@ void kspan_plan_exit(void)
 
 	kspan_rules_clear(&kspan_standing_rules);
 	kspan_sites_reset(&all);
+	kspan_nest_exit();
 }

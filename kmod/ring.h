@@ -47,10 +47,11 @@ struct kspan_slot {
 /* A slot's origin has no ticket, and this says that another thread or context stopped the timer. */
 #define KSPAN_ORIGIN_CROSSED __KSPAN_ORIGIN_TICKET
 
-/* What follows a span that has laps, tags, a submitter or a stack. */
+/* What follows a span that has laps, tags, a submitter, a nested cost or a stack. */
 struct kspan_span_extra {
 	u64 extent;
 	u64 laps;
+	u64 nested_cost;
 	u64 stack_id;			/* the reader's, once it has named the frames */
 	u32 tags;
 	u32 has_submitter;

@@ -3,6 +3,7 @@
 
 #include "clock.h"
 #include "memory.h"
+#include "nest.h"
 #include "series.h"
 #include "site.h"
 #include "tokens.h"
@@ -15,14 +16,16 @@ static u32 origin_of(const struct kspan_series *series)
 	if (series->kind == KSPAN_KIND_BETWEEN)
 		return __KSPAN_ORIGIN_RUNNING | __KSPAN_ORIGIN_UNKNOWN | kspan_epoch;
 	return __KSPAN_ORIGIN_RUNNING | kspan_epoch |
-	       (series->live_plan & KSPAN_PLAN_STREAM ? __KSPAN_ORIGIN_SWITCHES : 0);
+	       (series->live_plan & KSPAN_PLAN_STREAM ? KSPAN_ORIGIN_OF_STREAMED : 0) |
+	       (series->live_plan & KSPAN_PLAN_NESTED ? KSPAN_ORIGIN_OF_NESTED : 0);
 }
 
 static u32 stamp_of(const struct kspan_series *series)
 {
 	if (series->kind == KSPAN_KIND_BETWEEN)
 		return __KSPAN_ORIGIN_RUNNING | __KSPAN_ORIGIN_UNKNOWN;
-	if (series->live_plan & (KSPAN_PLAN_SUSPENDING | KSPAN_PLAN_PENDING))
+	if (series->live_plan & (KSPAN_PLAN_SUSPENDING | KSPAN_PLAN_PENDING) ||
+	    (series->live_plan & KSPAN_PLAN_STREAM && series->live_plan & KSPAN_PLAN_NESTED))
 		return origin_of(series) | KSPAN_STAMP_ENTER;
 	return origin_of(series) | kspan_clock_stamp();
 }
@@ -119,6 +122,13 @@ void kspan_series_add_bank(struct kspan_series *series, u32 tags, struct kspan_b
 
 		if (!kspan_bank_counts(own, &counts))
 			continue;
+		if (series->kind == KSPAN_KIND_STAGE && own->plan & KSPAN_PLAN_NESTED) {
+			const u64 cost = kspan_cost_for_reader(counts.count *
+							       kspan_nest_costs.stage);
+
+			counts.nested_cost += cost;
+			counts.covered += cost;
+		}
 		kspan_series_add(series, tags, cpu, &counts, own->buckets);
 		kspan_bank_clear(own);
 	}

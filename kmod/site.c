@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <kspan/build.h>
 #include <linux/jhash.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
 
+#include "nest.h"
 #include "site.h"
 #include "tokens.h"
 
@@ -74,12 +76,43 @@ static void free_site(struct kspan_site *site)
 	kfree(site->names.label);
 	kfree(site->names.file);
 	kfree(site->names.function);
+	kfree(site->names.scope_label);
+	kfree(site->place);
 	kfree(site);
 }
 
 u32 kspan_key_label(const char *label)
 {
 	return jhash(label, strlen(label), 0) ?: 1;
+}
+
+static int name_scope(struct kspan_site *stage, const char *module, const struct kspan_desc *desc)
+{
+	const struct kspan_site *scope = kspan_site_get(module, desc->parent);
+
+	if (!scope)
+		return -ENOMEM;
+	stage->parent = scope->series.id;
+	stage->names.detail = scope->names.detail;
+	stage->names.scope_line = scope->names.line;
+	stage->names.scope_label = kstrdup(scope->names.label, GFP_KERNEL);
+	return stage->names.scope_label ? 0 : -ENOMEM;
+}
+
+/* Sets what only some sites have. */
+static int describe_role(struct kspan_site *site, const char *module, const struct kspan_desc *desc)
+{
+	const char *file = kbasename(site->names.file);
+
+	if (desc->kind == KSPAN_KIND_STAGE)
+		return name_scope(site, module, desc);
+	if (desc->role == __KSPAN_ROLE_KEYED)
+		site->key_label = kspan_key_label(desc->label);
+	if (desc->role != __KSPAN_ROLE_HOLD)
+		return 0;
+	site->key_label = kspan_key_label(__KSPAN_HOLD_LABEL);
+	site->place = kasprintf(GFP_KERNEL, "%.*s:%u", KSPAN_TAG_BYTES - 8, file, site->names.line);
+	return site->place ? 0 : -ENOMEM;
 }
 
 struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *desc)
@@ -91,7 +124,7 @@ struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *d
 	if (!site)
 		return NULL;
 	site->kind = desc->kind;
-	site->key_label = desc->role == __KSPAN_ROLE_KEYED ? kspan_key_label(desc->label) : 0;
+	site->source_sum = desc->source_sum;
 	site->names = (struct kspan_names){
 		.module = kstrndup(module, KSPAN_MODULE_BYTES - 1, GFP_KERNEL),
 		.label = kstrndup(desc->label, KSPAN_NAME_BYTES - 1, GFP_KERNEL),
@@ -102,7 +135,8 @@ struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *d
 		.log_type = desc->log_type,
 	};
 	if (!site->names.module || !site->names.label || !site->names.file ||
-	    !site->names.function || last_id == KSPAN_MAX_SITE_ID) {
+	    !site->names.function || describe_role(site, module, desc) ||
+	    last_id == KSPAN_MAX_SITE_ID) {
 		free_site(site);
 		return NULL;
 	}
@@ -122,6 +156,10 @@ struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *d
 		/* A new build may have changed what is not part of the identity. */
 		swap(known->names.function, site->names.function);
 		known->names.detail = site->names.detail;
+		swap(known->names.scope_label, site->names.scope_label);
+		known->names.scope_line = site->names.scope_line;
+		known->parent = site->parent;
+		known->source_sum = site->source_sum;
 	}
 	free_site(site);
 	return known;
@@ -148,7 +186,7 @@ void kspan_site_switch(struct kspan_site *site, bool on)
 	if (site->on == on)
 		return;
 	WRITE_ONCE(site->on, on);
-	if (on || !site->key_label)
+	if (site->kind != KSPAN_KIND_STAGE && (on || !site->key_label))
 		kspan_site_set_keys(site, on);
 }
 
@@ -195,18 +233,22 @@ static u16 put_string(void *record, size_t *bytes, const char *text)
 
 size_t kspan_site_encode(struct kspan_site_rec *to, const struct kspan_site *site)
 {
+	const bool has_net = BIT(site->kind) & KSPAN_KINDS_NESTED && kspan_nest_is_possible();
 	struct kspan_site_rec rec = {
 		.rec.type = KSPAN_REC_SITE,
 		.id = site->series.id,
 		.line = site->names.line,
 		.flags = (site->owner ? KSPAN_SITE_LOADED : 0) | (site->on ? KSPAN_SITE_ON : 0) |
 			 (site->enabled ? KSPAN_SITE_ENABLED : 0) |
-			 (site->refused ? KSPAN_SITE_REFUSED : 0),
+			 (site->refused ? KSPAN_SITE_REFUSED : 0) | (has_net ? KSPAN_SITE_NET : 0),
 		.kind = site->kind,
 		.detail = site->names.detail,
 		.in_flight = site->series.in_flight,
 		.log_type = site->names.log_type,
 		.unlisted = atomic_long_read(&site->series.unlisted),
+		.parent = site->parent,
+		.scope_line = site->names.scope_line,
+		.source_sum = site->source_sum,
 	};
 	size_t bytes = sizeof(rec);
 
@@ -214,6 +256,8 @@ size_t kspan_site_encode(struct kspan_site_rec *to, const struct kspan_site *sit
 	rec.label_at = put_string(to, &bytes, site->names.label);
 	rec.file_at = put_string(to, &bytes, site->names.file);
 	rec.function_at = put_string(to, &bytes, site->names.function);
+	if (site->names.scope_label)
+		rec.scope_label_at = put_string(to, &bytes, site->names.scope_label);
 	rec.rec.size = ALIGN(bytes, 8);
 	if (to)
 		*to = rec;

@@ -35,6 +35,9 @@ struct kspan_site {
 	const struct kernel_param *owner;	/* the table that lists it; NULL while unloaded */
 	struct kspan_desc *descs;		/* chained by their twin pointers */
 	u32 key_label;				/* stands for its label if it is keyed; or 0 */
+	u32 source_sum;
+	u32 parent;				/* a stage's: the id of its scope */
+	const char *place;			/* a hold's: "FILE:LINE", as a tag; or NULL */
 	struct kspan_series series;
 
 	/* plan.c works these out from the rules. */
@@ -50,7 +53,10 @@ struct kspan_site {
 
 #define kspan_for_each_site(site) list_for_each_entry(site, &kspan_sites, node)
 
-/* Finds or creates the site for a descriptor of @module. Returns NULL if memory runs out. */
+/*
+ * Finds or creates the site for a descriptor of @module. Returns NULL if memory runs out. A stage's
+ * scope must still have its label, and so not be attached yet.
+ */
 struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *desc);
 
 /* What stands for a label in the table of requests. It is never 0. */

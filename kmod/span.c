@@ -14,7 +14,9 @@
 #include "clock.h"
 #include "depot.h"
 #include "flight.h"
+#include "nest.h"
 #include "ring.h"
+#include "short_path.h"
 #include "site.h"
 #include "span.h"
 #include "tags.h"
@@ -22,7 +24,7 @@
 
 /* A statistics pass touches these two lines, its bucket, and the CPU's preemption count. */
 static_assert(sizeof(struct kspan_desc) == 64);
-static_assert(offsetofend(struct kspan_bank, ceiling) <= __alignof__(struct kspan_bank));
+static_assert(offsetofend(struct kspan_bank, nested_origin) <= __alignof__(struct kspan_bank));
 
 static_assert(sizeof(cpumask_t) * BITS_PER_BYTE <= __KSPAN_ORIGIN_CPU + 1);
 
@@ -88,33 +90,12 @@ static __always_inline void keep_max(u64 __percpu *most, u64 cycles)
 	} while (cycles > seen && kspan_local_cmpxchg(*most, seen, cycles) != seen);
 }
 
-/*
- * Whether the span lies between the bank's minimum and maximum. This also screens out invalid
- * spans, which look huge, and those beyond the histogram.
- */
-static __always_inline bool sets_no_record(struct kspan_bank __percpu *bank, u64 cycles)
-{
-	typeof(kspan_own(bank)) own = kspan_own(bank);
-
-	return likely(cycles >= kspan_own_read(own->min)) &&
-	       likely(cycles <= kspan_own_read(own->ceiling));
-}
-
-static __always_inline void count_below_top(struct kspan_bank __percpu *bank, u64 cycles)
-{
-	typeof(kspan_own(bank)) own = kspan_own(bank);
-
-	kspan_own_add(own->count, 1);
-	kspan_own_add(own->sum, cycles);
-	kspan_own_inc32(own->buckets[kspan_hist_index_below_top(cycles)]);
-}
-
 static __always_inline void count_any(struct kspan_bank __percpu *bank, u64 cycles)
 {
 	keep_min(&bank->min, cycles);
 	if (cycles < KSPAN_HIST_TOP_CYCLES) {
 		keep_max(&bank->ceiling, cycles);
-		count_below_top(bank, cycles);
+		kspan_count_below_top(bank, cycles);
 		return;
 	}
 	keep_max(&bank->max_long, cycles);
@@ -222,6 +203,7 @@ struct span {
 	u64 extent;
 	u64 laps;
 	const struct submitter *submitter;	/* for a request; or NULL */
+	u64 nested_cost;
 };
 
 static __always_inline bool write_span(struct kspan_bank __percpu *bank, const struct span *span,
@@ -255,6 +237,7 @@ static noinline bool __kspan_write_long_span(struct kspan_bank __percpu *bank,
 {
 	struct kspan_span_extra extra = {
 		.extent = span->extent, .laps = span->laps, .tags = tags,
+		.nested_cost = span->nested_cost,
 	};
 
 	if (span->submitter && span->submitter->is_known) {
@@ -279,12 +262,13 @@ static noinline void trace_one(struct kspan_bank __percpu *bank, const struct sp
 }
 NOKPROBE_SYMBOL(trace_one);
 
-static __always_inline void take_span(struct tally tally, const struct span *span)
+/* Returns whether the span was valid. */
+static __always_inline bool take_span(struct tally tally, const struct span *span)
 {
 	if ((s64)span->cycles < 0 ||
 	    kspan_suspend_crossed(span->origin, span->begin, span->extent)) {
 		increment(&tally, KSPAN_COUNTER(invalid));
-		return;
+		return false;
 	}
 	count_span(&tally, span->cycles, span->origin & __KSPAN_ORIGIN_BYTES ? span->value : 0);
 	if (span->laps)
@@ -292,14 +276,15 @@ static __always_inline void take_span(struct tally tally, const struct span *spa
 	if (trace_span_enabled())
 		trace_one(tally.site, span, tally.tags);
 	if (!kspan_bank_streams(tally.site))
-		return;
+		return true;
 
 	if (span->cycles < filter.min_cycles || (filter.sample > 1 && !sampled()))
 		increment(&tally, KSPAN_COUNTER(filtered));
-	else if (span->laps || span->submitter || tally.tags || filter.stacks ?
+	else if (span->laps || span->submitter || span->nested_cost || tally.tags || filter.stacks ?
 		 !__kspan_write_long_span(tally.site, span, tally.tags) :
 		 !write_span(tally.site, span, NULL, 0))
 		increment(&tally, KSPAN_COUNTER(lost));
+	return true;
 }
 
 /* Frees the place of a scope that was listed as pending, and returns its origin as it would be. */
@@ -318,6 +303,60 @@ static noinline u64 leave_table(u64 origin)
 }
 NOKPROBE_SYMBOL(leave_table);
 
+/* Ends any scope's pass. Its self time is @own, or if that is negative all that nothing covers. */
+static noinline void __kspan_take_scope(struct tally tally, struct span *span, s64 own)
+{
+	struct kspan_frame *frame = kspan_nest_frame(span->origin);
+	const bool counts = tally.site != kspan_bank_sink;
+	const u64 cycles = max_t(s64, span->cycles, 0);
+	const struct kspan_nest_costs *costs = &kspan_nest_costs;
+	struct kspan_inside inside = {};
+	u64 cost;
+
+	if (unlikely(span->origin & __KSPAN_ORIGIN_TICKET))
+		span->origin = leave_table(span->origin);
+	if (frame) {
+		inside = kspan_nest_pop(frame);
+		if (own >= 0)
+			inside.cover = (cycles << KSPAN_FINE) - own;
+		inside = kspan_inside_clamp(inside, cycles);
+		span->nested_cost = kspan_cost_for_reader(inside.cost);
+	}
+	if (counts && take_span(tally, span) && inside.cover) {
+		kspan_local_add(tally.site->nested_cost, span->nested_cost);
+		kspan_local_add(tally.site->covered, kspan_cost_for_reader(inside.cover));
+	}
+	if (!kspan_nest_frame(span->origin))
+		return;
+
+	cost = costs->general;
+	if (span->origin & __KSPAN_ORIGIN_SWITCHES) {
+		cost += costs->entered - costs->entered_floor;
+		inside.cost += costs->entered_floor;
+	}
+	kspan_nest_charge(cycles, cost + kspan_cost_since(span->begin + span->cycles), inside.cost);
+}
+NOKPROBE_SYMBOL(__kspan_take_scope);
+
+void __kspan_count_stage(struct kspan_bank __percpu *bank, u64 origin, u64 begin, u64 cycles,
+			 u64 cost)
+{
+	if (bank != kspan_bank_sink)
+		take_span(untagged(bank), &(struct span){
+			origin, begin, cycles, .extent = cycles,
+			.nested_cost = kspan_cost_for_reader(cost),
+		});
+}
+NOKPROBE_SYMBOL(__kspan_count_stage);
+
+void __kspan_count_staged(struct kspan_bank __percpu *bank, u64 origin, u64 begin, u64 cycles,
+			  u64 own)
+{
+	__kspan_take_scope(untagged(bank),
+			   &(struct span){ origin, begin, cycles, .extent = cycles }, own);
+}
+NOKPROBE_SYMBOL(__kspan_count_staged);
+
 /* Only x86-64 has a use for the result. Elsewhere it would cost a saved register. */
 static __always_inline u64 finish(u64 value)
 {
@@ -325,27 +364,31 @@ static __always_inline u64 finish(u64 value)
 	return IS_ENABLED(CONFIG_X86_64) ? value : 0;
 }
 
+/* NOKPROBE_SYMBOL() takes a function's address, for which the compiler would give it an ENDBR. */
+#ifdef CONFIG_X86_KERNEL_IBT
+#define ONLY_CALLED __noendbr
+#else
+#define ONLY_CALLED
+#endif
+
 /* Each of these is a tail call from the one before, and ends in finish(). */
 
 static noinline u64 __kspan_end_generally(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
 					  u64 value, u64 begin)
 {
-	if (unlikely(origin & __KSPAN_ORIGIN_TICKET))
-		origin = leave_table(origin);
-	if (bank != kspan_bank_sink)
-		take_span(untagged(bank),
-			  &(struct span){ origin, begin, cycles, value, .extent = cycles });
+	__kspan_take_scope(untagged(bank),
+			   &(struct span){ origin, begin, cycles, value, .extent = cycles }, -1);
 	return finish(value);
 }
 NOKPROBE_SYMBOL(__kspan_end_generally);
 
-static noinline u64 __kspan_end_streaming(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
-					  u64 value, u64 begin)
+static noinline ONLY_CALLED u64 __kspan_end_streaming(struct kspan_bank __percpu *bank, u64 origin,
+						      u64 cycles, u64 value, u64 begin)
 {
 	u64 position;
 
 	if (unlikely((u32)origin != raw_cpu_read(bank->stream_origin)) ||
-	    !sets_no_record(bank, cycles))
+	    !kspan_sets_no_record(bank, cycles))
 		return __kspan_end_generally(bank, origin, cycles, value, begin);
 
 	if (cycles < filter.min_cycles) {
@@ -358,19 +401,77 @@ static noinline u64 __kspan_end_streaming(struct kspan_bank __percpu *bank, u64 
 	} else {
 		return __kspan_end_generally(bank, origin, cycles, value, begin);
 	}
-	count_below_top(bank, cycles);
+	kspan_count_below_top(bank, cycles);
 	return finish(value);
 }
 NOKPROBE_SYMBOL(__kspan_end_streaming);
 
+/*
+ * Pops the frame of a pass that had nothing inside it, and that @own can count by its short path.
+ */
+static __always_inline bool pop_if_leaf(struct kspan_bank __percpu *bank,
+					struct kspan_bank __percpu *own, u64 origin, u64 cycles)
+{
+	struct kspan_frame *frame;
+
+	if (unlikely((u32)origin != raw_cpu_read(bank->nested_origin)) ||
+	    !kspan_sets_no_record(own, cycles))
+		return false;
+	frame = kspan_nest_top();
+	if (unlikely(frame->any))
+		return false;
+	kspan_nest_pop_leaf(frame, cycles);
+	return true;
+}
+
+static __always_inline u64 end_nested(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
+				      u64 value, u64 begin)
+{
+	if (!pop_if_leaf(bank, bank, origin, cycles))
+		return __kspan_end_generally(bank, origin, cycles, value, begin);
+	kspan_count_below_top(bank, cycles);
+	value = finish(value);
+	/* Or the compiler would jump back to the lone scope's copy of that. */
+	barrier();
+	return value;
+}
+
+#ifdef __my_cpu_var
+#define KSPAN_PERCPU_OPERAND __my_cpu_var
+#else
+#define KSPAN_PERCPU_OPERAND(variable) (*(typeof(variable) __kernel __force *)&(variable))
+#endif
+
+/* A bank's quiet origin is set so that this one comparison picks one of the three short paths. */
+static __always_inline int compare_origin(u32 origin, struct kspan_bank __percpu *bank)
+{
+#ifdef CONFIG_X86
+	asm goto("cmpl " __percpu_arg(1) ", %0; jb %l[below]; jne %l[above]"
+		 : : "r" (origin), "m" (KSPAN_PERCPU_OPERAND(bank->quiet_origin)) : : below, above);
+	return 0;
+below:
+	return -1;
+above:
+	return 1;
+#else
+	const u32 quiet = raw_cpu_read(bank->quiet_origin);
+
+	return likely(origin == quiet) ? 0 : origin < quiet ? -1 : 1;
+#endif
+}
+
 static __always_inline u64 end_in_bank(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
 				       u64 value, u64 begin)
 {
-	if (unlikely((u32)origin != raw_cpu_read(bank->quiet_origin)))
+	const int order = compare_origin(origin, bank);
+
+	if (order < 0)
+		return end_nested(bank, origin, cycles, value, begin);
+	if (order)
 		return __kspan_end_streaming(bank, origin, cycles, value, begin);
-	if (!sets_no_record(bank, cycles))
+	if (!kspan_sets_no_record(bank, cycles))
 		return __kspan_end_generally(bank, origin, cycles, value, begin);
-	count_below_top(bank, cycles);
+	kspan_count_below_top(bank, cycles);
 	return finish(value);
 }
 
@@ -387,11 +488,8 @@ NOKPROBE_SYMBOL(__kspan_end_plain);
 static noinline void __kspan_end_named(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin,
 				       struct kspan_bank __percpu *bank)
 {
-	if (origin & __KSPAN_ORIGIN_TICKET)
-		origin = leave_table(origin);
-	if (bank != kspan_bank_sink)
-		take_span(tally_of(bank, handle),
-			  &(struct span){ origin, begin, cycles, value, .extent = cycles });
+	__kspan_take_scope(bank == kspan_bank_sink ? untagged(bank) : tally_of(bank, handle),
+			   &(struct span){ origin, begin, cycles, value, .extent = cycles }, -1);
 	preempt_enable_notrace();
 }
 NOKPROBE_SYMBOL(__kspan_end_named);
@@ -400,11 +498,11 @@ NOKPROBE_SYMBOL(__kspan_end_named);
 static __always_inline bool count_quietly(struct kspan_bank __percpu *own, u64 origin, u64 cycles,
 					  u64 value)
 {
-	if (unlikely(!own) || !sets_no_record(own, cycles))
+	if (unlikely(!own) || !kspan_sets_no_record(own, cycles))
 		return false;
 	if (unlikely(origin & __KSPAN_ORIGIN_BYTES))
 		kspan_local_add(own->bytes, value);
-	count_below_top(own, cycles);
+	kspan_count_below_top(own, cycles);
 	preempt_enable_notrace();
 	return true;
 }
@@ -489,6 +587,21 @@ static noinline void __kspan_end_request(u64 handle, u64 origin, u64 cycles, u64
 }
 NOKPROBE_SYMBOL(__kspan_end_request);
 
+static noinline void __kspan_end_tagged(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin,
+					struct kspan_bank __percpu *bank)
+{
+	struct kspan_bank __percpu *own = bank == kspan_bank_sink ? NULL :
+								    tally_of(bank, handle).own;
+
+	if (!own || !pop_if_leaf(bank, own, origin, cycles))
+		return __kspan_end_named(handle, origin, cycles, value, begin, bank);
+	if (origin & __KSPAN_ORIGIN_BYTES)
+		kspan_local_add(own->bytes, value);
+	kspan_count_below_top(own, cycles);
+	preempt_enable_notrace();
+}
+NOKPROBE_SYMBOL(__kspan_end_tagged);
+
 static noinline void __kspan_end_scope(u64 handle, u64 origin, u64 cycles, u64 value, u64 begin)
 {
 	struct kspan_bank __percpu *bank = kspan_series_bank(series_of(handle, KSPAN_KIND_SCOPE));
@@ -498,7 +611,7 @@ static noinline void __kspan_end_scope(u64 handle, u64 origin, u64 cycles, u64 v
 		bank = kspan_bank_sink;
 	if (unlikely(kspan_handle_tags(handle) || origin & __KSPAN_ORIGIN_BYTES ||
 		     bank == kspan_bank_sink))
-		__kspan_end_named(handle, origin, cycles, value, begin, bank);
+		__kspan_end_tagged(handle, origin, cycles, value, begin, bank);
 	else
 		end_in_bank(bank, origin, cycles, value, begin);
 }
@@ -581,6 +694,11 @@ void __kspan_drop(u64 handle, u64 origin, u64 begin, bool cancelled)
 			 ends_with_no_place(series, bank, origin, begin);
 	} else if (!is_request && origin & __KSPAN_ORIGIN_TICKET) {
 		leave_table(origin);
+	}
+	if (!is_request && kspan_nest_frame(origin)) {
+		const struct kspan_inside inside = kspan_nest_pop(kspan_nest_top());
+
+		kspan_nest_charge(inside.cover >> KSPAN_FINE, kspan_nest_costs.leaf, inside.cost);
 	}
 	if (counts) {
 		struct tally tally = tally_of(bank, handle);

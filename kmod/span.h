@@ -6,6 +6,7 @@
 #include <kspan.h>
 
 #include "bank.h"
+#include "clock.h"
 #include "local.h"
 #include "tokens.h"
 
@@ -48,6 +49,16 @@ kspan_series_bank(const struct kspan_series *series)
 		return kspan_bank_sink;
 	/* The address orders what we read through it. Pairs with kspan_series_switch_bank(). */
 	return READ_ONCE(series->live) ?: kspan_bank_sink;
+}
+
+/* The origin of a pass that begins now in a bank with @plan, unless it has a frame. */
+static __always_inline u64 kspan_origin_now(unsigned int plan)
+{
+	u64 origin = __KSPAN_ORIGIN_RUNNING | READ_ONCE(kspan_epoch) | (u32)smp_processor_id();
+
+	if (plan & KSPAN_PLAN_STREAM)
+		origin |= KSPAN_ORIGIN_OF_STREAMED | __kspan_switches(current);
+	return origin;
 }
 
 /* The running task's pid, or 0 outside a task. The idle tasks all have that pid too. */

@@ -42,4 +42,7 @@ $(USER_OUT)/libkspan-cli.a: $(USER_OUT)/libkspan.a FORCE
 $(USER_OUT)/kspan: $(USER_OUT)/libkspan-cli.a FORCE
 	+$(Q)$(USER_MAKE) $@
 
+$(USER_OUT)/kspan-instrument: $(USER_OUT)/kspan FORCE
+	+$(Q)$(USER_MAKE) $@
+
 .PHONY: FORCE

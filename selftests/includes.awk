@@ -9,6 +9,7 @@ BEGIN {
 	below["user/render"] = "user/analysis user/core include/uapi"
 	below["user/analysis"] = "user/source/source.h user/core include/uapi"
 	below["user/source"] = "user/core include/uapi"
+	below["user/build"] = "user/core"
 	below["user/core"] = "include/uapi"
 	below["kmod"] = "include include/uapi"
 	below["include"] = "include/uapi"

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Builds kspan, and libkspan.a, which is all of it but the command line.
+# Builds kspan, libkspan.a, which is all of it but the command line, and kspan-instrument.
 #
 #   O=DIR            put all output in DIR
 #   CROSS_COMPILE=   the prefix of a cross toolchain
 #   SYSROOT=DIR      a Debian root of the target, for its headers and libraries
 #   SANITIZE=1       add ASan and UBSan
 #   NO_BPF=1         leave out libbpf, and so 'kspan why' and --probe
+#   NO_CLANG=1       leave out libclang, and so 'kspan build' and kspan-instrument
+#   LLVM_DIR=DIR     where libclang is, if not in Debian's place or the compiler's own paths
 #   NO_CURSES=1      leave out ncurses, and so 'kspan top'
 #   NO_ZSTD=1        leave out libzstd, and so the compression of captures
 #   STATIC=1         link statically; this and CROSS_COMPILE leave out missing libraries
@@ -67,10 +69,16 @@ override NO_CURSES := 1
 LEFT_OUT += 'top, for want of libncurses-dev for $(TRIPLE)'
 endif
 MAY_LACK_BPF := 1
+# Drivers are not built on a board.
+NO_CLANG ?= 1
 endif
 ZSTD_LIBS := $(if $(filter 1,$(NO_ZSTD)),,-lzstd)
 CURSES_LIBS := $(if $(filter 1,$(NO_CURSES)),,-lncursesw -ltinfo)
 LIBBPF := -lbpf $(if $(filter 1,$(STATIC)),-lelf -lz)
+
+LLVM_DIR ?= $(patsubst %/include/clang-c,%,$(lastword $(sort $(wildcard /usr/lib/llvm-*/include/clang-c))))
+CLANG_CFLAGS := $(LLVM_DIR:%=-isystem %/include)
+CLANG_LIBS := $(LLVM_DIR:%=-L%/lib) -lclang
 
 BPF_ENDIAN := $(if $(filter s390x-% powerpc-% powerpc64-%,$(TRIPLE)),eb,el)
 
@@ -115,7 +123,8 @@ BPF_CFLAGS := -target bpf$(BPF_ENDIAN) -mcpu=v3 -O2 -g -Wall $(if $(filter 1,$(W
 SKELETONS := $(patsubst %.c,$(OUT)/skeletons/%.skel.h,$(notdir $(BPF_PROGRAMS)))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpointer-arith \
-	    -Wstrict-prototypes -Wmissing-prototypes $(if $(filter 1,$(WERROR)),-Werror)
+	    -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers \
+	    $(if $(filter 1,$(WERROR)),-Werror)
 ifeq ($(SANITIZE),1)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 endif
@@ -123,26 +132,32 @@ endif
 ALL_CFLAGS := $(strip -std=gnu11 -I$(ROOT)/user -I$(ROOT)/include -D_GNU_SOURCE \
 	      -D__SANE_USERSPACE_TYPES__ \
 	      -isystem $(OUT)/skeletons -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 $(ROOT_CFLAGS) \
-	      $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS))
+	      $(CLANG_CFLAGS) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS))
 ALL_LIBS := $(strip $(SANITIZERS) $(LINK_FLAGS) $(BPF_LIBS) $(ZSTD_LIBS) $(CURSES_LIBS) -lm -pthread)
 
 objects = $(patsubst $(ROOT)/user/%.c,$(OUT)/%.o,$(sort $(wildcard $(1:%=$(ROOT)/user/%/*.c))))
 LIB_OBJS := $(call objects,core source $(BPF_DIR) source/capture \
 	      source/capture/$(if $(ZSTD_LIBS),,no)zstd analysis analysis/diff render render/html)
 CLI_OBJS := $(call objects,cli cli/commands)
+BUILD_OBJS := $(call objects,build)
 ifeq ($(NO_CURSES),1)
 CLI_OBJS := $(filter-out %/top_screen.o,$(CLI_OBJS)) $(call objects,cli/commands/nocurses)
 endif
 
 .PHONY: all clean print-cflags print-bpf-cflags print-libs check-bpf check-zstd check-curses FORCE
+.PHONY: check-clang
 .DELETE_ON_ERROR:
 
-all: $(OUT)/kspan $(OUT)/libkspan.a
+all: $(OUT)/kspan $(OUT)/libkspan.a $(if $(filter 1,$(NO_CLANG)),,$(OUT)/kspan-instrument)
 
 $(OUT)/kspan: $(CLI_OBJS) $(OUT)/libkspan.a
 	$(SAY) '  LD      $(@F)'
 	$(Q)$(CC) $(CFLAGS) -o $@ $^ $(ALL_LIBS)
 	$(if $(LEFT_OUT),@printf 'kspan is built without %s\n' $(LEFT_OUT) >&2)
+
+$(OUT)/kspan-instrument: $(BUILD_OBJS)
+	$(SAY) '  LD      $(@F)'
+	$(Q)$(CC) $(CFLAGS) -o $@ $^ $(SANITIZERS) $(LINK_FLAGS) $(CLANG_LIBS)
 
 # The second is for the tests, which link the command line with a file or two replaced.
 $(OUT)/libkspan.a: $(LIB_OBJS)
@@ -178,7 +193,7 @@ check-bpf:
 		exit 1; }
 
 # $(call need,HEADER,PACKAGE,OPTION)
-need = $(CC) $(CPPFLAGS) $(ROOT_CFLAGS) -include $(1) -E -xc /dev/null >/dev/null 2>&1 || \
+need = $(CC) $(CPPFLAGS) $(ROOT_CFLAGS) $(CLANG_CFLAGS) -include $(1) -E -xc /dev/null >/dev/null 2>&1 || \
 	{ echo "kspan needs $(2); install it, or build with $(3)=1" >&2; exit 1; }
 
 $(OUT)/source/capture/zstd/codec.o: | check-zstd
@@ -189,14 +204,18 @@ $(OUT)/cli/commands/top_screen.o: | check-curses
 check-curses:
 	@$(call need,curses.h,libncurses-dev,NO_CURSES)
 
+$(BUILD_OBJS): | check-clang
+check-clang:
+	@$(call need,clang-c/Index.h,libclang-dev,NO_CLANG)
+
 # Changes with the compiler or its flags, so that objects of two builds never mix.
 $(OUT)/.flags: export KSPAN_FLAGS := $(CC) $(ALL_CFLAGS) $(ALL_LIBS)
 $(OUT)/.flags: FORCE
 	@mkdir -p $(@D) && { echo "$$KSPAN_FLAGS" | cmp -s - $@ || echo "$$KSPAN_FLAGS" >$@; }
 
 clean:
-	$(Q)rm -f $(OUT)/kspan $(OUT)/libkspan*.a $(OUT)/.flags \
-		$(foreach dir,core source analysis render cli,$(addprefix $(OUT)/$(dir)/,*.[od] */*.[od] */*/*.[od]))
+	$(Q)rm -f $(OUT)/kspan $(OUT)/kspan-instrument $(OUT)/libkspan*.a $(OUT)/.flags \
+		$(foreach dir,core source analysis render cli build,$(addprefix $(OUT)/$(dir)/,*.[od] */*.[od] */*/*.[od]))
 	$(Q)rm -rf $(OUT)/skeletons
 
 print-cflags:
@@ -208,4 +227,4 @@ print-bpf-cflags:
 print-libs:
 	@echo '$(ALL_LIBS)'
 
--include $(LIB_OBJS:.o=.d) $(CLI_OBJS:.o=.d) $(SKELETONS:.skel.h=.d)
+-include $(LIB_OBJS:.o=.d) $(CLI_OBJS:.o=.d) $(BUILD_OBJS:.o=.d) $(SKELETONS:.skel.h=.d)

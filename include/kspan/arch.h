@@ -27,6 +27,15 @@
 
 #define __KSPAN_COUNTER_TO_RDX "rdtsc; shl $32, %%rdx; or %%rax, %%rdx;"
 
+/* The OR sets the sign flag, so the top bit needs no test. */
+#define __kspan_add_stamp(origin, stamp)						\
+({											\
+	bool __is_negative;								\
+											\
+	asm volatile("orl %2, %k0" : "+r" (origin), "=@ccs" (__is_negative) : "m" (stamp)); \
+	__is_negative;									\
+})
+
 /* These have conventions of their own; see kmod/thunk_x86_64.S. */
 #define __KSPAN_THUNKS
 void __kspan_raw_read(void);
@@ -183,4 +192,15 @@ do {											\
 	__kspan_end_plain(site, origin, __kspan_raw_clock(), 0, begin)
 
 #endif
+
+/* Merges a site's stamp into an origin, and says whether its top bit is set. */
+#ifndef __kspan_add_stamp
+#define __kspan_add_stamp(origin, stamp)	\
+({						\
+	(origin) |= READ_ONCE(stamp);		\
+	OPTIMIZER_HIDE_VAR(origin);		\
+	(s32)(origin) < 0;			\
+})
+#endif
+
 #endif /* _KSPAN_ARCH_H */

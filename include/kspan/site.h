@@ -19,6 +19,7 @@ enum __kspan_role {
 	__KSPAN_ROLE_SITE,
 	__KSPAN_ROLE_KEYED,	/* the site of KSPAN_START_KEY() */
 	__KSPAN_ROLE_FINDER,	/* kspan_find(); its stamp stands for its label */
+	__KSPAN_ROLE_HOLD,	/* keyed, under the one label that all locks share */
 };
 
 /* A cache line of its own, so that the driver's writes to its neighbours cost a pass nothing. */
@@ -28,7 +29,10 @@ struct kspan_desc {
 	u32 stamp;				/* the upper half of a pass's origin */
 
 	u32 line;
-	struct static_key_false key;
+	union {
+		struct static_key_false key;
+		struct kspan_desc *parent;	/* a stage's scope, whose key it goes by */
+	};
 	union {
 		const char *label;		/* until kspan has copied it */
 		struct kspan_desc *twin;	/* then the next with the same identity */
@@ -39,7 +43,10 @@ struct kspan_desc {
 	u8 log_type;				/* enum kspan_log_type */
 	struct kspan_options options;
 	u8 role;				/* enum __kspan_role */
-	u32 token;				/* by which a named scope finds its bank */
+	union {
+		u32 source_sum;			/* until kspan has copied it */
+		u32 token;			/* then, by which a named scope finds its bank */
+	};
 } __aligned(64);
 
 /*
@@ -81,16 +88,16 @@ static const struct kernel_param_ops __kspan_site_ops __used = {
 		.arg = descriptor,						\
 	}
 
+#define __KSPAN_NAMES(site_kind, site_label)                                                       \
+	.line = __LINE__, .label = site_label, .file = __FILE__, .function = __func__,             \
+	.kind = site_kind
+
 #define __KSPAN_SITE(kind, label, ...) \
 	__KSPAN_DESC(__KSPAN_ROLE_SITE, kind, KSPAN_LOG_NONE, label, __VA_ARGS__)
 #define __KSPAN_DESC(site_role, site_kind, type, site_label, ...)		\
 ({										\
 	static struct kspan_desc __kspan_site = {				\
-		.line = __LINE__,						\
-		.label = site_label,						\
-		.file = __FILE__,						\
-		.function = __func__,						\
-		.kind = site_kind,						\
+		__KSPAN_NAMES(site_kind, site_label),					\
 		.log_type = type,						\
 		.role = site_role,						\
 		.options = { __VA_ARGS__ },					\

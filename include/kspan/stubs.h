@@ -136,6 +136,9 @@ static inline __printf(3, 0) void __kspan_print_error(struct __kspan_error_site 
 struct kspan_timer {
 };
 
+struct kspan_stages {
+};
+
 struct kspan_accum {
 };
 
@@ -163,6 +166,9 @@ struct kspan_accum {
 #define kspan_set_value(timer, value) (kspan_stop(timer), __KSPAN_UNEVALUATED(u64, value))
 #define kspan_set_bytes kspan_set_value
 #define KSPAN_BETWEEN_NS KSPAN_BETWEEN
+#define KSPAN_STAGES(stages, label, ...) __KSPAN_DECLARE(kspan_stages, stages, label, __VA_ARGS__)
+#define kspan_stage(stages, label) \
+	(__KSPAN_UNEVALUATED(struct kspan_stages *, stages), (void)__KSPAN_LABEL(label))
 #define kspan_cycles() ((u64)0)
 #define KSPAN_ACCUM(accum, label, ...) __KSPAN_DECLARE(kspan_accum, accum, label, __VA_ARGS__)
 #define kspan_lap_start(accum) __KSPAN_UNEVALUATED(struct kspan_accum *, accum)

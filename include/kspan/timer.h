@@ -10,6 +10,7 @@
 #define _KSPAN_TIMER_H
 
 #include <linux/bits.h>
+#include <linux/percpu.h>
 #include <linux/sched.h>
 #include <linux/smp.h>
 
@@ -17,13 +18,15 @@
 #include "site.h"
 
 /* An origin says where and how a pass began, in a form that one comparison can check. */
-#define __KSPAN_ORIGIN_CPU	GENMASK(15, 0)
+#define __KSPAN_ORIGIN_CPU	GENMASK(13, 0)
+#define __KSPAN_ORIGIN_TICKET	BIT_ULL(14)	/* the top bits name a place in kspan's table */
+#define __KSPAN_ORIGIN_NESTED	BIT(15)		/* the pass has pushed a frame; see kmod/nest.h */
 #define __KSPAN_ORIGIN_RUNNING	BIT(16)		/* in every stamp, so an origin is never 0 */
 #define __KSPAN_ORIGIN_OWNED	BIT(17)		/* from KSPAN_START() */
 #define __KSPAN_ORIGIN_UNKNOWN	BIT(18)		/* from KSPAN_BETWEEN(), which sees only the end */
 #define __KSPAN_ORIGIN_SWITCHES	BIT(19)		/* the top bits hold __kspan_switches() */
 #define __KSPAN_ORIGIN_EPOCH	GENMASK(30, 20)	/* changes whenever the system resumes */
-#define __KSPAN_ORIGIN_TICKET	BIT_ULL(31)	/* the top bits name a place in kspan's table */
+#define __KSPAN_ORIGIN_DETOUR	BIT_ULL(31)	/* goes with NESTED and with SWITCHES */
 #define __KSPAN_ORIGIN_VALUE	BIT_ULL(32)
 #define __KSPAN_ORIGIN_BYTES	BIT_ULL(33)	/* the value is a size */
 #define __KSPAN_SLEEPS_SHIFT	34
@@ -31,9 +34,26 @@
 
 /*
  * In a stamp, with __KSPAN_ORIGIN_SWITCHES: a pass is to begin in __kspan_enter(). That serves the
- * clocks that are read out of line, scopes that are listed as pending, and a coming suspend.
+ * clocks that are read out of line, scopes that are listed as pending or are both nested and
+ * streamed, and a coming suspend.
  */
-#define __KSPAN_STAMP_ENTER	BIT(31)
+#define __KSPAN_STAMP_ENTER	BIT(14)
+
+#define __KSPAN_FRAME_BYTES	64
+
+/* The innermost frame on this CPU. Only its low bits change, so it cannot leave its 64 KiB. */
+union __kspan_nest {
+	struct kspan_frame *top;
+	u16 parts[sizeof(void *) / sizeof(u16)];
+};
+
+DECLARE_PER_CPU(union __kspan_nest, __kspan_nest);
+
+#ifdef __BIG_ENDIAN
+#define __kspan_nest_offset __kspan_nest.parts[sizeof(void *) / sizeof(u16) - 1]
+#else
+#define __kspan_nest_offset __kspan_nest.parts[0]
+#endif
 
 /**
  * struct kspan_timer - One pass that is being timed. Its fields are private.
@@ -80,25 +100,24 @@ static __always_inline u64 __kspan_switches(const struct task_struct *task)
 
 static __always_inline u64 __kspan_stamp(struct kspan_desc *site)
 {
-	/* A plain load can be part of the OR. Hiding the result keeps it from being made twice. */
-	u64 stamp = data_race(site->stamp) | (u32)raw_smp_processor_id();
-
-	OPTIMIZER_HIDE_VAR(stamp);
-	return stamp;
+	return READ_ONCE(site->stamp) | (u32)raw_smp_processor_id();
 }
 
 /* Sets a pass's origin, and returns its beginning. */
 static __always_inline u64 __kspan_begin(struct kspan_desc *site, u64 *to)
 {
-	u64 origin = __kspan_stamp(site), begin;
+	u64 origin = (u32)raw_smp_processor_id(), begin;
 
-	/* A site that is only counted asks for neither of these. */
-	if (origin & __KSPAN_ORIGIN_SWITCHES) {
-		if (unlikely((s32)origin < 0)) {
+	/* A site that is counted alone asks for none of these. */
+	if (__kspan_add_stamp(origin, site->stamp)) {
+		if (likely(!(origin & __KSPAN_ORIGIN_SWITCHES))) {
+			this_cpu_add(__kspan_nest_offset, __KSPAN_FRAME_BYTES);
+		} else if (unlikely(origin & __KSPAN_STAMP_ENTER)) {
 			begin = __kspan_call_enter(site, origin);
 			goto begun;
+		} else {
+			origin |= __kspan_switches(current);
 		}
-		origin |= __kspan_switches(current);
 	}
 	barrier();
 	if (!static_branch_unlikely(&__kspan_clock_unusual))

@@ -255,6 +255,7 @@ enum kspan_site_kind {
 	KSPAN_KIND_ACCUM = 4,		/* KSPAN_ACCUM() */
 	KSPAN_KIND_LOG = 5,		/* kspan_log_*(); its label is its format */
 	KSPAN_KIND_PROBE = 6,		/* a function that a reader times with BPF; never ours */
+	KSPAN_KIND_STAGE = 7,		/* kspan_stage() */
 };
 
 enum kspan_log_type {
@@ -274,6 +275,7 @@ enum kspan_log_type {
 #define KSPAN_SITE_ON		(1U << 1)	/* it is counting, for a run or a standing rule */
 #define KSPAN_SITE_ENABLED	(1U << 2)	/* the standing rules select it */
 #define KSPAN_SITE_REFUSED	(1U << 3)	/* it was wanted, but there was no memory for it */
+#define KSPAN_SITE_NET		(1U << 4)	/* what is nested inside its spans is measured */
 
 struct kspan_site_rec {
 	struct kspan_rec rec;
@@ -291,7 +293,16 @@ struct kspan_site_rec {
 	__u8 log_type;			/* enum kspan_log_type */
 	__u8 reserved[7];
 	__aligned_u64 unlisted;		/* timers running that a full table keeps from PENDING */
+	/* These are a stage's, and otherwise 0. A rule selects a stage if it selects its scope. */
+	__u32 parent;			/* the id of its scope */
+	__u32 scope_line;
+	__u16 scope_label_at;
+	__u16 reserved2;
+	__u32 source_sum;		/* a checksum of a scope's file, from "kspan build"; or 0 */
 };
+
+/* A cost is in cycles, shifted left by this. */
+#define KSPAN_COST_SHIFT 4
 
 /* For a log site, count is of its lines, and only that and lost have a meaning. */
 struct kspan_counts {
@@ -312,6 +323,9 @@ struct kspan_counts {
 	__aligned_u64 table_full;	/* passes that the table of requests had no room for */
 	__aligned_u64 not_found;	/* calls of kspan_find() that found no request */
 	__aligned_u64 tags_lost;	/* tags that their spans could not keep */
+	/* These two are in the units of KSPAN_COST_SHIFT, for a site that has KSPAN_SITE_NET. */
+	__aligned_u64 nested_cost;	/* what the timing of spans inside these added to the sum */
+	__aligned_u64 covered;		/* that, and the net time of the spans inside these */
 };
 
 struct kspan_bucket {
@@ -382,6 +396,7 @@ struct kspan_long_span_rec {
 	__u32 tags;			/* the id of a TAGS, 0 or KSPAN_TAGS_OTHER */
 	__u32 flags;			/* KSPAN_LONG_* */
 	struct kspan_writer submitter;	/* at a request's start */
+	__aligned_u64 nested_cost;	/* as in struct kspan_counts */
 };
 
 /* The id for spans whose combination of tags the module had no room for. */

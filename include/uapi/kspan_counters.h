@@ -18,10 +18,12 @@ enum kspan_counter_class {
 	KSPAN_OF_PASSES,	/* passes, which the stream need not show; known by site and CPU */
 	KSPAN_OF_STREAM,	/* spans that the stream left out */
 	KSPAN_OF_SPANS,		/* something that each span carries, so it is known for any set */
+	KSPAN_OF_NESTING,	/* times, from which net and self time are worked out */
 };
 
 #define KSPAN_KINDS(kind)	(1U << KSPAN_KIND_##kind)
 #define KSPAN_KINDS_NAMED	(KSPAN_KINDS(SCOPE) | KSPAN_KINDS(TIMER))
+#define KSPAN_KINDS_NESTED	(KSPAN_KINDS(SCOPE) | KSPAN_KINDS(STAGE))
 
 /* Each line has the name, the class, and the kinds of site for which it has a meaning. */
 #define KSPAN_COUNTERS(X)					\
@@ -36,7 +38,9 @@ enum kspan_counter_class {
 	X(bytes, KSPAN_OF_SPANS, KSPAN_KINDS_NAMED)		\
 	X(table_full, KSPAN_OF_PASSES, KSPAN_KINDS_NAMED)	\
 	X(not_found, KSPAN_OF_PASSES, KSPAN_KINDS(TIMER))	\
-	X(tags_lost, KSPAN_OF_PASSES, KSPAN_KINDS_NAMED)
+	X(tags_lost, KSPAN_OF_PASSES, KSPAN_KINDS_NAMED)	\
+	X(nested_cost, KSPAN_OF_NESTING, KSPAN_KINDS_NESTED)	\
+	X(covered, KSPAN_OF_NESTING, KSPAN_KINDS_NESTED)
 
 #define __KSPAN_COUNTER_FIELD(name, of, kinds)	__u64 name;
 #define __KSPAN_COUNTER_INFO(name, of, kinds)	{ #name, of, kinds },

@@ -23,6 +23,9 @@ struct kspan_names {
 	__u32 line;
 	__u8 detail;
 	__u8 log_type;		/* enum kspan_log_type */
+	/* A stage goes by its scope's label and line. For any other site the first is NULL. */
+	const char *scope_label;
+	__u32 scope_line;
 };
 
 /* Steps over one UTF-8 character. */
@@ -93,11 +96,12 @@ static inline __u8 kspan_log_type_level(__u8 log_type)
 static inline bool kspan_rule_match(const struct kspan_rule *rule, const struct kspan_names *site)
 {
 	bool any_label = !*rule->label || (site->log_type && rule->log_level);
+	const char *label = site->scope_label ? site->scope_label : site->label;
 
 	return site->detail <= rule->max_detail &&
-	       (!rule->line || rule->line == site->line) &&
+	       (!rule->line || rule->line == (site->scope_label ? site->scope_line : site->line)) &&
 	       (!*rule->module || kspan_glob_match(rule->module, site->module)) &&
-	       (any_label || kspan_glob_match(rule->label, site->label)) &&
+	       (any_label || kspan_glob_match(rule->label, label)) &&
 	       (!*rule->file || kspan_glob_match_file(rule->file, site->file)) &&
 	       (!*rule->function || kspan_glob_match(rule->function, site->function));
 }

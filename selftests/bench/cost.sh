@@ -17,9 +17,11 @@ declare -A budget=(
 	[off_loop]=1		[off_leaf]=1		[off_calls]=12
 	[statistics_loop]=48	[statistics_leaf]=48	[statistics_calls]=60
 	[streaming_loop]=100	[streaming_leaf]=100	[streaming_calls]=110
+	[among_loop]=58		[among_leaf]=58		[among_calls]=70
+	[stage]=46
 	[empty_reading]=12
 	[record]=450
-	[bytes_total]=512
+	[bytes_total]=544
 )
 
 # Half as much again as x86-64 takes.
@@ -28,6 +30,8 @@ declare -A budget=(
 	[off_loop]=1		[off_leaf]=1		[off_calls]=7
 	[statistics_loop]=70	[statistics_leaf]=69	[statistics_calls]=76
 	[streaming_loop]=145	[streaming_leaf]=147	[streaming_calls]=154
+	[among_loop]=100	[among_leaf]=100	[among_calls]=110
+	[stage]=70
 	[empty_reading]=15
 	[record]=619
 	[bytes_total]=765
@@ -41,6 +45,8 @@ all_costs()
 	scope_costs | while read -r state loop leaf calls; do
 		printf '%s %s\n' "${state}_loop" "$loop" "${state}_leaf" "$leaf" "${state}_calls" "$calls"
 	done
+	figure=$(with_module kspan_bench stage_cost)
+	echo "stage $figure"
 	figure=$(empty_reading)
 	echo "empty_reading $figure"
 	figure=$(record_cost)
@@ -57,20 +63,31 @@ scope_costs()
 cost_lines()
 {
 	cost_line off
+	cost_line statistics alone
+	cost_line streaming alone <$debugfs/records
 	echo enable kspan_bench >$debugfs/control
-	cost_line statistics
-	cost_line streaming <$debugfs/records
+	cost_line among
 	echo disable kspan_bench >$debugfs/control
 }
 
+# cost_line STATE [alone]
 cost_line()
 {
 	local shape line=$1
 
 	for shape in loop leaf calls; do
+		[[ -z ${2-} ]] || echo "enable kspan_bench:$shape" >$debugfs/control
 		line+=" $(whole "$(<"$shapes/$shape")")"
+		[[ -z ${2-} ]] || echo disable kspan_bench >$debugfs/control
 	done
 	echo "$line"
+}
+
+stage_cost()
+{
+	echo enable kspan_bench:stages >$debugfs/control
+	whole "$(<$shapes/stage)"
+	echo disable kspan_bench >$debugfs/control
 }
 
 # empty_reading: the median that kspan reports for a scope around nothing.

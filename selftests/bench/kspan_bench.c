@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Three shapes of code, each with and without a scope. Reading the parameter
- * "loop", "leaf" or "calls" gives the picoseconds that a scope adds to a pass.
+ * "loop", "leaf" or "calls" gives the picoseconds that a scope adds to a pass,
+ * and "stage" those of a boundary between stages.
  */
 #include <kspan.h>
 #include <linux/delay.h>
@@ -64,6 +65,18 @@ static noinline void name(void)						\
 
 DEFINE_SHAPES(bare, NO_SCOPE)
 DEFINE_SHAPES(timed, KSPAN_SCOPE)
+
+static noinline void stage_loop(void)
+{
+	KSPAN_STAGES(stages, "stages");
+	unsigned int i;
+
+	for (i = 0; i < PASSES; i++) {
+		kspan_stage(&stages, "stage");
+		OPTIMIZER_HIDE_VAR(i);
+		barrier();
+	}
+}
 
 struct shape {
 	void (*bare)(void);
@@ -135,9 +148,11 @@ static const struct kernel_param_ops busy_ops = { .get = get_busy };
 static struct shape loop = { bare_loop, timed_loop };
 static struct shape leaf = { bare_leaf, timed_leaf };
 static struct shape calls = { bare_calls, timed_calls };
+static struct shape stage = { bare_loop, stage_loop };
 static struct shape hundred_nops = { bare_loop, hundred_nops_loop };
 
 module_param_cb(loop, &added_ops, &loop, 0400);
+module_param_cb(stage, &added_ops, &stage, 0400);
 module_param_cb(leaf, &added_ops, &leaf, 0400);
 module_param_cb(calls, &added_ops, &calls, 0400);
 module_param_cb(hundred_nops, &added_ops, &hundred_nops, 0400);

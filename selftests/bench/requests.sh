@@ -27,10 +27,11 @@ request_lines()
 	for form in tagged owned keyed; do
 		echo "off_$form $(whole "$(<"$forms/$form")")"
 	done
-	printf '%s kspan_requests\n' reset enable >$debugfs/control
+	printf '%s kspan_requests:tagged\n' reset enable >$debugfs/control
 	echo "tagged_at_once $(whole "$(<$forms/tagged_at_once)")"
-	echo reset kspan_requests >$debugfs/control
 	for form in named tagged owned keyed; do
+		printf '%s\n' {disable,reset}' kspan_requests' "enable kspan_requests:$form" \
+			>$debugfs/control
 		echo "$form $(whole "$(<"$forms/$form")")"
 		prove_count "kspan's $form" "$(sed -n \
 			"s/.*=kspan_requests label=$form .* count=\([0-9]*\) .*/\1/p" $debugfs/stats)" \

@@ -56,6 +56,10 @@ targets_table()
 		streaming_loop		streaming, in a bare loop
 		streaming_leaf		streaming, in a leaf function
 		streaming_calls		streaming, in a function that makes calls
+		among_loop		among others, in a bare loop
+		among_leaf		among others, in a leaf function
+		among_calls		among others, in a function that makes calls
+		stage			a boundary between stages
 		empty_reading		what an empty scope reads
 		record			streaming and kspan record, for each span
 		bytes_total		bytes that a site adds, strings aside

@@ -5,7 +5,7 @@ TEST_GEN_FILES := mkcapture kspan-fake replay
 include ../collection.mk
 include ../fuzz/targets.mk
 
-all: $(USER_OUT)/kspan
+all: $(USER_OUT)/kspan $(USER_OUT)/kspan-instrument
 
 $(OUTPUT)/mkcapture: ../tools/mkcapture.c
 $(OUTPUT)/kspan-fake: ../tools/fake_feeds.c $(USER_OUT)/libkspan-cli.a

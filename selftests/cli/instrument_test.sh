@@ -4,10 +4,6 @@
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-# A copy, since the script must work on its own.
-install -D "$KSPAN_ROOT/user/kspan-instrument" "$scratch/bin/kspan-instrument"
-PATH=$scratch/bin:$PATH
-
 ours='/* kspan-instrument */'
 
 cat >"$scratch/drv.c" <<'EOF'
@@ -177,17 +173,17 @@ EOF
 	complains 1 "'a' matches only what cannot" --quiet skip.c a
 }
 
-copes_with_bodies_that_coccinelle_cannot_read()
+copes_with_bodies_that_libclang_cannot_read()
 {
 	printf '\nint f(void)\n{\n\tint *p __free(kfree) = 0;\n\tODD(struct, +, {1});\n}\n' >new.c
 	kspan-instrument new.c f
 	expect_eq "$(scopes new.c)" 3
 }
 
-names_heads_that_coccinelle_cannot_read()
+names_heads_that_libclang_cannot_read()
 {
 	printf '\nint ! f(void) ? g(void)\n{\n}\nint g(void)\n{\n}\n' >odd.c
-	complains 1 "odd.c:3: Coccinelle cannot read" odd.c '*'
+	complains 1 "odd.c:3: libclang cannot read" odd.c '*'
 	expect_eq "$(scopes odd.c)" 6
 }
 
@@ -277,18 +273,12 @@ a_bad_file_changes_none()
 
 a_failed_write_leaves_the_file_whole()
 {
-	mkdir bin src
+	mkdir src
 	cp ../drv.c src
-	# A full disk, half way through the copy of the result.
-	cat >bin/cat <<EOF
-#!/bin/sh
-[ \$# = 0 ] && exec $(command -v cat)
-head -c 100 "\$1"
-exit 1
-EOF
-	chmod +x bin/cat
-	PATH=$PWD/bin:$PATH complains 1 'cannot replace src/drv.c' src/drv.c drv_init
-	cmp src/drv.c ../drv.c
+	printf '/* %2000s */\n' '' >>src/drv.c
+	cp src/drv.c before
+	(ulimit -f 1 && complains 1 'cannot replace src/drv.c' src/drv.c drv_init)
+	cmp src/drv.c before
 	expect_eq "$(ls -A src)" drv.c
 }
 
@@ -299,7 +289,7 @@ explains_bad_usage()
 	complains 2 "unknown option '--frob'" --frob drv.c f
 	complains 2 "'src/' is neither" src/ f
 	mkdir src
-	complains 2 "'src' is a directory" src f
+	complains 1 'no .c or .h file under src' src f
 	run kspan-instrument --help
 	expect_status 0
 	expect_match "$out" '^Examples:'
@@ -320,10 +310,12 @@ finds_every_function_of_a_real_driver()
 leaves_a_file_that_was_saved_meanwhile()
 {
 	printf '\nint f(void)\n{\n\treturn 0;\n}\n' | tee a.c >b.c
-	mkdir bin
-	printf '#!/bin/sh\necho "/* saved */" >>"%s/a.c"; exec %s "$@"\n' "$PWD" "$(command -v spatch)" |
-		install /dev/stdin bin/spatch
-	PATH=$PWD/bin:$PATH run kspan-instrument a.c b.c f
+	# An editor saves a.c just as its replacement is being written.
+	gcc -shared -fPIC -xc -o saver.so - <<-'EOF'
+		#include <stdio.h>
+		int fchmod(void) { FILE *f = fopen("a.c", "a"); return !ftell(f) || fputs("/* saved */\n", f) < 0 || fclose(f); }
+	EOF
+	run env LD_PRELOAD=./saver.so kspan-instrument a.c b.c f
 	expect_status 1
 	expect_match "$err" 'a.c was changed meanwhile'
 	expect_eq "$(grep -c saved a.c) $(grep -c KSPAN a.c) $(grep -c KSPAN b.c)" '2 0 1'
@@ -379,14 +371,81 @@ keeps_a_headers_include_for_the_file_beside_it()
 	expect_eq "$(grep -c kspan a.h)" 0
 }
 
+finds_functions_however_they_are_written()
+{
+	printf '\xef\xbb\xbf\nint after_bom(void) { }\n' >bom.c
+	cat >odd.c <<'EOF'
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+int in_linkage(void) { }
+#ifdef __cplusplus
+}
+#endif
+int old_style(a, b)
+	int a; char *b;
+{ }
+#ifdef A
+int head_a(void)
+#elif defined B
+# ifdef C
+int head_c(void)
+# else
+int head_d(void)
+# endif
+#endif
+{ }
+DEFINE_THING(x)
+static ODD_ATTRIBUTE my_t __printf(1, 2) __hidden(const char __user *f, ...) __must_hold(x) { }
+void (*returns_pointer(int n))(void) { }
+DEFINE_TABLE(t) { .a = 1 };
+EOF
+	run kspan-instrument bom.c odd.c after_bom in_linkage old_style head_d __hidden returns_pointer
+	expect_status 0
+	expect_eq "$(scopes bom.c) $(scopes odd.c)" '2 5 11 21 23 24'
+	expect_eq "$(head -c 4 bom.c)" $'\xef\xbb\xbf#'
+	kspan-instrument odd.c '*'
+	expect_eq "$(scopes odd.c)" '5 11 21 23 24'
+}
+
+skips_what_an_attribute_forbids()
+{
+	cat >skip.c <<'EOF'
+
+__attribute__((naked)) void a(void) { }
+noinstr void b(void (*callback)(int), int x);
+static inline void helper(void) { }
+void b(void (*callback)(int), int x) { helper(); }
+void c(int naked) { }
+EOF
+	kspan-instrument skip.c '*'
+	expect_eq "$(scopes skip.c)" 6
+}
+
+takes_a_directory()
+{
+	mkdir -p drv/sub drv/.git
+	printf '#ifndef OFF\n\nint f(void) { }\n#endif\n' | tee drv/{a.c,a.mod.c,.git/b.c} >drv/sub/c.h
+	printf '\nint f(void) {\n' >drv/open.c
+	complains 1 'braces of drv/open.c' drv f
+	expect_eq "$(grep -rl KSPAN_FUNC drv | sort | xargs)" 'drv/a.c drv/sub/c.h'
+	expect_eq "$(sed -n 2p drv/a.c)" "#include <kspan.h> $ours"
+	kspan-instrument --undo drv/
+	cmp drv/a.c drv/a.mod.c
+}
+
 check "every shape of function is timed, and still compiles" times_every_shape_of_function
+check "functions are found however they are written" finds_functions_however_they_are_written
+check "an attribute on a prototype forbids a scope" skips_what_an_attribute_forbids
+check "a directory stands for its files" takes_a_directory
 check "no line moves" moves_no_line
 check "globs choose the functions" takes_globs
 check "a second run changes nothing" is_idempotent
 check "each name that matched nothing is reported" reports_each_name_that_matched_nothing
 check "what cannot take a scope is skipped" skips_what_cannot_take_a_scope
-check "a body that Coccinelle cannot read is timed" copes_with_bodies_that_coccinelle_cannot_read
-check "a head that Coccinelle cannot read is reported" names_heads_that_coccinelle_cannot_read
+check "a body that libclang cannot read is timed" copes_with_bodies_that_libclang_cannot_read
+check "a head that libclang cannot read is reported" names_heads_that_libclang_cannot_read
 check "undo restores every byte" undoes_byte_for_byte
 check "undo takes names" undoes_by_name
 check "your own scopes are left alone" leaves_your_own_scopes_alone

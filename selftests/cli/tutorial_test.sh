@@ -46,7 +46,7 @@ the_commands_make_a_script()
 	cd "$scratch"
 	extract >script
 	bash -n script
-	expect_eq "$(grep -c '^GUEST$' script)" 4 guests
+	expect_eq "$(grep -c '^GUEST$' script)" 5 guests
 }
 
 every_command_succeeds()
@@ -150,7 +150,17 @@ why_names_the_sleep()
 	text=$(printed_by 'kspan why')
 	expect_eq "$(grep -c '^#' <<<"$text")" 1 'spans explained'
 	expect_match "$(tail -n 1 <<<"$text")" \
-		'^null_blk:null_insert_page: .* asleep, in msleep from null_insert_page'
+		'^null_blk:null_insert_page: .* asleep, in msleep from null_insert_page.* at main.c:[0-9]+ \(msleep'
+}
+
+annotate_finds_the_line()
+{
+	local text line
+
+	line=$(grep -n 'msleep(1)' "$scratch"/work/*/new/main.c | cut -d: -f1)
+	text=$(printed_by 'kspan annotate')
+	expect_match "$text" "^ +20 .* ######## +$line +msleep"
+	expect_match "$text" "^Most time: main.c:$line,"
 }
 
 tags_name_the_slow_disk()
@@ -192,6 +202,7 @@ check "replies are sent from inside the poll" replies_are_sent_from_inside_the_p
 check "spans equal the writes" spans_equal_the_writes
 check "stat shows the tail" stat_shows_the_tail
 check "diff names the site" diff_names_the_site
+check "annotate finds the line" annotate_finds_the_line
 check "why names the sleep" why_names_the_sleep
 check "tags name the slow disk" tags_name_the_slow_disk
 check "each read takes three URBs" each_read_takes_three_urbs

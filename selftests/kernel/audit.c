@@ -47,7 +47,10 @@ static size_t audit_site(const struct kspan_site_rec *site)
 	end = pass_string(&site->rec, site->module_at, end);
 	end = pass_string(&site->rec, site->label_at, end);
 	end = pass_string(&site->rec, site->file_at, end);
-	return pass_string(&site->rec, site->function_at, end);
+	end = pass_string(&site->rec, site->function_at, end);
+	check(!site->reserved2 && !site->parent == (site->kind != KSPAN_KIND_STAGE),
+	      "a site's parent");
+	return site->parent ? pass_string(&site->rec, site->scope_label_at, end) : end;
 }
 
 static size_t audit_stats(const struct kspan_stats_rec *stats)

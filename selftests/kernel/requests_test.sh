@@ -104,11 +104,13 @@ a_copy_counts_once_and_reset_forgets_what_was_freed()
 
 is_stuck()
 {
-	grep -q get_stuck "/proc/$1/stack"
+	grep -q '^State:.D' "/proc/$1/status" && grep -q 'get_stuck\|wait_for' "/proc/$1/wchan"
 }
 
 a_task_that_is_stuck_in_a_scope_is_listed_on_request()
 {
+	local has_stack=true
+
 	reload
 	kspan enable kspan_test:stuck
 	fire stuck &
@@ -116,11 +118,13 @@ a_task_that_is_stuck_in_a_scope_is_listed_on_request()
 	kspan enable kspan_test:stuck --pending
 	fire stuck &
 	await is_stuck $!
+	# 32-bit Arm does not walk another task's stack.
+	grep -q . "/proc/$!/stack" || has_stack=false
 	run kspan pending --json
 	fire release release
 	wait
-	expect_json ".pending | map([.tid, .key, .tags.waits_for, any(.stack[]; test(\"^get_stuck\"))]) ==
-		[[$!, null, \"release\", true]]"
+	expect_json ".pending | map([.tid, .key, .tags.waits_for, any(.stack[]?; test(\"^get_stuck\"))]) ==
+		[[$!, null, \"release\", $has_stack]]"
 	run kspan pending --json
 	expect_json '.pending == []'
 }

@@ -28,6 +28,8 @@ const char *const torture_labels[TORTURE_FORMS] = {
 	[TORTURE_TIMER] = "timer",
 	[TORTURE_KEYED] = "keyed",
 	[TORTURE_TAGGED] = "tagged",
+	[TORTURE_STAGED] = "staged",
+	[TORTURE_STAGE] = "stage",
 	[TORTURE_LAPS] = "laps",
 	[TORTURE_LOG] = TORTURE_LOG_FORMAT,
 };

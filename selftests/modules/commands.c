@@ -8,7 +8,7 @@
 
 static const struct test_command *const tables[] = {
 	form_commands, timer_commands, context_commands, line_commands, cause_commands,
-	probed_commands, clock_commands, tag_commands, request_commands,
+	probed_commands, clock_commands, tag_commands, request_commands, stage_commands,
 };
 
 static ssize_t test_write(struct file *file, const char __user *from, size_t bytes, loff_t *offset)

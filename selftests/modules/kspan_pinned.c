@@ -42,6 +42,8 @@ PIN(kspan_timer, value, 24, 8);
 
 static_assert(__KSPAN_ORIGIN_OWNED == 0x20000 && __KSPAN_ORIGIN_SWITCHES == 0x80000);
 static_assert(__KSPAN_ORIGIN_VALUE == 0x100000000ULL && __KSPAN_ORIGIN_BYTES == 0x200000000ULL);
+static_assert(__KSPAN_ORIGIN_NESTED == 0x8000 && __KSPAN_ORIGIN_DETOUR == 0x80000000);
+static_assert(__KSPAN_STAMP_ENTER == 0x4000 && __KSPAN_FRAME_BYTES == 64);
 static_assert(__KSPAN_SLEEPS_SHIFT == 34 && __KSPAN_PREEMPTS_SHIFT == 49);
 
 static struct kspan_timer timer;

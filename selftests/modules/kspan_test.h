@@ -18,7 +18,7 @@ struct test_command {
 /* Each ends with an empty entry. */
 extern const struct test_command form_commands[], timer_commands[], context_commands[],
 	line_commands[], cause_commands[], probed_commands[], clock_commands[], tag_commands[],
-	request_commands[];
+	request_commands[], stage_commands[];
 
 extern atomic64_t fired_in[4];		/* by enum kspan_context */
 extern atomic64_t evaluations;		/* of a macro's arguments */

@@ -6,6 +6,9 @@
  *	stats-only			likewise
  *	why				likewise, for a capture with sched lines
  *	site ID KIND MODULE LABEL FILE LINE [FUNCTION]
+ *	stage ID SCOPE LABEL LINE	a stage of the site whose id is SCOPE
+ *	net				the sites that follow know their nested costs
+ *	source FILE			and were built from this
  *	tags [NAME=VALUE...]		those of the span, lost and pending lines that follow
  *	span SITE CPU TID CONTEXT BEGIN CYCLES [KEY=N...]
  *	pending SITE CPU TID CONTEXT BEGIN [KEY [FRAME]]
@@ -20,7 +23,8 @@
  *
  * KIND is scope, timer, between, accum or log. CONTEXT is task, softirq, hardirq
  * or nmi. The keys are value, bytes, laps, extent, stack, from (a CPU), by (the tid
- * of a request's submitter), flags, and times, which repeats the span end to end.
+ * of a request's submitter), flags, cost (nested), cover (that and the spans inside),
+ * and times, which repeats the span end to end.
  * Each CPU's spans come in the order in which they end. Times count from the start
  * of the run. In a word, \xNN is that byte. "tags other" stands for the remainder.
  */
@@ -29,6 +33,7 @@
 #include <uapi/kspan_hist.h>
 
 #include "core/macros.h"
+#include "core/source_sum.h"
 #include "core/stats.h"
 #include "source/capture/recorder.h"
 
@@ -57,7 +62,9 @@ static struct tally *counted[MAX_SITES];
 static const struct kspan_tags *tags;
 static struct kspan_pending pending[MAX_PENDING];
 static size_t nr_pending;
-static uint8_t kinds[MAX_SITES];
+static struct kspan_site_info *sites[MAX_SITES];
+static uint16_t site_flags = KSPAN_SITE_LOADED;
+static uint32_t source_sum;
 static uint64_t latest = ORIGIN;
 
 static void require(bool ok, const char *what)
@@ -97,8 +104,8 @@ static void cut_one(uint32_t site, uint32_t cpu, struct tally *tally)
 	const struct kspan_counts counts = {
 		.count = stats->count, .sum_low = stats->sum.low, .sum_high = stats->sum.high,
 		.min = stats->min, .max = stats->max, .lost = stats->lost, .laps = stats->laps,
-		.started = kinds[site] == KSPAN_KIND_TIMER ? stats->count : 0,
-		.bytes = stats->bytes,
+		.started = sites[site]->kind == KSPAN_KIND_TIMER ? stats->count : 0,
+		.bytes = stats->bytes, .nested_cost = stats->nested_cost, .covered = stats->covered,
 	};
 	struct kspan_event event = { KSPAN_EVENT_COUNTED,
 				     .counted = { &counts, buckets, 0, site, cpu } };
@@ -133,9 +140,10 @@ static void cut(uint64_t at, bool is_last)
 static void add_site(struct kspan_site_info site)
 {
 	require(site.id < MAX_SITES && !counted[site.id], "site");
-	site.flags = KSPAN_SITE_LOADED;
+	site.flags = site_flags;
 	site.log_type = site.kind == KSPAN_KIND_LOG ? KSPAN_LOG_INFO : KSPAN_LOG_NONE;
-	kinds[site.id] = site.kind;
+	site.source_sum = source_sum;
+	sites[site.id] = kspan_site_copy(&site);
 	counted[site.id] = calloc(1, sizeof(struct tally));
 	add((struct kspan_event){ KSPAN_EVENT_SITE, .site = site });
 }
@@ -155,8 +163,8 @@ static struct kspan_span span_of(uint32_t site, struct kspan_writer writer, uint
 	return (struct kspan_span){
 		.begin = ORIGIN + begin, .cycles = cycles, .extent = cycles, .writer = writer,
 		.site = site, .begin_cpu = writer.cpu,
-		.flags = kinds[site] == KSPAN_KIND_BETWEEN ? 0 :
-			 KSPAN_SPAN_BEGIN_CPU | (kinds[site] == KSPAN_KIND_TIMER ?
+		.flags = sites[site]->kind == KSPAN_KIND_BETWEEN ? 0 :
+			 KSPAN_SPAN_BEGIN_CPU | (sites[site]->kind == KSPAN_KIND_TIMER ?
 						 KSPAN_SPAN_CROSSED : KSPAN_SPAN_ONE_THREAD),
 	};
 }
@@ -250,14 +258,15 @@ static struct kspan_writer read_writer(char **words)
 static void read_span(char **words)
 {
 	static const char *const keys[] = {
-		"value", "bytes", "laps", "extent", "stack", "from", "flags", "times", "by",
+		"value", "bytes", "laps", "extent", "stack", "from", "flags", "times", "by", "cost",
+		"cover",
 	};
 	struct kspan_span span = span_of(number(words[1]), read_writer(words + 2), number(words[5]),
 					 number(words[6]));
-	uint64_t from = span.begin_cpu, flags = 0, times = 1, by = 0;
+	uint64_t from = span.begin_cpu, flags = 0, times = 1, by = 0, cost = 0, cover = 0;
 	uint64_t *const fields[] = {
 		&span.value, &span.value, &span.laps, &span.extent, &span.stack, &from, &flags,
-		&times, &by,
+		&times, &by, &cost, &cover,
 	};
 
 	for (words += 7; *words; words++) {
@@ -270,6 +279,9 @@ static void read_span(char **words)
 	span.flags |= flags | (by ? KSPAN_SPAN_SUBMITTED : 0);
 	if (by)
 		span.submitter = writer_of(from, by, KSPAN_CONTEXT_TASK);
+	span.nested_cost = cost << KSPAN_COST_SHIFT;
+	stats_of(span.site, span.writer.cpu)->covered += times * (cover ?: cost)
+							 << KSPAN_COST_SHIFT;
 	for (; times--; span.begin += span.extent + 1)
 		add_span(span);
 }
@@ -314,6 +326,33 @@ static void read_site(char **words)
 	};
 
 	add_site(site);
+}
+
+static void read_stage(char **words)
+{
+	struct kspan_site_info site;
+
+	stats_of(number(words[2]), 0);
+	site = *sites[number(words[2])];
+	site.parent = site.id;
+	site.scope_label = site.label;
+	site.scope_line = site.line;
+	site.kind = KSPAN_KIND_STAGE;
+	site.line = number(words[4]);
+	site.label = words[3];
+	site.id = number(words[1]);
+	add_site(site);
+}
+
+static void read_source(const char *path)
+{
+	static char text[65536];
+	FILE *file = path ? fopen(path, "r") : NULL;
+
+	require(file, "source");
+	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
+	fclose(file);
+	source_sum = kspan_source_sum(text);
 }
 
 static void read_log(char **words)
@@ -395,6 +434,12 @@ int main(void)
 			read_sched(words);
 		else if (!strcmp(words[0], "site"))
 			read_site(words);
+		else if (!strcmp(words[0], "stage"))
+			read_stage(words);
+		else if (!strcmp(words[0], "net"))
+			site_flags |= KSPAN_SITE_NET;
+		else if (!strcmp(words[0], "source"))
+			read_source(words[1]);
 		else if (!strcmp(words[0], "span"))
 			read_span(words);
 		else if (!strcmp(words[0], "tags"))

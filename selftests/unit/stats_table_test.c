@@ -91,7 +91,7 @@ TEST_F(result, a_site_that_never_fired_has_no_figures_but_count_and_sum)
 	EXPECT_HAS(render(self, KSPAN_FORMAT_JSON),
 		   "\"count\":0,\"sum_ps\":0,\"min_ps\":null,\"max_ps\":null,\"mean_ps\":null,\"p50_ps\":null,\"p90_ps\":null,\"p99_ps\":null,\"p999_ps\":null,\"invalid\":0,\"estimated\":false,\"near_floor\":false,");
 	EXPECT_HAS(render(self, KSPAN_FORMAT_CSV),
-		   "\n1,scope,nvme,irq,drivers/pci.c,10,work,0,0,0,,,,,,,,0,false,false,,0,0,,0,0,,,,0,0,,0,,\n");
+		   "\n1,scope,nvme,irq,drivers/pci.c,10,work,0,0,0,,,,,,,,0,false,false,,0,0,,0,0,,,,0,0,,0,,,,,,\n");
 }
 
 TEST_F(result, a_sum_beyond_64_bits_is_written_in_full)
@@ -143,7 +143,7 @@ TEST_F(result, only_a_list_has_log_sites)
 
 	self->result.kind = KSPAN_RESULT_SITES;
 	EXPECT_HAS(render(self, KSPAN_FORMAT_TEXT), "link up  off    log    info ");
-	EXPECT_HAS(render(self, KSPAN_FORMAT_JSON), "\"level\":\"info\"}");
+	EXPECT_HAS(render(self, KSPAN_FORMAT_JSON), "\"level\":\"info\",\"parent\":null}");
 }
 
 TEST_F(result, doubts_about_the_counter_are_told_only_while_it_is_in_use)
@@ -235,7 +235,7 @@ TEST_F(result, a_series_has_one_csv_header_and_names_each_part)
 {
 	self->result.kind = KSPAN_RESULT_INTERVAL;
 	self->result.when = kspan_timespan_from_ms(10, 30);
-	EXPECT_HAS(render(self, KSPAN_FORMAT_CSV), "_s\ninterval,10000000000,20000000000,1,");
+	EXPECT_HAS(render(self, KSPAN_FORMAT_CSV), ",parent\ninterval,10000000000,20000000000,1,");
 	EXPECT_HAS(render(self, KSPAN_FORMAT_JSON), "{\"type\":\"interval\",");
 	EXPECT_STREQ(render(self, KSPAN_FORMAT_TEXT),
 		     "Interval from 0.010 s to 0.030 s: no spans\n");

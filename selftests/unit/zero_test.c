@@ -84,7 +84,7 @@ TEST_F(zero, every_figure_exists_and_is_0_and_near_the_floor)
 	const struct kspan_stats *stats = count(self, SPANS({ 0, 1000 }));
 
 	for (int figure = KSPAN_FIGURE_SUM; figure <= KSPAN_FIGURE_P999; figure++) {
-		if (figure == KSPAN_FIGURE_LAP_MEAN)
+		if (figure >= KSPAN_FIGURE_LAP_MEAN && figure <= KSPAN_FIGURE_SELF)
 			continue;
 		ASSERT_TRUE(kspan_stats_has(stats, figure));
 		EXPECT_TRUE(kspan_u128_is_zero(kspan_stats_ps(stats, figure, &crystal)));

@@ -104,6 +104,8 @@ prepare()
 	mv "$new" "$dir"
 }
 
+before_make=()
+
 # kbuild_for CONFIG_FILE ARGUMENT...: make, with the compiler that the kernel needs.
 kbuild_for()
 (
@@ -120,7 +122,7 @@ kbuild_for()
 	elif grep -qs '^CONFIG_CC_IS_CLANG=y' "$1"; then
 		compiler+=(CC=clang)
 	fi
-	make -s -j"$(nproc)" "${compiler[@]}" "${@:2}"
+	"${before_make[@]}" make -s -j"$(nproc)" "${compiler[@]}" "${@:2}"
 )
 
 # build_modules DIR ARGUMENT...: build the modules in DIR for $kernel, and show what kbuild says.
@@ -139,6 +141,15 @@ build_modules()
 		[[ -z ${KSPAN_WERROR-} ]] || result=1
 	fi
 	return "$result"
+}
+
+# build_timed DIR KSPAN OPTION...: the same under "kspan build", with kspan as built in KSPAN.
+build_timed()
+{
+	local -a before_make=(env KSPAN="$2" "$root/user/kspan" build "${@:3}" --)
+
+	build_tool all
+	build_modules "$1"
 }
 
 # use_kernel NAME|PATH: make it ready, and set $kernel, $release and its architecture.

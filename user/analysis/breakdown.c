@@ -104,7 +104,7 @@ static int compare_most_spans(const void *a, const void *b)
 /* Whether the order is by something that the keys with the most time may not lead in. */
 static bool is_other_figure(enum kspan_sort sort)
 {
-	return sort != KSPAN_SORT_TOTAL && sort < KSPAN_SORT_NAME;
+	return sort != KSPAN_SORT_TOTAL && sort < KSPAN_SORT_SELF;
 }
 
 /*
@@ -291,7 +291,7 @@ static int append(struct kspan_entry *entry, struct kspan_part part)
 		return 0;
 	entry->nr_parts++;
 	*copy = part;
-	copy->stats = (struct kspan_stats){ 0 };
+	copy->stats = (struct kspan_stats){ .lacks_net = entry->stats.lacks_net };
 	return kspan_stats_merge(&copy->stats, &part.stats);
 }
 
@@ -356,7 +356,9 @@ static int append_unseen(struct kspan_entry *entry)
 		.bytes = entry->stats.bytes,
 		.lost = entry->stats.lost,
 		.filtered = entry->stats.filtered,
+		.nested_cost = entry->stats.nested_cost,
 		.sum_only = true,
+		.lacks_self = true,
 	};
 
 	for (size_t i = 0; i < entry->nr_parts; i++) {
@@ -366,6 +368,7 @@ static int append_unseen(struct kspan_entry *entry)
 		rest.sum = kspan_u128_sub(rest.sum, seen->sum);
 		rest.laps = less(rest.laps, seen->laps);
 		rest.bytes = less(rest.bytes, seen->bytes);
+		rest.nested_cost = less(rest.nested_cost, seen->nested_cost);
 	}
 	return append(entry, (struct kspan_part){ .kind = KSPAN_PART_UNSEEN, .stats = rest });
 }

@@ -31,7 +31,8 @@ static int compare_stacks(const struct kspan_stack_cache *stacks, uint32_t a_id,
 static int compare_place(const struct kspan_cause *a, const struct kspan_cause *b,
 			 const struct kspan_stack_cache *stacks)
 {
-	return compare(a->share, b->share) ?: compare_stacks(stacks, a->stack, b->stack);
+	return compare(a->share, b->share) ?: compare_stacks(stacks, a->stack, b->stack) ?:
+	       compare(a->stage ? a->stage->id + 1ULL : 0, b->stage ? b->stage->id + 1ULL : 0);
 }
 
 static int compare_identity(const void *left, const void *right, void *stacks)
@@ -112,6 +113,7 @@ static struct kspan_cause *blur_place(struct kspan_cause *first, const struct ks
 	for (cause = first; nr_small > 1 && cause < next; cause++)
 		if (is_small(cause, cycles))
 			*cause = (struct kspan_cause){ .cycles = cause->cycles,
+						       .stage = cause->stage,
 						       .stack = cause->stack,
 						       .share = cause->share,
 						       .is_several = true };

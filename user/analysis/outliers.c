@@ -16,7 +16,9 @@ static int offer(void *self, const struct kspan_event *event)
 		return kspan_stack_cache_add(&outliers->stacks, &event->stack);
 	if (event->type != KSPAN_EVENT_SPAN)
 		return kspan_time_split_learn(&outliers->split, event);
-	if (!kspan_input_wants(outliers->input, event))
+	/* A slow stage is shown inside its scope. */
+	if (!kspan_input_wants(outliers->input, event) ||
+	    kspan_site_is_stage(kspan_input_site(outliers->input, span->site)))
 		return 0;
 
 	stack = span->stack ? kspan_stack_cache_find(&outliers->stacks, span->stack) : NULL;
@@ -117,7 +119,12 @@ static int begin_split(void *self)
 
 static int follow_threads(void *self, const struct kspan_event *event)
 {
-	return kspan_time_split_follow(&((struct kspan_outliers *)self)->split, event);
+	struct kspan_outliers *outliers = self;
+	const struct kspan_site_info *site = kspan_input_site_of(outliers->input, event);
+
+	if (event->type == KSPAN_EVENT_SPAN && kspan_site_is_stage(site))
+		return kspan_time_split_stage(&outliers->split, site, &event->span);
+	return kspan_time_split_follow(&outliers->split, event);
 }
 
 static int end_split(void *self)

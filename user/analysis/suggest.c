@@ -131,21 +131,22 @@ void kspan_suggest_selectors(const struct kspan_summary *sites, const struct ksp
 	for (size_t i = 0; i < sites->nr_entries; i++) {
 		const struct kspan_site_info *site = sites->entries[i]->site;
 		unsigned int module = glob_distance(rule->module, site->module), label;
+		const char *name = site->scope_label ?: site->label;
 
 		if (!*rule->label) {
 			offer(found, module, site->module, "");
 			/* A label typed where its module belongs. It comes after any module. */
-			label = glob_distance(rule->module, site->label);
+			label = glob_distance(rule->module, name);
 			if (label != KSPAN_SUGGEST_FAR)
 				label += KSPAN_NAME_BYTES;
-			offer(found, label, site->module, site->label);
+			offer(found, label, site->module, name);
 			continue;
 		}
-		label = glob_distance(rule->label, site->label);
+		label = glob_distance(rule->label, name);
 		/* The right label is worth offering in any module, after those that are near. */
-		if (module == KSPAN_SUGGEST_FAR && !strcmp(rule->label, site->label))
+		if (module == KSPAN_SUGGEST_FAR && !strcmp(rule->label, name))
 			module = KSPAN_NAME_BYTES;
 		if (module != KSPAN_SUGGEST_FAR && label != KSPAN_SUGGEST_FAR)
-			offer(found, module + label, site->module, site->label);
+			offer(found, module + label, site->module, name);
 	}
 }

@@ -17,6 +17,9 @@
 /* Past this many, the last grows to cover the rest. */
 #define MAX_GAPS 65536
 
+/* The unclaimed sleeps of a span that are told apart by their times. */
+#define MAX_SLEEPS 64
+
 /* From the origin. */
 struct kspan_time_split_gap {
 	int64_t begin;
@@ -213,6 +216,45 @@ static int keep_stretch(struct kspan_explained *span, const struct kspan_stretch
 	return 0;
 }
 
+static int keep_sleep(const struct kspan_time_split *split, struct kspan_explained *span,
+		      const struct kspan_stretch *sleep)
+{
+	struct kspan_stretch *sleeps = span->sleeps;
+
+	if (span->nr_sleeps == MAX_SLEEPS) {
+		if (!span->older_sleeps.len)
+			span->older_offset = sleeps->offset;
+		if (kspan_causes_add(&span->older_sleeps, &sleeps->cause, &split->stacks))
+			return -ENOMEM;
+		memmove(sleeps, sleeps + 1, --span->nr_sleeps * sizeof(*sleeps));
+	}
+	sleeps = kspan_array_grow(sleeps, span->nr_sleeps, &span->sleeps_room, sizeof(*sleeps));
+	if (!sleeps)
+		return -ENOMEM;
+	span->sleeps = sleeps;
+	sleeps[span->nr_sleeps++] = *sleep;
+	return 0;
+}
+
+/* Makes causes of the sleeps from @offset on, which were in @stage. */
+static int claim_sleeps(const struct kspan_time_split *split, struct kspan_explained *span,
+			uint64_t offset, const struct kspan_site_info *stage)
+{
+	for (;;) {
+		struct kspan_cause *cause;
+
+		if (span->nr_sleeps && span->sleeps[span->nr_sleeps - 1].offset >= offset)
+			cause = &span->sleeps[--span->nr_sleeps].cause;
+		else if (span->older_sleeps.len && span->older_offset >= offset)
+			cause = &span->older_sleeps.items[--span->older_sleeps.len];
+		else
+			return 0;
+		cause->stage = stage;
+		if (kspan_causes_add(&span->causes, cause, &split->stacks))
+			return -ENOMEM;
+	}
+}
+
 /* Charges the time up to @offset to the state that the thread was in. */
 static int advance(const struct kspan_time_split *split, struct kspan_explained *span,
 		   uint64_t offset)
@@ -236,6 +278,8 @@ static int advance(const struct kspan_time_split *split, struct kspan_explained 
 
 	if (stretch.cause.share == KSPAN_SHARE_RUNNING)
 		return 0;
+	if (stretch.cause.share == KSPAN_SHARE_ASLEEP)
+		return keep_sleep(split, span, &stretch) ?: keep_stretch(span, &stretch);
 	if (stretch.cause.share != KSPAN_SHARE_UNKNOWN &&
 	    kspan_causes_add(&span->causes, &stretch.cause, &split->stacks))
 		return -ENOMEM;
@@ -292,13 +336,19 @@ static void change_state(struct kspan_explained *span, const struct kspan_sched 
 	span->off_cpu = cause;
 }
 
+static struct kspan_time_split_thread *find_thread(const struct kspan_time_split *split,
+						   uint64_t key)
+{
+	const struct kspan_time_split_thread wanted = { .key = key };
+
+	return bsearch(&wanted, split->threads, split->nr_threads, sizeof(wanted), compare_keys);
+}
+
 /* @arrives: the event puts this thread on a CPU. Otherwise it is the event's own. */
 static int follow_thread(struct kspan_time_split *split, uint64_t key,
 			 const struct kspan_sched *event, bool arrives)
 {
-	const struct kspan_time_split_thread wanted = { .key = key };
-	struct kspan_time_split_thread *thread =
-		bsearch(&wanted, split->threads, split->nr_threads, sizeof(wanted), compare_keys);
+	struct kspan_time_split_thread *thread = find_thread(split, key);
 
 	for (struct kspan_explained **link = thread ? &thread->first : NULL; link && *link;) {
 		struct kspan_explained *span = *link;
@@ -342,6 +392,21 @@ int kspan_time_split_follow(struct kspan_time_split *split, const struct kspan_e
 	return err;
 }
 
+int kspan_time_split_stage(struct kspan_time_split *split, const struct kspan_site_info *stage,
+			   const struct kspan_span *span)
+{
+	const struct kspan_time_split_thread *thread =
+		find_thread(split, key_of(span->writer.tid, span->writer.cpu));
+	int err = 0;
+
+	if (!thread || span->writer.context != KSPAN_CONTEXT_TASK)
+		return 0;
+	for (struct kspan_explained *outer = thread->first;
+	     outer && !err && (int64_t)(span->begin - outer->span.begin) >= 0; outer = outer->next)
+		err = claim_sleeps(split, outer, span->begin - outer->span.begin, stage);
+	return err;
+}
+
 static int compare_stretches(const void *a, const void *b)
 {
 	const struct kspan_stretch *one = a, *other = b;
@@ -358,7 +423,7 @@ int kspan_time_split_finish(struct kspan_time_split *split)
 		if (span->unexplained ||
 		    (span->off_cpu.share && !kspan_explained_is_of_submitter(span)))
 			span->off_cpu = (struct kspan_cause){ .share = KSPAN_SHARE_UNKNOWN };
-		if (advance(split, span, span->span.cycles))
+		if (advance(split, span, span->span.cycles) || claim_sleeps(split, span, 0, NULL))
 			return -ENOMEM;
 		kspan_causes_rank(&span->causes, &split->stacks);
 		if (span->nr_stretches)
@@ -414,7 +479,9 @@ void kspan_time_split_clear(struct kspan_time_split *split)
 {
 	for (size_t i = 0; i < split->nr_spans; i++) {
 		kspan_causes_clear(&split->spans[i].causes);
+		kspan_causes_clear(&split->spans[i].older_sleeps);
 		free(split->spans[i].stretches);
+		free(split->spans[i].sleeps);
 	}
 	for (size_t i = 0; i < split->nr_sums; i++)
 		kspan_causes_clear(&split->sums[i].causes);

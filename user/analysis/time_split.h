@@ -27,6 +27,7 @@ const char *kspan_share_name(enum kspan_share share);
 /* Who woke it, who preempted it, or which interrupt hit it. */
 struct kspan_cause {
 	uint64_t cycles;
+	const struct kspan_site_info *stage;	/* the innermost in which it slept, or NULL */
 	uint32_t stack;			/* at which it slept, or 0 */
 	uint32_t tid;
 	uint8_t share;			/* enum kspan_share */
@@ -83,6 +84,12 @@ struct kspan_explained {
 	struct kspan_cause hardirq;	/* its share is RUNNING outside an interrupt */
 	struct kspan_cause softirq;
 	size_t stretches_room;
+	/* A stage is recorded as it ends. These are the sleeps that none has claimed yet. */
+	struct kspan_stretch *sleeps;
+	size_t nr_sleeps;
+	size_t sleeps_room;
+	struct kspan_causes older_sleeps;	/* those for which @sleeps had no room */
+	uint64_t older_offset;
 	struct kspan_explained *next;	/* of its thread, by begin, that is not yet done */
 };
 
@@ -121,6 +128,9 @@ int kspan_time_split_pick(struct kspan_time_split *split, const struct kspan_spa
 /* If the events were @cut_short, nothing is known past the last of them. */
 int kspan_time_split_begin(struct kspan_time_split *split, bool cut_short);
 int kspan_time_split_follow(struct kspan_time_split *split, const struct kspan_event *event);
+/* The same for a span of the site @stage, which must outlast @split. */
+int kspan_time_split_stage(struct kspan_time_split *split, const struct kspan_site_info *stage,
+			   const struct kspan_span *span);
 int kspan_time_split_finish(struct kspan_time_split *split);
 
 /* Then adds up each site's spans, which must have been picked one after another. */

@@ -28,6 +28,7 @@ struct frame {
 	uint64_t extent;
 	uint64_t bare;			/* how much of its start no child has reached */
 	struct kspan_node *node;	/* NULL if there was no room */
+	bool has_cost;
 };
 
 struct track {
@@ -138,7 +139,7 @@ static struct frame *unwind(struct track *track, const struct kspan_span *span)
 }
 
 /* Where siblings overlap, the time comes off their parent only once. */
-static void cover(struct frame *parent, const struct kspan_span *span)
+static void cover(struct frame *parent, const struct kspan_span *span, uint64_t floor)
 {
 	uint64_t from = span->begin - parent->begin, to = from + span->extent;
 
@@ -149,6 +150,8 @@ static void cover(struct frame *parent, const struct kspan_span *span)
 	parent->bare = from;
 	parent->node->self_cycles =
 		kspan_u128_sub(parent->node->self_cycles, kspan_u128_from(to - from));
+	if (parent->has_cost)
+		parent->node->refund += span->nested_cost + (floor << KSPAN_COST_SHIFT);
 }
 
 static int prepare(struct kspan_tree *tree)
@@ -163,6 +166,8 @@ static int prepare(struct kspan_tree *tree)
 int kspan_tree_add(struct kspan_tree *tree, const struct kspan_site_info *site,
 		   const struct kspan_span *span, bool counted)
 {
+	/* A stage shares its readings with its neighbours, and so has no floor. */
+	const uint64_t floor = kspan_site_is_stage(site) ? 0 : tree->floor_cycles;
 	struct kspan_node *node = NULL;
 	struct frame *parent;
 	struct track *track;
@@ -176,7 +181,7 @@ int kspan_tree_add(struct kspan_tree *tree, const struct kspan_site_info *site,
 	parent = unwind(track, span);
 	if (!counted) {
 		if (parent)
-			cover(parent, span);
+			cover(parent, span, floor);
 		return 0;
 	}
 	if (track->depth == KSPAN_TREE_DEPTH) {
@@ -186,16 +191,17 @@ int kspan_tree_add(struct kspan_tree *tree, const struct kspan_site_info *site,
 	if (!parent || parent->node)
 		node = get_node(tree, parent ? parent->node : NULL, site, span->writer.context);
 	track->frames[track->depth++] =
-		(struct frame){ span->begin, span->extent, span->extent, node };
+		(struct frame){ span->begin, span->extent, span->extent, node, span->nested_cost };
 	if (!node) {
 		tree->too_many++;
 		return 0;
 	}
 	node->count++;
+	node->cost += span->nested_cost;
 	node->total_cycles = kspan_u128_add(node->total_cycles, kspan_u128_from(span->cycles));
 	node->self_cycles = kspan_u128_add(node->self_cycles, kspan_u128_from(span->cycles));
 	if (parent)
-		cover(parent, span);
+		cover(parent, span, floor);
 	return 0;
 }
 
@@ -203,7 +209,7 @@ static int compare_nodes(const void *left, const void *right)
 {
 	const struct kspan_node *a = *(struct kspan_node *const *)left;
 	const struct kspan_node *b = *(struct kspan_node *const *)right;
-	int order = kspan_u128_compare(b->total_cycles, a->total_cycles);
+	int order = kspan_u128_compare(b->net_cycles, a->net_cycles);
 
 	if (!order)
 		order = kspan_site_compare_name(a->site, b->site);
@@ -218,6 +224,23 @@ static void free_work(struct kspan_tree *tree)
 	tree->work = NULL;
 }
 
+/* Its children come later in the array, and must have been settled. */
+static void settle(struct kspan_node *node)
+{
+	const uint64_t refund = node->refund < node->cost ? node->refund : node->cost;
+
+	node->net_cycles = kspan_u128_sub(node->total_cycles, kspan_cost_cycles(node->cost));
+	node->self_cycles = kspan_u128_sub(node->self_cycles,
+					   kspan_cost_cycles(node->cost - refund));
+	if (kspan_u128_compare(node->self_cycles, node->net_cycles) > 0)
+		node->self_cycles = node->net_cycles;
+	node->width = kspan_u128_add(node->width, node->self_cycles);
+	if (kspan_u128_compare(node->width, node->net_cycles) < 0 || !node->cost)
+		node->width = node->net_cycles;
+	if (node->parent)
+		node->parent->width = kspan_u128_add(node->parent->width, node->width);
+}
+
 int kspan_tree_finish(struct kspan_tree *tree)
 {
 	struct kspan_node **sorted;
@@ -226,8 +249,10 @@ int kspan_tree_finish(struct kspan_tree *tree)
 	sorted = calloc(tree->nr_nodes + 1, sizeof(void *));
 	if (!sorted)
 		return -ENOMEM;
-	for (size_t i = 0; i < tree->nr_nodes; i++)
+	for (size_t i = tree->nr_nodes; i--;) {
+		settle(&tree->nodes[i]);
 		sorted[i] = &tree->nodes[i];
+	}
 	qsort(sorted, tree->nr_nodes, sizeof(void *), compare_nodes);
 	for (size_t i = tree->nr_nodes; i--;) {
 		struct kspan_node *node = sorted[i];
@@ -270,6 +295,14 @@ static int take(void *self, const struct kspan_event *event)
 				      kspan_input_in_window(tree->input, kspan_span_end(span))) : 0;
 }
 
+static int begin(void *self)
+{
+	struct kspan_tree *tree = self;
+
+	tree->floor_cycles = tree->input->info->clock.floor_cycles;
+	return 0;
+}
+
 static int finish(void *self)
 {
 	struct kspan_tree *tree = self;
@@ -283,6 +316,6 @@ void kspan_tree_attach(struct kspan_tree *tree, struct kspan_input *input)
 {
 	tree->input = input;
 	kspan_input_add(input, (struct kspan_listener){
-		KSPAN_SWEEP_BACKWARD, tree, .take = take, .end = finish
+		KSPAN_SWEEP_BACKWARD, tree, .begin = begin, .take = take, .end = finish
 	});
 }

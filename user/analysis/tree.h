@@ -18,11 +18,19 @@
 struct kspan_node {
 	const struct kspan_site_info *site;
 	struct kspan_node *parent;	/* NULL at the top */
-	struct kspan_node *child;	/* the first; siblings go by total, largest first */
+	struct kspan_node *child;	/* the first; siblings go by net time, largest first */
 	struct kspan_node *next;
 	uint64_t count;
 	struct kspan_u128 total_cycles;
-	struct kspan_u128 self_cycles;	/* what no span inside them covers */
+	struct kspan_u128 net_cycles;	/* less what the timing of spans inside them added */
+	struct kspan_u128 self_cycles;	/* and less those spans */
+	/*
+	 * The self times of it and all below it. That is its net time, and the clock's floor for
+	 * each nested span, since a span is read with its floor but its parent has that taken off.
+	 */
+	struct kspan_u128 width;
+	uint64_t cost;			/* these two are in the units of a nested cost */
+	uint64_t refund;		/* what is both in @cost and in its children's times */
 	uint8_t context;		/* enum kspan_context */
 	uint8_t depth;			/* 0 at the top */
 };
@@ -41,6 +49,7 @@ struct kspan_tree {
 	bool thinned;			/* by a filter */
 
 	const struct kspan_input *input;
+	uint64_t floor_cycles;		/* of the clock */
 
 	struct kspan_tree_work *work;
 };

@@ -121,13 +121,13 @@ static int parse_option(struct parser *parser, const char *arg)
 	const struct cli_command *command = parser->command;
 	const char *value = NULL;
 	const struct cli_option *option = cli_option_find(command, arg, &value);
-	uint64_t bit;
+	bool *given;
 	int len;
 
 	if (!option)
 		return refuse_option(command, arg);
 	len = cli_option_name_len(option);
-	bit = UINT64_C(1) << (option - cli_option_table);
+	given = &parser->options->given[option - cli_option_table];
 	if (!cli_command_takes(command, option))
 		return cli_usage("%s does not take --%.*s; see 'kspan %s --help'", command->name,
 				 len, option->key, command->name);
@@ -141,7 +141,7 @@ static int parse_option(struct parser *parser, const char *arg)
 		if (!value || !*value)
 			return cli_usage("--%.*s needs a value; write --%.*s %s", len, option->key,
 					 len, option->key, option->value);
-		if (parser->options->given & bit && !option->repeats)
+		if (*given && !option->repeats)
 			return cli_usage("--%.*s is given twice; keep one", len, option->key);
 		if (!strcmp(option->value, "TIME"))
 			value = join_unit(parser, value);
@@ -149,7 +149,7 @@ static int parse_option(struct parser *parser, const char *arg)
 
 	if (option->parse && option->parse(parser->options, option, value))
 		return CLI_USAGE;
-	parser->options->given |= bit;
+	*given = true;
 	return CLI_OK;
 }
 
@@ -162,7 +162,7 @@ static int parse_argument(struct parser *parser)
 	const char *arg = *parser->next++;
 
 	if (!strcmp(arg, "--")) {
-		if (command->operands != CLI_RUN)
+		if (command->operands != CLI_RUN && command->operands != CLI_BUILD)
 			return cli_usage("%s does not run a command; use 'kspan stat -- COMMAND'",
 					 command->name);
 		if (!*parser->next)
@@ -172,6 +172,9 @@ static int parse_argument(struct parser *parser)
 		options->files.items[options->files.len++] = arg;
 	} else if (arg[0] == '-') {
 		return parse_option(parser, arg);
+	} else if (command->operands == CLI_BUILD) {
+		return cli_usage("'%.300s' comes before '--'; quote a glob, and write 'kspan build [OPTION...] -- COMMAND'",
+				 arg);
 	} else if (command->operands != CLI_NO_OPERANDS) {
 		options->selectors.items[options->selectors.len++] = arg;
 	} else {
@@ -207,11 +210,13 @@ static int choose_view(struct cli_options *options, const struct cli_command *co
 	options->view = view;
 	if (view && !view->option && cli_options_has(options, "older-than "))
 		return cli_usage("--older-than is for the list of what was open; add --pending");
+	if (view && !view->option && options->source)
+		return cli_usage("--source is for the times of lines; add --annotate");
 
 	for (size_t i = 0; view && view->option && cli_option_table[i].key; i++) {
 		const char *given = cli_option_table[i].key;
 
-		if (!(options->given >> i & 1) ||
+		if (!options->given[i] ||
 		    cli_view_takes(command, view, given, options->format == KSPAN_FORMAT_JSON))
 			continue;
 		if (!strcmp(given, "csv"))
@@ -233,6 +238,10 @@ static int check_together(const struct cli_options *options, const struct cli_co
 				 command->name);
 	if (options->to_ps >= 0 && options->to_ps < options->from_ps)
 		return cli_usage("--to is before --from; swap them");
+	if (options->sort == KSPAN_SORT_SELF &&
+	    (cli_options_has(options, "from to ") || kspan_query_needs_spans(&options->query) ||
+	     kspan_query_asks_of(&options->query, KSPAN_SUBJECT_TAG)))
+		return cli_usage("self time is known only for a whole run and for each CPU; leave out --sort self, or use 'kspan report --tree'");
 	if (options->histograms && options->format == KSPAN_FORMAT_CSV)
 		return cli_usage("a histogram does not fit in CSV; use --hist with --json");
 	if (options->probes.len && !options->selectors.len &&
@@ -253,12 +262,11 @@ int cli_options_parse(struct cli_options *options, const struct cli_command *com
 	*options = (struct cli_options){
 		.selectors.items = calloc(nr_args + 1, sizeof(char *)),
 		.files.items = calloc(nr_args + 1, sizeof(char *)),
-		.probes.items = calloc(nr_args + 1, sizeof(char *)),
 		.from_ps = -1,
 		.to_ps = -1,
 		.fail_above = -1,
 	};
-	if (!options->selectors.items || !options->files.items || !options->probes.items)
+	if (!options->selectors.items || !options->files.items)
 		return cli_fail_errno("read the arguments", -ENOMEM);
 	kspan_rule_init(&options->narrowing);
 
@@ -292,4 +300,8 @@ void cli_options_destroy(struct cli_options *options)
 	free(options->files.items);
 	free(options->probes.items);
 	free(options->rules);
+	free(options->build.functions.items);
+	free(options->build.files.items);
+	free(options->build.excluded.items);
+	free(options->build.lines.items);
 }

@@ -17,6 +17,7 @@ enum cli_operands {
 	CLI_RUN,			/* selectors, and a COMMAND after "--" */
 	CLI_CAPTURE,			/* a FILE, and then selectors */
 	CLI_CAPTURES,
+	CLI_BUILD,			/* only a COMMAND after "--" */
 };
 
 struct cli_report;
@@ -47,7 +48,7 @@ bool cli_view_takes(const struct cli_command *command, const struct cli_view *vi
 
 extern const struct cli_command cli_list, cli_stat, cli_log, cli_top, cli_record, cli_why,
 	cli_report, cli_export, cli_diff, cli_enable, cli_disable, cli_reset, cli_show, cli_pending,
-	cli_doctor;
+	cli_doctor, cli_build, cli_annotate;
 
 /*
  * Prints what may follow @words on a command line, for the shell. The last is the one being typed.

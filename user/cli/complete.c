@@ -79,7 +79,7 @@ static bool read_sites(struct line *line)
 {
 	struct kspan_device device;
 
-	if (line->command->operands >= CLI_CAPTURE) {
+	if (line->command->operands == CLI_CAPTURE || line->command->operands == CLI_CAPTURES) {
 		read_capture_sites(line);
 		return true;
 	}
@@ -134,7 +134,7 @@ static void offer_selectors(struct line *line)
 		char *end = put_glob(glob, site->module);
 
 		if (labels)
-			put_glob(stpcpy(end, ":"), site->label);
+			put_glob(stpcpy(end, ":"), site->scope_label ?: site->label);
 		/* A log site's label is its format, which is of no use as a name. */
 		if (!labels || !kspan_site_is_log(site))
 			offer(line, "", glob, GLOB_BYTES);
@@ -208,7 +208,8 @@ static void offer_arguments(struct line *line, char **words)
 
 	for (int i = 1; words[i + 1]; i++) {
 		if (!option && !strcmp(words[i], "--")) {
-			printf(operands == CLI_RUN ? "command %d\n" : "words\n", i + 1);
+			printf(operands == CLI_RUN || operands == CLI_BUILD ? "command %d\n" :
+									      "words\n", i + 1);
 			return;
 		}
 		if (!option && !line->capture && !stat(words[i], &file) && S_ISREG(file.st_mode))
@@ -223,7 +224,7 @@ static void offer_arguments(struct line *line, char **words)
 	if (option && value && line->word[1] == '-') {
 		line->joined = (int)(value - line->word);
 		offer_values(line, option);
-	} else if (*line->word == '-' || operands == CLI_NO_OPERANDS) {
+	} else if (*line->word == '-' || operands == CLI_NO_OPERANDS || operands == CLI_BUILD) {
 		offer_options(line, words);
 	} else if (operands == CLI_CAPTURES || (operands == CLI_CAPTURE && !line->capture)) {
 		puts("files");

@@ -11,8 +11,9 @@
 #include "core/macros.h"
 
 static const struct cli_command *const commands[] = {
-	&cli_list, &cli_stat, &cli_log, &cli_top, &cli_record, &cli_why, &cli_report, &cli_export,
-	&cli_diff, &cli_enable, &cli_disable, &cli_reset, &cli_show, &cli_pending, &cli_doctor, NULL
+	&cli_build, &cli_list, &cli_stat, &cli_annotate, &cli_log, &cli_top, &cli_record, &cli_why,
+	&cli_report, &cli_export, &cli_diff, &cli_enable, &cli_disable, &cli_reset, &cli_show,
+	&cli_pending, &cli_doctor, NULL
 };
 
 static const char about_selectors[] =
@@ -24,13 +25,14 @@ static void describe_all(FILE *out)
 	fputs("Usage: kspan SUBCOMMAND [SELECTOR...] [OPTION...] [-- COMMAND...]\n"
 	      "       kspan [SUBCOMMAND] --help\n"
 	      "       kspan --version\n\n"
-	      "Time the code that a Linux driver has marked with KSPAN_SCOPE().\n\n", out);
+	      "Time the functions, lines and requests of a Linux driver.\n\n", out);
 	for (size_t i = 0; commands[i]; i++)
 		fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
 	fprintf(out, "\n%s%s\n", about_selectors, about_runs);
 	fputs("Exit status: 0 success, 1 failure, 2 usage, 3 a regression in diff or a\n"
 	      "loss under --strict, 4 COMMAND failed, 5 diff was inconclusive.\n\n"
 	      "Examples:\n"
+	      "  kspan build -- make\n"
 	      "  kspan list\n"
 	      "  kspan stat mydrv -- fio job.fio\n"
 	      "  kspan log mydrv:irq -d 2s\n"
@@ -45,11 +47,14 @@ static void describe(FILE *out, const struct cli_command *command)
 		[CLI_RUN] = "[SELECTOR...] [OPTION...] [-- COMMAND...]",
 		[CLI_CAPTURE] = "FILE [SELECTOR...] [OPTION...]",
 		[CLI_CAPTURES] = "OLD NEW | OLD... --vs NEW... [OPTION...]",
+		[CLI_BUILD] = "[OPTION...] -- COMMAND...",
 	};
+	bool takes_selectors = command->operands != CLI_NO_OPERANDS &&
+			       command->operands != CLI_BUILD;
 
 	fprintf(out, "Usage: kspan %s %s\n\n", command->name, operands[command->operands]);
 	fprintf(out, "%s.\n%s%s%s\nOptions:\n", command->summary, command->about,
-		command->operands != CLI_NO_OPERANDS ? about_selectors : "",
+		takes_selectors ? about_selectors : "",
 		command->operands == CLI_RUN ? about_runs : "");
 	cli_options_describe(out, command);
 	fprintf(out, "\nExamples:\n%s", command->examples);

@@ -3,6 +3,7 @@
 #include "cli/options.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,17 @@ int cli_find_word(const char *list, const char *word)
 	return -1;
 }
 
+int cli_words_add(struct cli_words *words, const char *word)
+{
+	const char **items = reallocarray(words->items, words->len + 1, sizeof(*items));
+
+	if (!items)
+		return cli_fail_errno("read the arguments", -ENOMEM);
+	words->items = items;
+	items[words->len++] = word;
+	return CLI_OK;
+}
+
 static void *field_of(struct cli_options *options, const struct cli_option *option)
 {
 	return (char *)options + option->field;
@@ -51,10 +63,7 @@ static int string(struct cli_options *options, const struct cli_option *option, 
 
 static int append(struct cli_options *options, const struct cli_option *option, const char *text)
 {
-	struct cli_words *words = field_of(options, option);
-
-	words->items[words->len++] = text;
-	return CLI_OK;
+	return cli_words_add(field_of(options, option), text);
 }
 
 static bool read_number(const char *text, int64_t least, int64_t most, uint32_t *number)
@@ -217,6 +226,18 @@ const struct cli_option cli_option_table[] = {
 	{ "func", "GLOB", "only sites in these functions",
 	  .parse = glob, .field = FIELD(narrowing.function) },
 	{ "detail", "N", "only sites of detail N or lower", detail, .most = KSPAN_DETAIL_ALL },
+	{ "func/build", "GLOB", "only these functions, in its headers too",
+	  append, FIELD(build.functions), .repeats = true },
+	{ "file/build", "GLOB", "only the functions of these files or headers",
+	  append, FIELD(build.files), .repeats = true },
+	{ "exclude", "GLOB", "leave these functions or files alone",
+	  append, FIELD(build.excluded), .repeats = true },
+	{ "none", NULL, "no function but those that --lines names",
+	  .parse = flag, .field = FIELD(build.none) },
+	{ "lines", "GLOB", "also each line of these functions",
+	  append, FIELD(build.lines), .repeats = true },
+	{ "locks", NULL, "also each wait for a lock, and each hold",
+	  .parse = flag, .field = FIELD(build.locks) },
 	{ "probe", "[MODULE:]FUNC", "time kernel functions with BPF; a glob, and\nmay be repeated",
 	  append, FIELD(probes), .repeats = true },
 	{ "duration", "TIME", "end the run after this long, such as 10s",
@@ -260,6 +281,9 @@ const struct cli_option cli_option_table[] = {
 	  number, FIELD(slowest), .least = 1, .most = KSPAN_MAX_SLOWEST },
 	{ "log", .help = "replay the run, as 'kspan log' prints it" },
 	{ "pending", .help = "list what was still open when the run ended" },
+	{ "annotate", .help = "print source, with the time of each line" },
+	{ "source", "DIR", "where the driver's source is, if not here",
+	  .parse = string, .field = FIELD(source) },
 	{ "html", .help = "write one web page, with pictures" },
 	{ "format", "NAME", "trace, folded, csv or jsonl",
 	  choice, FIELD(export), .choices = "trace folded csv jsonl " },
@@ -272,8 +296,9 @@ const struct cli_option cli_option_table[] = {
 	  "exit with 3 on a regression of more than this, or\nwith 5 if one cannot be ruled out",
 	  .parse = percent, .field = FIELD(fail_above) },
 	{ "sort", "KEY",
-	  "total (the default), count, mean, min, p50, p90,\np99, p999, max, name or file",
-	  choice, FIELD(sort), .choices = "total count mean min p50 p90 p99 p999 max name file " },
+	  "total (the default), count, mean, min, p50, p90,\np99, p999, max, self, name or file",
+	  choice, FIELD(sort),
+	  .choices = "total count mean min p50 p90 p99 p999 max self name file " },
 	{ "by", "KEY",
 	  "add a row for each value of some tags, as in\ndev,op, and each cpu; or, from spans, for each\nvalue, context, task or size in bytes",
 	  cli_parse_by, .choices = "cpu value context task bytes " },
@@ -302,12 +327,12 @@ const struct cli_option cli_option_table[] = {
 	{ 0 }
 };
 
-_Static_assert(ARRAY_SIZE(cli_option_table) <= 64, "each row has a bit in the options' given");
+_Static_assert(ARRAY_SIZE(cli_option_table) <= CLI_MAX_OPTIONS, "each row has a place in the options' given");
 
 bool cli_options_has(const struct cli_options *options, const char *keys)
 {
 	for (size_t i = 0; cli_option_table[i].key; i++)
-		if (options->given >> i & 1 && cli_find_word(keys, cli_option_table[i].key) >= 0)
+		if (options->given[i] && cli_find_word(keys, cli_option_table[i].key) >= 0)
 			return true;
 	return false;
 }

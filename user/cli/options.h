@@ -16,9 +16,23 @@ struct cli_words {
 	size_t len;
 };
 
+int cli_words_add(struct cli_words *words, const char *word);
+
+/* What "kspan build" is to time. */
+struct cli_building {
+	struct cli_words functions;
+	struct cli_words files;
+	struct cli_words excluded;
+	struct cli_words lines;
+	bool none;
+	bool locks;
+};
+
+#define CLI_MAX_OPTIONS 96
+
 /* What a command line says. An option that was not given leaves its field zero, except as noted. */
 struct cli_options {
-	uint64_t given;			/* a bit for each row of the table */
+	bool given[CLI_MAX_OPTIONS];	/* for each row of the table */
 	const struct cli_view *view;	/* or NULL, if the command has no views */
 
 	/*
@@ -50,6 +64,9 @@ struct cli_options {
 	unsigned int export;		/* a place among the choices of --format */
 	unsigned int figures;		/* a bit for each enum kspan_measure */
 	double fail_above;		/* a percentage, or -1 */
+
+	struct cli_building build;
+	const char *source;
 
 	const char *output;
 	bool force;

@@ -108,6 +108,9 @@ struct kspan_view cli_output_view(const struct cli_output *output,
 		.width = output->width,
 		.cycles = options->cycles,
 		.shows_all = options->all,
+		.shows_self = options->sort == KSPAN_SORT_SELF,
+		.is_coloured = isatty(output->to.fd) && !*(getenv("NO_COLOR") ?: "") &&
+			       strcmp(getenv("TERM") ?: "dumb", "dumb") != 0,
 		.histograms = options->histograms,
 	};
 }

@@ -70,6 +70,7 @@ struct kspan_span {
 	uint64_t value;
 	uint64_t laps;			/* or 0 */
 	uint64_t stack;			/* the id of a STACK, or 0 */
+	uint64_t nested_cost;		/* as in struct kspan_counts */
 	struct kspan_writer writer;	/* at its end; comm ends in a NUL */
 	uint32_t site;
 	uint16_t begin_cpu;
@@ -156,7 +157,7 @@ struct kspan_event {
 	};
 };
 
-_Static_assert(sizeof(struct kspan_event) <= 120, "events are copied by the million");
+_Static_assert(sizeof(struct kspan_event) <= 128, "events are copied by the million");
 
 /* Gives @line strings of its own, so that it outlasts its source. Returns 0 or -ENOMEM. */
 int kspan_line_keep(struct kspan_line *line);
@@ -201,7 +202,8 @@ static inline const char *kspan_context_name(uint64_t context)
 /* Only a span that begins and ends on one call stack can nest. */
 static inline bool kspan_site_nests(const struct kspan_site_info *site)
 {
-	return site->kind == KSPAN_KIND_SCOPE || site->kind == KSPAN_KIND_PROBE;
+	return site->kind == KSPAN_KIND_SCOPE || site->kind == KSPAN_KIND_PROBE ||
+	       site->kind == KSPAN_KIND_STAGE;
 }
 
 /* False for a request that crossed contexts, and for a span whose begin nobody saw. */

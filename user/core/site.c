@@ -21,7 +21,7 @@ static const char *append(char **at, const char *text)
 struct kspan_site_info *kspan_site_copy(const struct kspan_site_info *site)
 {
 	size_t bytes = strlen(site->module) + strlen(site->label) + strlen(site->file) +
-		       strlen(site->function) + 4;
+		       strlen(site->function) + strlen(site->scope_label ?: "") + 5;
 	struct kspan_site_info *copy = malloc(sizeof(*copy) + bytes);
 	char *at;
 
@@ -33,7 +33,14 @@ struct kspan_site_info *kspan_site_copy(const struct kspan_site_info *site)
 	copy->label = append(&at, site->label);
 	copy->file = append(&at, site->file);
 	copy->function = append(&at, site->function);
+	copy->scope_label = site->scope_label ? append(&at, site->scope_label) : NULL;
 	return copy;
+}
+
+bool kspan_site_is_same_build(const struct kspan_site_info *a, const struct kspan_site_info *b)
+{
+	return a->parent == b->parent && a->source_sum == b->source_sum &&
+	       !strcmp(a->function, b->function);
 }
 
 bool kspan_site_matches(const struct kspan_site_info *site, const struct kspan_rule *rule)
@@ -46,6 +53,8 @@ bool kspan_site_matches(const struct kspan_site_info *site, const struct kspan_r
 		.line = site->line,
 		.detail = site->detail,
 		.log_type = site->log_type,
+		.scope_label = site->scope_label,
+		.scope_line = site->scope_line,
 	};
 
 	return kspan_rule_match(rule, &names);
@@ -60,11 +69,19 @@ const char *kspan_site_place(const struct kspan_site_info *site, char *text, siz
 	return text;
 }
 
+const char *kspan_site_name(const struct kspan_site_info *site, char *text, size_t bytes)
+{
+	snprintf(text, bytes, "%s%s%s", site->scope_label ?: "", site->scope_label ? " > " : "",
+		 site->label);
+	return text;
+}
+
 const char *kspan_site_title(const struct kspan_site_info *site, char *text, size_t bytes)
 {
-	char row[KSPAN_TAGS_TEXT_BYTES];
+	char name[2 * KSPAN_NAME_BYTES + 4], row[KSPAN_TAGS_TEXT_BYTES];
 
-	snprintf(text, bytes, "%s:%s%s%s", site->module, site->label, site->row ? " " : "",
+	snprintf(text, bytes, "%s:%s%s%s", site->module,
+		 kspan_site_name(site, name, sizeof(name)), site->row ? " " : "",
 		 kspan_tags_text(site->row, row));
 	return text;
 }
@@ -99,6 +116,8 @@ const char *kspan_site_kind_name(const struct kspan_site_info *site)
 		return "log";
 	case KSPAN_KIND_PROBE:
 		return "probe";
+	case KSPAN_KIND_STAGE:
+		return "stage";
 	default:
 		return "unknown";
 	}

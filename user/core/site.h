@@ -10,7 +10,7 @@
 
 #include "core/tags.h"
 
-/* Its strings are never NULL. They are untrusted, and must be escaped before they are shown. */
+/* Its four names are never NULL. They are untrusted, and must be escaped before they are shown. */
 struct kspan_site_info {
 	const char *module;
 	const char *label;
@@ -25,6 +25,13 @@ struct kspan_site_info {
 	uint8_t log_type;		/* enum kspan_log_type */
 	uint64_t unlisted;		/* timers in flight that a full table could not list */
 	const struct kspan_tags *row;	/* if it stands for one row of its site; see flatten.h */
+	/* kspan_source_sum() of a scope's file as it was built, or 0. */
+	uint32_t source_sum;
+
+	/* These are of a stage's scope. For any other site they are 0 and NULL. */
+	uint32_t parent;
+	uint32_t scope_line;
+	const char *scope_label;
 };
 
 /* Returns a copy with its own strings, all in one block for free(), or NULL if memory runs out. */
@@ -43,20 +50,31 @@ static inline bool kspan_site_is_probe(const struct kspan_site_info *site)
 	return site->kind == KSPAN_KIND_PROBE;
 }
 
+static inline bool kspan_site_is_stage(const struct kspan_site_info *site)
+{
+	return site->scope_label;
+}
+
+/* Whether the two differ only in their state, given that they have one id. */
+bool kspan_site_is_same_build(const struct kspan_site_info *a, const struct kspan_site_info *b);
+
 #define KSPAN_PLACE_BYTES (KSPAN_NAME_BYTES + 16)
 
 /* Writes "FILE:LINE", or "-" for a probe, and returns @text. */
 const char *kspan_site_place(const struct kspan_site_info *site, char *text, size_t bytes);
 
-#define KSPAN_TITLE_BYTES (2 * KSPAN_NAME_BYTES + KSPAN_TAGS_TEXT_BYTES + 8)
+#define KSPAN_TITLE_BYTES (3 * KSPAN_NAME_BYTES + KSPAN_TAGS_TEXT_BYTES + 12)
 
-/* Writes "MODULE:LABEL", with its row after that if it has one, and returns @text. */
+/* Writes "LABEL", or "SCOPE > LABEL" for a stage, and returns @text. */
+const char *kspan_site_name(const struct kspan_site_info *site, char *text, size_t bytes);
+
+/* Writes "MODULE:" and that, with its row after that if it has one, and returns @text. */
 const char *kspan_site_title(const struct kspan_site_info *site, char *text, size_t bytes);
 
 /* "debug", "info", "warn", "error", "event", "op" or "unknown"; NULL unless it is a log site. */
 const char *kspan_site_level_name(const struct kspan_site_info *site);
 
-/* "scope", "timer", "between", "accum", "log", "probe", or "unknown" for a newer kind. */
+/* "scope", "timer", "between", "accum", "log", "probe", "stage", or else "unknown". */
 const char *kspan_site_kind_name(const struct kspan_site_info *site);
 
 /* "on", "off", "unloaded" or "refused". */

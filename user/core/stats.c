@@ -61,6 +61,8 @@ void kspan_stats_add_without_bucket(struct kspan_stats *stats, const struct kspa
 	add_spans(stats, 1, kspan_u128_from(span->cycles), span->cycles, span->cycles);
 	stats->laps += span->laps;
 	stats->bytes += kspan_span_bytes(span);
+	stats->nested_cost += span->nested_cost;
+	stats->lacks_self = true;
 }
 
 int kspan_stats_add_span(struct kspan_stats *stats, const struct kspan_span *span)
@@ -85,6 +87,8 @@ int kspan_stats_merge(struct kspan_stats *stats, const struct kspan_stats *more)
 	add_spans(stats, more->count, more->sum, more->min, more->max);
 	add_counters(stats, more->counters, more->is_short);
 	stats->sum_only |= more->sum_only;
+	stats->lacks_net |= more->lacks_net;
+	stats->lacks_self |= more->lacks_self;
 	return 0;
 }
 
@@ -103,6 +107,8 @@ int kspan_stats_move(struct kspan_stats *stats, struct kspan_stats *from)
 	add_spans(stats, from->count, from->sum, from->min, from->max);
 	stats->laps += from->laps;
 	stats->bytes += from->bytes;
+	stats->nested_cost += from->nested_cost;
+	stats->lacks_self = true;
 	*from = (struct kspan_stats){ .buckets = from->buckets };
 	return 0;
 }
@@ -159,7 +165,17 @@ bool kspan_stats_has(const struct kspan_stats *stats, enum kspan_figure figure)
 		return true;
 	if (figure == KSPAN_FIGURE_LAP_MEAN)
 		return stats->laps;
+	if (figure == KSPAN_FIGURE_NET_SUM || figure == KSPAN_FIGURE_NET_MEAN)
+		return !stats->lacks_net && (stats->count || figure == KSPAN_FIGURE_NET_SUM);
+	if (figure == KSPAN_FIGURE_SELF)
+		return !stats->lacks_net && !stats->lacks_self;
 	return stats->count && (figure == KSPAN_FIGURE_MEAN || !stats->sum_only);
+}
+
+/* Subtraction stops at 0. */
+static struct kspan_u128 net_sum(const struct kspan_stats *stats)
+{
+	return kspan_u128_sub(stats->sum, kspan_cost_cycles(stats->nested_cost));
 }
 
 struct kspan_u128 kspan_stats_cycles(const struct kspan_stats *stats, enum kspan_figure figure)
@@ -182,6 +198,12 @@ struct kspan_u128 kspan_stats_cycles(const struct kspan_stats *stats, enum kspan
 		return kspan_u128_from(mean(stats));
 	case KSPAN_FIGURE_LAP_MEAN:
 		return kspan_u128_div_nearest(stats->sum, stats->laps);
+	case KSPAN_FIGURE_NET_SUM:
+		return net_sum(stats);
+	case KSPAN_FIGURE_NET_MEAN:
+		return kspan_u128_div_nearest(net_sum(stats), stats->count);
+	case KSPAN_FIGURE_SELF:
+		return kspan_u128_sub(stats->sum, kspan_cost_cycles(stats->covered));
 	default:
 		return kspan_u128_from(kspan_stats_percentile(stats, permille[figure]));
 	}
@@ -191,9 +213,12 @@ struct kspan_u128 kspan_stats_ps(const struct kspan_stats *stats, enum kspan_fig
 				 const struct kspan_clock *clock)
 {
 	/* A mean is finer than a cycle, so it is not rounded to one first. */
-	if (figure == KSPAN_FIGURE_MEAN || figure == KSPAN_FIGURE_LAP_MEAN) {
-		uint64_t count = figure == KSPAN_FIGURE_MEAN ? stats->count : stats->laps;
-		int64_t ps = kspan_clock_mean_ps(clock, stats->sum, count);
+	if (figure == KSPAN_FIGURE_MEAN || figure == KSPAN_FIGURE_LAP_MEAN ||
+	    figure == KSPAN_FIGURE_NET_MEAN) {
+		uint64_t count = figure == KSPAN_FIGURE_LAP_MEAN ? stats->laps : stats->count;
+		struct kspan_u128 sum = figure == KSPAN_FIGURE_NET_MEAN ? net_sum(stats) :
+									  stats->sum;
+		int64_t ps = kspan_clock_mean_ps(clock, sum, count);
 
 		if (ps < INT64_MAX)
 			return kspan_u128_from(ps);
@@ -209,6 +234,15 @@ bool kspan_stats_is_estimate(const struct kspan_stats *stats, enum kspan_figure 
 	       kspan_stats_cycles(stats, figure).low >= kspan_hist_low(kspan_stats_beyond(stats));
 }
 
+bool kspan_stats_differs(const struct kspan_stats *stats, enum kspan_figure figure)
+{
+	if (figure == KSPAN_FIGURE_NET_MEAN)
+		figure = KSPAN_FIGURE_NET_SUM;
+	return kspan_stats_has(stats, figure) &&
+	       100 * kspan_u128_to_double(kspan_stats_cycles(stats, figure)) <
+		       (100 - KSPAN_NET_PERCENT) * kspan_u128_to_double(stats->sum);
+}
+
 bool kspan_stats_near_floor(const struct kspan_stats *stats, enum kspan_figure figure,
 			    const struct kspan_clock *clock)
 {
@@ -217,6 +251,8 @@ bool kspan_stats_near_floor(const struct kspan_stats *stats, enum kspan_figure f
 
 	if (figure == KSPAN_FIGURE_SUM)
 		figure = KSPAN_FIGURE_MEAN;
+	if (figure == KSPAN_FIGURE_NET_SUM || figure == KSPAN_FIGURE_SELF)
+		figure = KSPAN_FIGURE_NET_MEAN;
 	if (!kspan_stats_has(stats, figure))
 		return false;
 	return kspan_u128_compare(kspan_stats_cycles(stats, figure),

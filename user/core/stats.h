@@ -12,6 +12,9 @@
 /* A figure of up to this many times the clock's floor, or its step, is near the floor. */
 #define KSPAN_NEAR_FLOOR_TIMES 3
 
+/* Net and self times are worth showing where they are this many percent below the sum. */
+#define KSPAN_NET_PERCENT 2
+
 /* A zeroed structure is empty. */
 struct kspan_stats {
 	uint64_t count;
@@ -23,6 +26,8 @@ struct kspan_stats {
 	uint64_t *buckets;	/* KSPAN_HIST_LONG_BUCKETS of them, or NULL if all are empty */
 	bool sum_only;			/* of its times, only the sum and mean are known */
 	bool is_short;			/* some spans came in the short histogram's last bucket */
+	bool lacks_net;			/* @nested_cost is not known, and so nor is @covered */
+	bool lacks_self;		/* @covered is not known */
 };
 
 /* The index of the bucket that has no upper bound. None above it is in use. */
@@ -37,6 +42,9 @@ enum kspan_figure {
 	KSPAN_FIGURE_MAX,
 	KSPAN_FIGURE_MEAN,
 	KSPAN_FIGURE_LAP_MEAN,
+	KSPAN_FIGURE_NET_SUM,		/* less what the timing of the spans inside added */
+	KSPAN_FIGURE_NET_MEAN,
+	KSPAN_FIGURE_SELF,		/* a sum, less those spans too */
 	KSPAN_FIGURE_P50,
 	KSPAN_FIGURE_P90,
 	KSPAN_FIGURE_P99,
@@ -72,6 +80,15 @@ struct kspan_u128 kspan_stats_ps(const struct kspan_stats *stats, enum kspan_fig
  * This is true for a percentile in the bucket that has no upper bound, or if buckets are missing.
  */
 bool kspan_stats_is_estimate(const struct kspan_stats *stats, enum kspan_figure figure);
+
+/* Whether a net or self figure exists, and lies more than KSPAN_NET_PERCENT below wall time. */
+bool kspan_stats_differs(const struct kspan_stats *stats, enum kspan_figure figure);
+
+/* A cost, to the nearest cycle. */
+static inline struct kspan_u128 kspan_cost_cycles(uint64_t cost)
+{
+	return kspan_u128_from((cost >> KSPAN_COST_SHIFT) + (cost >> (KSPAN_COST_SHIFT - 1) & 1));
+}
 
 /* Whether much of the figure is the clock itself. A sum is judged by its mean. */
 bool kspan_stats_near_floor(const struct kspan_stats *stats, enum kspan_figure figure,

@@ -72,8 +72,9 @@ static int add_site(struct kspan_summary *summary, const struct kspan_site_info 
 	struct kspan_entry **entries;
 	int err;
 
-	/* Every cut gives every site again. Of the names, only the function can have changed. */
-	if (entry && !strcmp(entry->site->function, site->function)) {
+	/* Every cut gives every site again. */
+	if (entry && kspan_site_is_same_build(entry->site, site)) {
+		entry->stats.lacks_net |= !(site->flags & KSPAN_SITE_NET);
 		entry->site->in_flight = site->in_flight;
 		entry->site->unlisted = site->unlisted;
 		entry->site->flags = site->flags;
@@ -99,6 +100,7 @@ static int add_site(struct kspan_summary *summary, const struct kspan_site_info 
 	entry = calloc(1, sizeof(*entry));
 	if (!entry)
 		return -ENOMEM;
+	entry->stats.lacks_net = !(site->flags & KSPAN_SITE_NET);
 	entry->site = kspan_site_copy(site);
 	err = entry->site ? kspan_idmap_put(&summary->by_id, site->id, entry) : -ENOMEM;
 	if (err)
@@ -181,6 +183,7 @@ static int stats_of_part(struct kspan_summary *summary, struct kspan_entry *entr
 	if (!part)
 		return -ENOMEM;
 	*stats = &part->stats;
+	part->stats.lacks_net |= entry->stats.lacks_net;
 	summary->nr_parts += entry->nr_parts - before;
 	return summary->max_parts && summary->nr_parts > summary->max_parts ? -E2BIG : 0;
 }
@@ -200,6 +203,8 @@ static int add_counted(struct kspan_summary *summary, const struct kspan_counted
 
 	if (!entry)
 		return -EBADMSG;
+	/* The kernel adds up what is nested for a site as a whole, and not by tags. */
+	entry->stats.lacks_net |= kspan_query_asks_of(summary->query, KSPAN_SUBJECT_TAG);
 	if (kspan_query_narrows(summary->query) &&
 	    !kspan_query_admits(summary->query, counted->tags, &place, &place)) {
 		if (counted->tags == &kspan_other_tags &&
@@ -209,8 +214,10 @@ static int add_counted(struct kspan_summary *summary, const struct kspan_counted
 	}
 	if (summary->by != KSPAN_BY_TAGS || has_ends(counted->counts))
 		err = stats_of_part(summary, entry, counted->tags, counted->cpu, &of_part);
-	if (!err && of_part)
+	if (!err && of_part) {
+		of_part->lacks_net |= summary->by == KSPAN_BY_TAGS;
 		err = kspan_stats_add(of_part, counted);
+	}
 	return err ? err : kspan_stats_add(&entry->stats, counted);
 }
 
@@ -244,21 +251,55 @@ int kspan_summary_add(struct kspan_summary *summary, const struct kspan_event *e
 	return 0;
 }
 
-static struct kspan_u128 rank_of(const struct kspan_stats *stats, enum kspan_sort sort)
+static bool parts_differ(const struct kspan_part *parts, size_t len, enum kspan_figure figure)
+{
+	while (len && !kspan_stats_differs(&parts[len - 1].stats, figure))
+		len--;
+	return len;
+}
+
+bool kspan_summary_differs(const struct kspan_summary *summary, enum kspan_figure figure)
+{
+	for (size_t i = 0; i < summary->nr_entries; i++) {
+		const struct kspan_entry *entry = summary->entries[i];
+
+		if (kspan_stats_differs(&entry->stats, figure) ||
+		    parts_differ(entry->parts, entry->nr_parts, figure))
+			return true;
+	}
+	return false;
+}
+
+struct ranking {
+	enum kspan_sort sort;
+	bool is_net;
+};
+
+static struct kspan_u128 rank_of(const struct kspan_stats *stats, const struct ranking *ranking)
 {
 	static const enum kspan_figure figures[] = {
 		[KSPAN_SORT_TOTAL] = KSPAN_FIGURE_SUM, [KSPAN_SORT_MEAN] = KSPAN_FIGURE_MEAN,
 		[KSPAN_SORT_MIN] = KSPAN_FIGURE_MIN,   [KSPAN_SORT_P50] = KSPAN_FIGURE_P50,
 		[KSPAN_SORT_P90] = KSPAN_FIGURE_P90,   [KSPAN_SORT_P99] = KSPAN_FIGURE_P99,
 		[KSPAN_SORT_P999] = KSPAN_FIGURE_P999, [KSPAN_SORT_MAX] = KSPAN_FIGURE_MAX,
+		[KSPAN_SORT_SELF] = KSPAN_FIGURE_SELF,
 	};
+	const enum kspan_sort sort = ranking->sort;
+	enum kspan_figure figure;
 
 	if (!stats->count || sort == KSPAN_SORT_NAME || sort == KSPAN_SORT_FILE)
 		return kspan_u128_from(0);
 	if (sort == KSPAN_SORT_COUNT)
 		return kspan_u128_from(stats->count);
+	figure = figures[sort];
+	if (ranking->is_net && !stats->lacks_net && figure == KSPAN_FIGURE_SUM)
+		figure = KSPAN_FIGURE_NET_SUM;
+	if (ranking->is_net && !stats->lacks_net && figure == KSPAN_FIGURE_MEAN)
+		figure = KSPAN_FIGURE_NET_MEAN;
+	if (figure == KSPAN_FIGURE_SELF && !kspan_stats_has(stats, figure))
+		return kspan_u128_from(0);
 	/* One more, so that a figure of 0 comes before none. */
-	return kspan_u128_add(kspan_stats_cycles(stats, figures[sort]), kspan_u128_from(1));
+	return kspan_u128_add(kspan_stats_cycles(stats, figure), kspan_u128_from(1));
 }
 
 static const struct kspan_entry *entry_at(const void *element)
@@ -280,21 +321,24 @@ static int compare_place(const void *a, const void *b)
 
 void kspan_summary_sort(struct kspan_summary *summary, enum kspan_sort sort)
 {
+	const struct ranking ranking = { sort,
+					 kspan_summary_differs(summary, KSPAN_FIGURE_NET_SUM) };
+
 	if (!summary->nr_entries)
 		return;
 	for (size_t i = 0; i < summary->nr_entries; i++)
-		summary->entries[i]->rank = rank_of(&summary->entries[i]->stats, sort);
+		summary->entries[i]->rank = rank_of(&summary->entries[i]->stats, &ranking);
 	qsort(summary->entries, summary->nr_entries, sizeof(void *),
 	      sort == KSPAN_SORT_FILE ? compare_place : compare_rank);
 }
 
-static int compare_parts(const void *left, const void *right, void *sort)
+static int compare_parts(const void *left, const void *right, void *ranking)
 {
-	const enum kspan_sort key = *(enum kspan_sort *)sort;
+	const struct ranking *key = ranking;
 	const struct kspan_part *a = left, *b = right;
 	int order = kspan_u128_compare(rank_of(&b->stats, key), rank_of(&a->stats, key));
 
-	if (!order && key >= KSPAN_SORT_NAME)
+	if (!order && key->sort >= KSPAN_SORT_NAME)
 		order = strcmp(a->comm, b->comm);
 	if (!order)
 		order = kspan_tags_compare(a->tags, b->tags);
@@ -303,10 +347,12 @@ static int compare_parts(const void *left, const void *right, void *sort)
 
 void kspan_parts_sort(struct kspan_part *parts, size_t len, enum kspan_sort sort)
 {
+	struct ranking ranking = { sort, parts_differ(parts, len, KSPAN_FIGURE_NET_SUM) };
+
 	while (len && parts[len - 1].kind >= KSPAN_PART_NO_VALUE)
 		len--;
 	if (len)
-		qsort_r(parts, len, sizeof(*parts), compare_parts, &sort);
+		qsort_r(parts, len, sizeof(*parts), compare_parts, &ranking);
 }
 
 void kspan_summary_order(struct kspan_summary *summary, struct kspan_ordering ordering)

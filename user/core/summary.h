@@ -28,7 +28,10 @@ static inline bool kspan_group_by_needs_spans(enum kspan_group_by by)
 /* "tags", "cpu", "value", "context", "task" or "bytes"; NULL for none. */
 const char *kspan_group_by_name(enum kspan_group_by by);
 
-/* Figures go from the largest down, and sites with none come last. */
+/*
+ * Figures go from the largest down, and sites with none come last. If any row's net time differs
+ * from its wall time, totals and means are net.
+ */
 enum kspan_sort {
 	KSPAN_SORT_TOTAL,
 	KSPAN_SORT_COUNT,
@@ -39,6 +42,7 @@ enum kspan_sort {
 	KSPAN_SORT_P99,
 	KSPAN_SORT_P999,
 	KSPAN_SORT_MAX,
+	KSPAN_SORT_SELF,
 	KSPAN_SORT_NAME,
 	KSPAN_SORT_FILE,
 };
@@ -96,6 +100,9 @@ int kspan_summary_add(struct kspan_summary *summary, const struct kspan_event *e
 
 /* Counts a SPAN or LOG of a known site, whatever the query says of it. */
 int kspan_summary_count(struct kspan_summary *summary, const struct kspan_event *event);
+
+/* Whether kspan_stats_differs() of any site or part. */
+bool kspan_summary_differs(const struct kspan_summary *summary, enum kspan_figure figure);
 
 void kspan_summary_sort(struct kspan_summary *summary, enum kspan_sort sort);
 

@@ -80,6 +80,7 @@ static const char *const verdicts[] = {
 	[KSPAN_VERDICT_NO_CHANGE] = "no change",
 	[KSPAN_VERDICT_NO_REGRESSION] = "no regression",
 	[KSPAN_VERDICT_UNRESOLVED] = "within rounding",
+	[KSPAN_VERDICT_OWN_COST] = "within overhead",
 	[KSPAN_VERDICT_IMPROVEMENT] = "improvement",
 	[KSPAN_VERDICT_REGRESSION] = "regression",
 };
@@ -405,13 +406,15 @@ static void put_largest(const struct kspan_view *view, const struct kspan_compar
 static void put_notes(const struct kspan_view *view, const struct kspan_comparison *comparison)
 {
 	size_t untested = comparison->nr_comparable - comparison->nr_tested, quiet = 0;
-	bool near_floor = false, estimated = false;
+	bool near_floor = false, estimated = false, own_cost = false;
 
 	for (size_t i = 0; i < comparison->nr_matches; i++) {
 		quiet += is_quiet(&comparison->matches[i]);
 		for (size_t j = 0; j < KSPAN_MEASURES; j++) {
 			near_floor |= comparison->matches[i].changes[j].near_floor;
 			estimated |= comparison->matches[i].changes[j].estimated;
+			own_cost |= comparison->matches[i].changes[j].verdict ==
+				    KSPAN_VERDICT_OWN_COST;
 		}
 	}
 	if (comparison->nr_tested)
@@ -422,6 +425,8 @@ static void put_notes(const struct kspan_view *view, const struct kspan_comparis
 	put_largest(view, comparison);
 	if (comparison->thins[KSPAN_OLD] || comparison->thins[KSPAN_NEW])
 		kspan_wrap(view, "Where a side has more spans in a run, its CHANGE is from as many as the other side has.");
+	if (own_cost)
+		kspan_wrap(view, "Within overhead: the timing of nested spans added more to one side, enough to explain the change. Record both sides with the same sites and options.");
 	if (untested)
 		kspan_wrap(view, "%zu changes are not tested: too few runs. That takes %zu a side in which the site fires.",
 			   untested, comparison->runs_needed);

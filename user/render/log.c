@@ -80,6 +80,10 @@ static void put_span_text(const struct kspan_log *log, const struct kspan_site_i
 		head = span->writer;
 	head.cpu = span->writer.cpu;
 	put_head(log, kspan_span_end(span), &head, site);
+	if (kspan_site_is_stage(site)) {
+		kspan_escape_text(out, site->scope_label);
+		fputs(" > ", out);
+	}
 	kspan_escape_text(out, site->label);
 	fprintf(out, " time: %s", kspan_figure_text(view, kspan_u128_from(span->cycles), length));
 	if (span->laps)

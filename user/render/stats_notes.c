@@ -153,6 +153,8 @@ void kspan_notes_total(const struct kspan_view *view, const struct kspan_result 
 	else
 		put_filter(view, &result->filter);
 	kspan_notes_breakdown(view, result);
+	if (kspan_summary_differs(result->summary, KSPAN_FIGURE_NET_SUM))
+		kspan_wrap(view, "NET leaves out what the timing of nested spans added. The other times, but SELF, include it.");
 	if (view->cycles)
 		kspan_wrap(view, "Times are in cycles.");
 	if (has_mark(table, KSPAN_MARK_NEAR_FLOOR))

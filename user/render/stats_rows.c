@@ -115,6 +115,13 @@ void kspan_site_cell(const struct kspan_site_info *site, int field, struct kspan
 	case KSPAN_FIELD_LABEL:
 		kspan_cell_text(cell, site->label);
 		break;
+	case KSPAN_FIELD_NAME:
+		kspan_cell_text(cell, kspan_site_name(site, cell->buffer, sizeof(cell->buffer)));
+		break;
+	case KSPAN_FIELD_PARENT:
+		if (kspan_site_is_stage(site))
+			kspan_cell_u64(cell, site->parent);
+		break;
 	case KSPAN_FIELD_FILE:
 		kspan_cell_text(cell, site->file);
 		break;

@@ -23,6 +23,8 @@ enum kspan_field {
 	KSPAN_FIELD_STATE,
 	KSPAN_FIELD_ENABLED,
 	KSPAN_FIELD_LEVEL,
+	KSPAN_FIELD_NAME,		/* the label, after its scope's for a stage */
+	KSPAN_FIELD_PARENT,
 
 	KSPAN_FIELD_PART,
 	KSPAN_FIELD_KEY,

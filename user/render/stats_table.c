@@ -30,6 +30,7 @@ static const struct kspan_column state_keys[] = {
 
 static const struct kspan_column list_keys[] = {
 	KEY("level", LEVEL),
+	KEY("parent", PARENT),
 };
 
 static const struct kspan_column part_keys[] = {
@@ -42,9 +43,14 @@ static const struct kspan_column may_lack_key = KEY("may_lack_ps", MAY_LACK);
 static const struct kspan_column tags_key = KEY("tags", TAGS), cpu_key = KEY("cpu", CPU);
 static const struct kspan_column unknown_tags_key = KEY("unknown_tags", UNKNOWN_TAGS);
 
-static const struct kspan_column rate_keys[] = {
+static const struct kspan_column parent_key = KEY("parent", PARENT);
+
+static const struct kspan_column later_keys[] = {
 	KEY("bytes_per_s", RATE),
 	KEY("bytes_per_span_s", SPEED),
+	FIGURE("net_sum_ps", PS, NET_SUM),
+	FIGURE("net_mean_ps", PS, NET_MEAN),
+	FIGURE("self_ps", PS, SELF),
 };
 
 static const struct kspan_column stats_keys[] = {
@@ -80,11 +86,14 @@ static const struct kspan_column cycles_keys[] = {
 	FIGURE("p99_cycles", CYCLES, P99),
 	FIGURE("p999_cycles", CYCLES, P999),
 	FIGURE("lap_mean_cycles", CYCLES, LAP_MEAN),
+	FIGURE("net_sum_cycles", CYCLES, NET_SUM),
+	FIGURE("net_mean_cycles", CYCLES, NET_MEAN),
+	FIGURE("self_cycles", CYCLES, SELF),
 };
 
 static const struct kspan_column list_headings[] = {
 	{ "MODULE", KSPAN_FIELD_MODULE, KSPAN_LAYOUT_KEEP_HEAD, 0 },
-	{ "LABEL", KSPAN_FIELD_LABEL, KSPAN_LAYOUT_KEEP_HEAD, 0 },
+	{ "LABEL", KSPAN_FIELD_NAME, KSPAN_LAYOUT_KEEP_HEAD, 0 },
 	{ "STATE", KSPAN_FIELD_STATE, KSPAN_LAYOUT_LEFT, 0 },
 	{ "KIND", KSPAN_FIELD_KIND, KSPAN_LAYOUT_LEFT, 3 },
 	{ "LEVEL", KSPAN_FIELD_LEVEL, KSPAN_LAYOUT_LEFT, 3 },
@@ -97,9 +106,12 @@ static const struct kspan_column list_headings[] = {
 
 static const struct kspan_column stats_headings[] = {
 	{ "MODULE", KSPAN_FIELD_MODULE, KSPAN_LAYOUT_KEEP_HEAD, 6 },
-	{ "LABEL", KSPAN_FIELD_LABEL, KSPAN_LAYOUT_KEEP_HEAD, 0 },
+	{ "LABEL", KSPAN_FIELD_NAME, KSPAN_LAYOUT_KEEP_HEAD, 0 },
 	{ NULL, KSPAN_FIELD_PART_NAME, KSPAN_LAYOUT_LEFT, 0 },
 	{ "COUNT", KSPAN_FIELD_COUNT, KSPAN_LAYOUT_RIGHT, 0 },
+	{ "NET", READABLE(NET_SUM), KSPAN_LAYOUT_RIGHT, 1 },
+	{ "NET-MEAN", READABLE(NET_MEAN), KSPAN_LAYOUT_RIGHT, 2 },
+	{ "SELF", READABLE(SELF), KSPAN_LAYOUT_RIGHT, 3 },
 	{ "TOTAL", READABLE(SUM), KSPAN_LAYOUT_RIGHT, 3 },
 	{ "MEAN", READABLE(MEAN), KSPAN_LAYOUT_RIGHT, 7 },
 	{ "MIN", READABLE(MIN), KSPAN_LAYOUT_RIGHT, 8 },
@@ -148,6 +160,7 @@ static bool is_used(const struct kspan_table *table, int field)
 static bool adapt(struct kspan_column *column, const struct kspan_table *table,
 		  const struct kspan_result *result)
 {
+	const struct kspan_view *view = ((const struct kspan_rows *)table->cursor)->view;
 	static const char *const splits[] = {
 		[KSPAN_BY_CPU] = "CPU",
 		[KSPAN_BY_VALUE] = "VALUE",
@@ -164,6 +177,18 @@ static bool adapt(struct kspan_column *column, const struct kspan_table *table,
 	case KSPAN_FIELD_PART_NAME:
 		column->name = splits[result->summary->by];
 		return column->name;
+	case READABLE(NET_SUM):
+	case READABLE(NET_MEAN):
+		return kspan_summary_differs(result->summary, KSPAN_FIGURE_NET_SUM);
+	case READABLE(SELF):
+		column->drop = view->shows_self ? 0 : column->drop;
+		return view->shows_self ||
+		       kspan_summary_differs(result->summary, KSPAN_FIGURE_SELF);
+	case READABLE(SUM):
+	case READABLE(P50):
+		if (kspan_summary_differs(result->summary, KSPAN_FIGURE_NET_SUM))
+			column->drop = column->field == READABLE(SUM) ? 7 : 5;
+		return true;
 	case KSPAN_FIELD_LEVEL:
 	case KSPAN_FIELD_READABLE_BYTES:
 	case KSPAN_FIELD_READABLE_RATE:
@@ -228,7 +253,7 @@ static void put_histograms(struct kspan_rows *rows)
 		const struct kspan_entry *entry = kspan_rows_entry(rows);
 		const struct kspan_site_info *site = entry->site;
 		char name[KSPAN_PART_NAME_BYTES], part[2 * KSPAN_PART_NAME_BYTES] = "";
-		char place[KSPAN_PLACE_BYTES];
+		char place[KSPAN_PLACE_BYTES], title[KSPAN_TITLE_BYTES];
 
 		if (!kspan_rows_stats(rows)->in_buckets)
 			continue;
@@ -237,7 +262,7 @@ static void put_histograms(struct kspan_rows *rows)
 				 kspan_group_by_name(rows->result->summary->by),
 				 kspan_rows_part_name(rows, name));
 		fputc('\n', view->out);
-		kspan_wrap(view, "%s:%s (%s)%s", site->module, site->label,
+		kspan_wrap(view, "%s (%s)%s", kspan_site_title(site, title, sizeof(title)),
 			   kspan_site_place(site, place, sizeof(place)), part);
 		kspan_histogram_text(view, kspan_rows_stats(rows));
 	}
@@ -302,8 +327,9 @@ static void add_stats_keys(struct kspan_table *table, const struct kspan_view *v
 	/* The columns above keep their places, and every later counter follows them. */
 	for (int i = KSPAN_COUNTER(laps) + 1; i < (int)KSPAN_NR_COUNTERS; i++)
 		kspan_table_add(table, &(struct kspan_column){ .name = kspan_counter_at(i)->name,
-				.field = KSPAN_FIELD_COUNTER + i }, 1);
-	kspan_table_add(table, rate_keys, ARRAY_SIZE(rate_keys));
+				.field = KSPAN_FIELD_COUNTER + i },
+				kspan_counter_at(i)->of != KSPAN_OF_NESTING);
+	kspan_table_add(table, later_keys, ARRAY_SIZE(later_keys));
 	if (view->cycles)
 		kspan_table_add(table, cycles_keys, ARRAY_SIZE(cycles_keys));
 }
@@ -330,6 +356,7 @@ static void render_csv(const struct kspan_view *view, const struct kspan_result 
 	}
 	if (kspan_group_by_needs_spans(result->summary->by))
 		kspan_table_add(&table, &may_lack_key, 1);
+	kspan_table_add(&table, &parent_key, result->kind != KSPAN_RESULT_SITES);
 	kspan_table_csv(&table, view->out, !result->continues);
 }
 
@@ -394,6 +421,7 @@ void kspan_result_json(struct kspan_json *json, const struct kspan_view *view,
 		kspan_table_add(&table, list_keys, ARRAY_SIZE(list_keys));
 	else
 		add_stats_keys(&table, view);
+	kspan_table_add(&table, &parent_key, result->kind != KSPAN_RESULT_SITES);
 	if (kspan_query_asks_of(result->summary->query, KSPAN_SUBJECT_TAG))
 		kspan_table_add(&table, &unknown_tags_key, 1);
 

@@ -12,9 +12,9 @@
 #include "core/u128.h"
 #include "render/json.h"
 
-#define KSPAN_TABLE_COLUMNS	64
+#define KSPAN_TABLE_COLUMNS	80
 #define KSPAN_DROP_FIRST	9	/* the highest @drop of a column */
-#define KSPAN_CELL_BYTES	(KSPAN_NAME_BYTES + KSPAN_TAGS_TEXT_BYTES)
+#define KSPAN_CELL_BYTES	(2 * KSPAN_NAME_BYTES + KSPAN_TAGS_TEXT_BYTES)
 
 enum kspan_cell_type {
 	KSPAN_CELL_NONE,		/* a dash, an empty field or null */

@@ -36,7 +36,7 @@ static const char *const sorts[] = {
 	[KSPAN_SORT_TOTAL] = "share", [KSPAN_SORT_COUNT] = "rate", [KSPAN_SORT_MEAN] = "mean",
 	[KSPAN_SORT_MIN] = "min",     [KSPAN_SORT_P50] = "p50",	   [KSPAN_SORT_P90] = "p90",
 	[KSPAN_SORT_P99] = "p99",     [KSPAN_SORT_P999] = "p99.9", [KSPAN_SORT_MAX] = "max",
-	[KSPAN_SORT_NAME] = "name",   [KSPAN_SORT_FILE] = "file",
+	[KSPAN_SORT_NAME] = "name",   [KSPAN_SORT_FILE] = "file", [KSPAN_SORT_SELF] = "self",
 };
 
 static const char help[] =
@@ -49,7 +49,7 @@ static const char help[] =
 	"?            Open or close this help\n"
 	"q            Quit\n"
 	"\n"
-	"SHARE is time in spans over time passed; 100% is one CPU or request.\n"
+	"SHARE is net time over time passed; 100% is one CPU or request.\n"
 	"P99 TREND has a bar for each interval, from 0 to the site's highest.\n"
 	"* is near the clock's floor, and ~ is an estimate.\n";
 
@@ -121,7 +121,10 @@ static void fill(const void *self, int field, struct kspan_cell *cell)
 	const struct kspan_stats *stats = &entry->stats;
 	const struct kspan_site_info *site = entry->site;
 	double seconds = (double)kspan_top_length_ps(at->top) / KSPAN_PS_PER_S;
-	double cycles = kspan_u128_to_double(stats->sum);
+	enum kspan_figure sum = at->top->sort == KSPAN_SORT_SELF ? KSPAN_FIGURE_SELF :
+								   KSPAN_FIGURE_NET_SUM;
+	double cycles = kspan_u128_to_double(kspan_stats_has(stats, sum) ?
+					     kspan_stats_cycles(stats, sum) : stats->sum);
 	char *text = cell->buffer;
 
 	if ((field == RATE || field == SHARE) && seconds <= 0)

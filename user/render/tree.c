@@ -15,8 +15,8 @@
 
 enum field {
 	NODE, PARENT, DEPTH, CONTEXT, SITE, MODULE, LABEL, PATH, LINE, FUNCTION, COUNT,
-	TOTAL_PS, SELF_PS, ESTIMATED, TOTAL_CYCLES, SELF_CYCLES,
-	INDENTED, PLACE, TOTAL, SELF, SHARE,
+	TOTAL_PS, SELF_PS, ESTIMATED, TOTAL_CYCLES, SELF_CYCLES, NET_PS, NET_CYCLES,
+	INDENTED, PLACE, TOTAL, NET, SELF, SHARE,
 };
 
 struct cursor {
@@ -49,10 +49,16 @@ static const struct kspan_column cycles_keys[] = {
 	KEY("self_cycles", SELF_CYCLES),
 };
 
+static const struct kspan_column net_keys[] = {
+	KEY("net_sum_ps", NET_PS),
+	KEY("net_sum_cycles", NET_CYCLES),
+};
+
 static const struct kspan_column headings[] = {
 	{ "LABEL", INDENTED, KSPAN_LAYOUT_KEEP_HEAD, 0 },
 	{ "COUNT", COUNT, KSPAN_LAYOUT_RIGHT, 0 },
 	{ "TOTAL", TOTAL, KSPAN_LAYOUT_RIGHT, 0 },
+	{ "NET", NET, KSPAN_LAYOUT_RIGHT, 0 },
 	{ "SELF", SELF, KSPAN_LAYOUT_RIGHT, 0 },
 	{ "OF-PARENT", SHARE, KSPAN_LAYOUT_RIGHT, 3 },
 	{ "CONTEXT", CONTEXT, KSPAN_LAYOUT_LEFT, 1 },
@@ -72,8 +78,9 @@ static void fill_readable(const struct cursor *cursor, int field, struct kspan_c
 {
 	const struct kspan_node *node = cursor->node;
 	const struct kspan_site_info *site = node->site;
-	struct kspan_u128 cycles = field == SELF ? node->self_cycles : node->total_cycles;
-	double whole = node->parent ? kspan_u128_to_double(node->parent->total_cycles) : 0;
+	struct kspan_u128 cycles = field == SELF ? node->self_cycles :
+				   field == NET ? node->net_cycles : node->total_cycles;
+	double whole = node->parent ? kspan_u128_to_double(node->parent->width) : 0;
 	size_t room = sizeof(cell->buffer);
 	char *text = cell->buffer;
 
@@ -86,7 +93,7 @@ static void fill_readable(const struct cursor *cursor, int field, struct kspan_c
 	else if (field == SHARE && whole == 0)
 		return;
 	else if (field == SHARE)
-		snprintf(text, room, "%.1f%%", 100 * kspan_u128_to_double(cycles) / whole);
+		snprintf(text, room, "%.1f%%", 100 * kspan_u128_to_double(node->width) / whole);
 	else
 		kspan_figure_brief(cursor->view, cycles, text);
 	kspan_cell_text(cell, text);
@@ -139,9 +146,27 @@ static void fill(const void *self, int field, struct kspan_cell *cell)
 		return kspan_cell_u128(cell, node->total_cycles);
 	case SELF_CYCLES:
 		return kspan_cell_u128(cell, node->self_cycles);
+	case NET_PS:
+		if (node->site->flags & KSPAN_SITE_NET)
+			kspan_cell_u128(cell, kspan_clock_sum_ps(clock, node->net_cycles));
+		return;
+	case NET_CYCLES:
+		if (node->site->flags & KSPAN_SITE_NET)
+			kspan_cell_u128(cell, node->net_cycles);
+		return;
 	default:
 		return fill_readable(cursor, field, cell);
 	}
+}
+
+static bool has_net(const struct kspan_tree *tree)
+{
+	for (const struct kspan_node *node = tree->first; node; node = kspan_tree_next(node))
+		if (kspan_stats_differs(&(struct kspan_stats){
+			.sum = node->total_cycles, .nested_cost = node->cost
+		}, KSPAN_FIGURE_NET_SUM))
+			return true;
+	return false;
 }
 
 static void put_notes(const struct kspan_view *view, const struct kspan_tree *tree,
@@ -152,6 +177,8 @@ static void put_notes(const struct kspan_view *view, const struct kspan_tree *tr
 	if (tree->first && kspan_tree_is_estimate(tree))
 		kspan_wrap(view, "%c Spans are missing: self times may be high, and counts low.",
 			   KSPAN_MARK_ESTIMATE);
+	if (has_net(tree))
+		kspan_wrap(view, "All but TOTAL leave out what the timing of nested spans added.");
 	if (tree->lost)
 		kspan_wrap(view, "The stream lost %" PRIu64 "; record fewer sites.", tree->lost);
 	if (tree->thinned)
@@ -210,7 +237,9 @@ void kspan_tree_render(const struct kspan_view *view, const struct kspan_tree *t
 	struct kspan_table table = { .cursor = &cursor, .step = step, .fill = fill };
 
 	if (view->format == KSPAN_FORMAT_TEXT) {
-		kspan_table_add(&table, headings, ARRAY_SIZE(headings));
+		for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+			kspan_table_add(&table, &headings[i],
+					headings[i].field != NET || has_net(tree));
 		if (tree->first)
 			kspan_table_text(&table, view->out, view->width);
 		else
@@ -222,6 +251,7 @@ void kspan_tree_render(const struct kspan_view *view, const struct kspan_tree *t
 	kspan_table_add(&table, keys, ARRAY_SIZE(keys));
 	if (view->cycles)
 		kspan_table_add(&table, cycles_keys, ARRAY_SIZE(cycles_keys));
+	kspan_table_add(&table, net_keys, 1 + view->cycles);
 	if (view->format == KSPAN_FORMAT_CSV)
 		kspan_table_csv(&table, view->out, true);
 	else

@@ -21,6 +21,8 @@ struct kspan_view {
 	unsigned int width;		/* columns to fit text to, or 0 for no limit */
 	bool cycles;			/* in place of time in text, and beside it otherwise */
 	bool shows_all;			/* sites that never fired, even where there is a width */
+	bool shows_self;		/* even where it is the same as the total */
+	bool is_coloured;
 	bool histograms;		/* not in CSV */
 };
 

@@ -64,7 +64,10 @@ const char *kspan_cause_text(const struct kspan_time_split *why, const struct ks
 	else if (cause->share == KSPAN_SHARE_RUNNABLE)
 		len += snprintf(text + len, KSPAN_CAUSE_BYTES - len, ", after it was woken");
 	if (cause->is_task)
-		snprintf(text + len, KSPAN_CAUSE_BYTES - len, "/%u", cause->tid);
+		len += snprintf(text + len, KSPAN_CAUSE_BYTES - len, "/%u", cause->tid);
+	if (cause->stage)
+		snprintf(text + len, KSPAN_CAUSE_BYTES - len, ", at %s:%u (%s)", cause->stage->file,
+			 cause->stage->line, cause->stage->label);
 	return text;
 }
 
@@ -143,6 +146,12 @@ static void put_cause_json(struct kspan_json *json, const struct kspan_clock *cl
 		kspan_json_null(json, "tid");
 	kspan_json_bool(json, "several", cause->is_several);
 	kspan_stack_json(json, stack);
+	if (cause->stage) {
+		kspan_json_u64(json, "stage", cause->stage->id);
+		kspan_json_string(json, "label", cause->stage->label);
+		kspan_json_string(json, "file", cause->stage->file);
+		kspan_json_u64(json, "line", cause->stage->line);
+	}
 	kspan_json_end_object(json);
 }
 

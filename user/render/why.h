@@ -7,7 +7,7 @@
 #include "render/json.h"
 #include "render/view.h"
 
-#define KSPAN_CAUSE_BYTES 640
+#define KSPAN_CAUSE_BYTES 1280
 
 /* Such as "asleep, in msleep from my_reset, woken by local_timer". The result must be escaped. */
 const char *kspan_cause_text(const struct kspan_time_split *why, const struct kspan_cause *cause,

@@ -66,6 +66,12 @@ static bool decode_site(const struct kspan_site_rec *rec, struct kspan_site_info
 	/* The fields end where the strings begin. */
 	if (site->module && rec->module_at >= UP_TO(kspan_site_rec, unlisted))
 		site->unlisted = rec->unlisted;
+	if (site->module && rec->module_at >= UP_TO(kspan_site_rec, source_sum)) {
+		site->source_sum = rec->source_sum;
+		site->scope_label = string_at(rec, rec->scope_label_at);
+		site->parent = site->scope_label ? rec->parent : 0;
+		site->scope_line = site->scope_label ? rec->scope_line : 0;
+	}
 	return site->module && site->label && site->file && site->function;
 }
 
@@ -106,6 +112,7 @@ static inline bool decode_span(const struct kspan_span_rec *rec, struct kspan_sp
 	span->value = rec->value;
 	span->laps = rec->laps;
 	span->stack = rec->stack;
+	span->nested_cost = 0;
 	span->writer = rec->writer;
 	span->writer.comm[KSPAN_COMM_BYTES - 1] = '\0';
 	span->site = rec->site;
@@ -129,8 +136,9 @@ static bool decode_any_span(const struct kspan_long_span_rec *rec, struct kspan_
 			    const struct kspan_record_reader *reader)
 {
 	decode_span(&rec->span, span);
-	if (rec->span.rec.size < UP_TO(kspan_long_span_rec, submitter))
+	if (rec->span.rec.size < UP_TO(kspan_long_span_rec, nested_cost))
 		return true;
+	span->nested_cost = rec->nested_cost;
 	kspan_span_set_tags(span, tags_of(reader, rec->tags));
 	if (rec->flags & KSPAN_LONG_SUBMITTER) {
 		span->flags |= KSPAN_SPAN_SUBMITTED;

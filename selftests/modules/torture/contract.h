@@ -23,6 +23,8 @@ enum torture_form {
 	TORTURE_TIMER,		/* ended by whoever comes next, and sealed with both writers */
 	TORTURE_KEYED,		/* the same, and found by its key */
 	TORTURE_TAGGED,		/* like TORTURE_VALUE, with tags that follow from its seal */
+	TORTURE_STAGED,		/* a scope with one stage */
+	TORTURE_STAGE,
 	TORTURE_LAPS,
 	TORTURE_LOG,
 	TORTURE_FORMS

@@ -71,6 +71,20 @@ static noinline void fire_tagged(struct torture_pass *pass)
 	torture_enter(DRIVER, TORTURE_TAGGED, &(struct torture_entry){ .ended = 1 });
 }
 
+static noinline void fire_stages(struct torture_pass *pass)
+{
+	KSPAN_STAGES(stages, "staged");
+	unsigned int i;
+
+	for (i = 0; i < 3; i++) {
+		kspan_stage(&stages, "stage");
+		if (i == 1)
+			fire_scope(pass);
+	}
+	torture_enter(DRIVER, TORTURE_STAGED, &(struct torture_entry){ .ended = 1 });
+	torture_enter(DRIVER, TORTURE_STAGE, &(struct torture_entry){ .ended = i });
+}
+
 static bool start_timer(struct kspan_timer *timer, unsigned int key)
 {
 	KSPAN_START(timer, "timer");
@@ -118,7 +132,7 @@ static noinline void fire_log(struct torture_pass *pass)
 }
 
 static void (*const rarer_forms[])(struct torture_pass *pass) = {
-	fire_scope, fire_scope, fire_value, fire_tagged, fire_timer, fire_keyed, fire_laps,
+	fire_scope, fire_stages, fire_value, fire_tagged, fire_timer, fire_keyed, fire_laps,
 	fire_log, fire_fixed,
 };
 

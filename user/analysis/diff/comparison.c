@@ -4,13 +4,14 @@
 
 #include <errno.h>
 #include <math.h>
+#include <string.h>
 
 #include "analysis/diff/pairing.h"
 #include "analysis/diff/subsample.h"
 #include "core/macros.h"
 
 static const enum kspan_figure figures[KSPAN_MEASURES] = {
-	KSPAN_FIGURE_MEAN, KSPAN_FIGURE_P50, KSPAN_FIGURE_P99,
+	KSPAN_FIGURE_NET_MEAN, KSPAN_FIGURE_P50, KSPAN_FIGURE_P99,
 };
 
 const char *kspan_measure_name(enum kspan_measure measure)
@@ -48,6 +49,18 @@ static uint64_t figure_ps(const struct kspan_stats *stats, enum kspan_measure me
 	return kspan_u128_to_u64(kspan_stats_ps(stats, figures[measure], clock));
 }
 
+static int add_wall_time(struct kspan_match *match, enum kspan_side side, size_t room,
+			 const struct kspan_stats *stats, const struct kspan_clock *clock)
+{
+	const struct kspan_u128 cost = kspan_cost_cycles(stats->nested_cost);
+
+	match->lacks_net |= stats->lacks_net;
+	match->wall_ps[side] += kspan_u128_to_double(kspan_clock_sum_ps(clock, stats->sum));
+	match->cost_ps[side] += kspan_u128_to_double(kspan_clock_sum_ps(clock, cost));
+	return append(&match->wall_means[side], room,
+		      kspan_u128_to_u64(kspan_stats_ps(stats, KSPAN_FIGURE_MEAN, clock)));
+}
+
 static int add_entry(const struct kspan_comparison *comparison, struct kspan_match *match,
 		     const struct kspan_entry *entry, const struct kspan_clock *clock)
 {
@@ -68,7 +81,8 @@ static int add_entry(const struct kspan_comparison *comparison, struct kspan_mat
 
 	match->ids[comparison->nr_added] = entry->site->id + 1;
 	match->spans[side] += stats->count;
-	err = append(&match->counts[side], comparison->runs[side], stats->count);
+	err = append(&match->counts[side], comparison->runs[side], stats->count) ?:
+	      add_wall_time(match, side, comparison->runs[side], stats, clock);
 	for (size_t i = 0; i < comparison->nr_measures && !err; i++) {
 		enum kspan_measure measure = comparison->measures[i];
 		struct kspan_change *change = &match->changes[i];
@@ -117,6 +131,19 @@ int kspan_comparison_add(struct kspan_comparison *comparison, const struct kspan
 	return err;
 }
 
+static void use_wall_means(const struct kspan_comparison *comparison, struct kspan_match *match)
+{
+	for (size_t i = 0; i < comparison->nr_measures; i++) {
+		for (size_t side = 0; side < KSPAN_SIDES; side++) {
+			const struct kspan_sample *wall = &match->wall_means[side];
+
+			if (comparison->measures[i] == KSPAN_MEASURE_MEAN && wall->len)
+				memcpy(match->changes[i].ps[side].values, wall->values,
+				       wall->len * sizeof(*wall->values));
+		}
+	}
+}
+
 void kspan_comparison_plan(struct kspan_comparison *comparison)
 {
 	for (size_t i = 0; i < comparison->nr_matches; i++) {
@@ -124,6 +151,8 @@ void kspan_comparison_plan(struct kspan_comparison *comparison)
 		struct kspan_sample *old = &match->counts[KSPAN_OLD];
 		struct kspan_sample *new = &match->counts[KSPAN_NEW];
 
+		if (match->lacks_net)
+			use_wall_means(comparison, match);
 		match->thinned = KSPAN_SIDES;
 		if (!old->len || !new->len)
 			continue;
@@ -143,7 +172,7 @@ static int thin_entry(const struct kspan_comparison *comparison, struct kspan_ma
 	uint64_t count = kspan_u128_scale(stats->count,
 					  kspan_sample_median(&match->counts[!match->thinned]),
 					  kspan_sample_median(&match->counts[match->thinned]));
-	struct kspan_stats drawn = { 0 };
+	struct kspan_stats drawn = { 0 }, tested;
 	double rounding = 0;
 	int err = 0;
 
@@ -153,11 +182,17 @@ static int thin_entry(const struct kspan_comparison *comparison, struct kspan_ma
 	if (count < stats->in_buckets)
 		err = kspan_subsample(&drawn, stats, count, stats->sum.low, &rounding);
 	match->mean_rounding = fmax(match->mean_rounding, rounding);
-	if (drawn.count)
-		stats = &drawn;
+	/* The histogram does not say which spans had the cost, so each gets its share. */
+	if (drawn.count && stats->nested_cost)
+		drawn.nested_cost = (uint64_t)((double)stats->nested_cost *
+					       kspan_u128_to_double(drawn.sum) /
+					       (kspan_u128_to_double(stats->sum) + 1));
+	tested = drawn.count ? drawn : *stats;
+	if (match->lacks_net)
+		tested.nested_cost = 0;
 	for (size_t i = 0; i < comparison->nr_measures && !err; i++)
 		err = append(&match->changes[i].thinned_ps, comparison->runs[match->thinned],
-			     figure_ps(stats, comparison->measures[i], clock));
+			     figure_ps(&tested, comparison->measures[i], clock));
 	kspan_stats_clear(&drawn);
 	return err;
 }
@@ -186,6 +221,7 @@ void kspan_comparison_clear(struct kspan_comparison *comparison)
 		for (size_t side = 0; side < KSPAN_SIDES; side++) {
 			free(match->sites[side]);
 			free(match->counts[side].values);
+			free(match->wall_means[side].values);
 			for (size_t j = 0; j < KSPAN_MEASURES; j++)
 				free(match->changes[j].ps[side].values);
 		}

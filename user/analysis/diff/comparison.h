@@ -35,6 +35,7 @@ enum kspan_verdict {
 	KSPAN_VERDICT_NO_CHANGE,	/* the interval lies inside the limit */
 	KSPAN_VERDICT_NO_REGRESSION,	/* only its upper end does */
 	KSPAN_VERDICT_UNRESOLVED,	/* rounding could explain the change, or its excess */
+	KSPAN_VERDICT_OWN_COST,		/* so could a change in what kspan itself added */
 	KSPAN_VERDICT_IMPROVEMENT,
 	KSPAN_VERDICT_REGRESSION,
 };
@@ -59,6 +60,11 @@ struct kspan_match {
 	uint32_t *ids;			/* in each run in which it fired, the site's id plus one */
 	struct kspan_sample counts[KSPAN_SIDES];	/* of spans, in those runs */
 	uint64_t spans[KSPAN_SIDES];
+	/* A mean is net, unless some run does not know its nested cost. */
+	bool lacks_net;
+	struct kspan_sample wall_means[KSPAN_SIDES];
+	double wall_ps[KSPAN_SIDES];	/* these two are sums over all the spans */
+	double cost_ps[KSPAN_SIDES];
 	enum kspan_side thinned;	/* or KSPAN_SIDES for neither */
 	double mean_rounding;		/* the most by which a thinned mean may be off, from 0 */
 	struct kspan_change changes[KSPAN_MEASURES];	/* in the order of the measures */

@@ -9,6 +9,9 @@
 /* A percentile is within 1/64, so rounding alone can put two this far apart. */
 #define BUCKET_SLACK (65.0 / 63.0)
 
+/* How far wrong the measure of a nested cost may be, as a share of it. */
+#define COST_ERROR 0.1
+
 static size_t count_changes(const struct kspan_comparison *comparison)
 {
 	return comparison->nr_matches * comparison->nr_measures;
@@ -156,13 +159,33 @@ static int find_ratio(const struct kspan_comparison *comparison, size_t i, doubl
 	return 0;
 }
 
+/*
+ * How far apart kspan itself could have put the two sides' figures, in picoseconds. That is 0
+ * unless it added more to the spans of one side. A percentile has all of that in it, and perhaps
+ * more than the mean has. A net mean has only the error in its correction.
+ */
+static double own_cost_ps(const struct kspan_match *match, bool is_percentile)
+{
+	const double old_spans = (double)match->spans[KSPAN_OLD];
+	const double new_spans = (double)match->spans[KSPAN_NEW];
+	const double old = match->cost_ps[KSPAN_OLD] / old_spans;
+	const double new = match->cost_ps[KSPAN_NEW] / new_spans;
+	const double wall =
+		fmin(match->wall_ps[KSPAN_OLD] / old_spans, match->wall_ps[KSPAN_NEW] / new_spans);
+
+	if (match->lacks_net || 100 * fabs(new - old) <= KSPAN_NET_PERCENT * wall)
+		return 0;
+	return is_percentile ? 2 * fabs(new - old) : COST_ERROR * fmax(old, new);
+}
+
 static int judge_change(const struct kspan_comparison *comparison, size_t i)
 {
 	const struct kspan_sample *old = tested_sample(comparison, i, KSPAN_OLD);
 	const struct kspan_sample *new = tested_sample(comparison, i, KSPAN_NEW);
 	enum kspan_measure measure = comparison->measures[i % comparison->nr_measures];
 	bool is_percentile = measure != KSPAN_MEASURE_MEAN;
-	double rounding = comparison->matches[i / comparison->nr_measures].mean_rounding;
+	const struct kspan_match *match = &comparison->matches[i / comparison->nr_measures];
+	double rounding = match->mean_rounding, own_ps = own_cost_ps(match, is_percentile);
 	const struct bounds bounds =
 		bounds_of(comparison->gate_percent, is_percentile ? BUCKET_SLACK : 1 + rounding);
 	int64_t apart_ps = llabs(kspan_sample_median(new) - kspan_sample_median(old));
@@ -178,7 +201,14 @@ static int judge_change(const struct kspan_comparison *comparison, size_t i)
 	if (tested)
 		change->verdict = verdict_of(change, &bounds,
 					     is_percentile && apart_ps - 1 <= comparison->step_ps);
+	if (tested && own_ps && (double)apart_ps <= own_ps &&
+	    change->verdict != KSPAN_VERDICT_NO_CHANGE)
+		change->verdict = KSPAN_VERDICT_OWN_COST;
 	if (comparison->gate_percent < 0)
+		return 0;
+	/* Such a percentile leaves the gate to the mean. */
+	if (change->verdict == KSPAN_VERDICT_OWN_COST && is_percentile &&
+	    comparison->measures[0] == KSPAN_MEASURE_MEAN)
 		return 0;
 	change->trips = change->verdict == KSPAN_VERDICT_REGRESSION &&
 			ratio->estimate / bounds.slack > (100 + comparison->gate_percent) / 100;

@@ -88,6 +88,7 @@ static const struct cli_view views[] = {
 	{ "slowest", "cycles json ", CLI_TABULATING, show_slowest },
 	{ "log", CLI_TABULATING "json ", NULL, cli_show_log },
 	{ "pending", "older-than cycles json csv ", NULL, show_pending },
+	{ "annotate", "source cycles json ", NULL, cli_show_annotated },
 	{ "html", "sort by ", NULL, show_html },
 };
 

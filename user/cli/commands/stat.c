@@ -14,7 +14,7 @@
 #include "cli/run.h"
 #include "render/stats_table.h"
 
-/* With this many spans held, which is 120 MiB, it is better to wait for the cut. */
+/* With this many spans held, which is 128 MiB, it is better to wait for the cut. */
 #define MAX_HELD_SPANS ((size_t)1 << 20)
 
 struct intervals {

@@ -86,6 +86,10 @@ static void put_run(struct kspan_html_writer *writer)
 	kspan_json_bool(json, "stats_only", result->info->stats_only);
 	kspan_json_s64(json, "begin", result->when.begin);
 	kspan_json_s64(json, "duration", result->when.duration);
+	kspan_json_bool(json, "has_net",
+			kspan_summary_differs(result->summary, KSPAN_FIGURE_NET_SUM));
+	kspan_json_bool(json, "has_self",
+			kspan_summary_differs(result->summary, KSPAN_FIGURE_SELF));
 	kspan_json_u64(json, "nr_spans", kspan_summary_spans(result->summary).count);
 }
 
@@ -94,6 +98,7 @@ static void put_figures(struct kspan_html_writer *writer, const struct kspan_sta
 	static const enum kspan_figure figures[] = {
 		KSPAN_FIGURE_SUM, KSPAN_FIGURE_MEAN, KSPAN_FIGURE_MIN, KSPAN_FIGURE_P50,
 		KSPAN_FIGURE_P90, KSPAN_FIGURE_P99, KSPAN_FIGURE_P999, KSPAN_FIGURE_MAX,
+		KSPAN_FIGURE_NET_SUM, KSPAN_FIGURE_NET_MEAN, KSPAN_FIGURE_SELF,
 	};
 	char marks[ARRAY_SIZE(figures) + 1] = "", ps[KSPAN_U128_TEXT_BYTES];
 	const struct kspan_clock *clock = writer->clock;

@@ -10,7 +10,7 @@ struct cutoff {
 
 static uint64_t width_of(const struct kspan_node *node)
 {
-	return kspan_u128_to_u64(node->total_cycles);
+	return kspan_u128_to_u64(node->net_cycles);
 }
 
 static size_t count_wider(const struct kspan_tree *tree, uint64_t cycles)
@@ -42,7 +42,7 @@ static void end_frame(struct kspan_html_writer *writer, unsigned int depth,
 {
 	kspan_json_u64(&writer->json, "depth", depth);
 	kspan_json_u64(&writer->json, "count", node->count);
-	kspan_html_time(writer, "total", node->total_cycles);
+	kspan_html_time(writer, "total", node->net_cycles);
 	kspan_html_time(writer, "self", node->self_cycles);
 	kspan_json_end_object(&writer->json);
 }
@@ -59,7 +59,7 @@ static size_t put_context(struct kspan_html_writer *writer, uint8_t context, str
 		if (node->context != context)
 			continue;
 		root.count += node->count;
-		root.total_cycles = kspan_u128_add(root.total_cycles, node->total_cycles);
+		root.net_cycles = kspan_u128_add(root.net_cycles, node->net_cycles);
 	}
 	if (!root.count)
 		return 0;

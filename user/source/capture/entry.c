@@ -113,7 +113,13 @@ static uint8_t *put_site(uint8_t *to, const struct kspan_site_info *site)
 	to = kspan_put_string(to, site->function, KSPAN_NAME_BYTES);
 	to = kspan_put_string(to, site->file, KSPAN_NAME_BYTES);
 	to = kspan_put_number(to, site->line);
-	return site->unlisted ? kspan_put_number(to, site->unlisted) : to;
+	if (!site->unlisted && !site->source_sum && !site->scope_label)
+		return to;
+	to = kspan_put_number(kspan_put_number(to, site->unlisted), site->source_sum);
+	if (!site->scope_label)
+		return to;
+	to = kspan_put_number(kspan_put_number(to, site->parent), site->scope_line);
+	return kspan_put_string(to, site->scope_label, KSPAN_NAME_BYTES);
 }
 
 void kspan_entry_get_site(struct kspan_wire *fields, struct kspan_site_info *site)
@@ -130,6 +136,12 @@ void kspan_entry_get_site(struct kspan_wire *fields, struct kspan_site_info *sit
 	site->file = kspan_get_string(fields, KSPAN_NAME_BYTES);
 	site->line = kspan_get_at_most(fields, UINT32_MAX);
 	site->unlisted = fields->next < fields->end ? kspan_get_number(fields) : 0;
+	site->source_sum = fields->next < fields->end ? kspan_get_at_most(fields, UINT32_MAX) : 0;
+	if (site->kind != KSPAN_KIND_STAGE)
+		return;
+	site->parent = kspan_get_at_most(fields, UINT32_MAX);
+	site->scope_line = kspan_get_at_most(fields, UINT32_MAX);
+	site->scope_label = kspan_get_string(fields, KSPAN_NAME_BYTES);
 }
 
 static uint8_t *put_stack(uint8_t *to, const struct kspan_stack *stack)

@@ -33,7 +33,8 @@ enum {
 #define HAS_LAPS	(1U << 14)
 #define HAS_STACK	(1U << 15)
 #define HAS_MORE	(1U << 16)	/* fields with a length, for a later release to define */
-#define EXTRAS		(KSPAN_SPAN_VALUE | HAS_LAPS | HAS_STACK | HAS_MORE)
+#define HAS_COST	(1U << 17)
+#define EXTRAS		(KSPAN_SPAN_VALUE | HAS_LAPS | HAS_STACK | HAS_MORE | HAS_COST)
 
 void kspan_packed_begin(struct kspan_packed_writer *writer)
 {
@@ -91,7 +92,7 @@ static uint8_t *put_shape(struct kspan_packed_writer *writer, uint8_t *to,
 
 	/* The byte that is reserved in a writer is 0, which leaves room to tell extras apart. */
 	memcpy(words, (const char *)span + SHAPE_AT, sizeof(words));
-	words[0] ^= htole64((uint64_t)(flags >> 8) << 56);
+	words[0] ^= htole64((uint64_t)(flags >> 14) << 56);
 	mixed = words[3];
 	if (is_long)
 		mixed += (span->tags ? span->tags->serial : 0) * UINT64_C(0x10001) +
@@ -119,8 +120,9 @@ static uint8_t *put_span(struct kspan_packed_writer *writer, uint8_t *to,
 	unsigned int step_width = kspan_width_of(step), width = kspan_width_of(span->cycles);
 	unsigned int flags = span->flags;
 
-	if (span->laps || span->stack)
-		flags |= (span->laps ? HAS_LAPS : 0) | (span->stack ? HAS_STACK : 0);
+	if (span->laps | span->stack | span->nested_cost)
+		flags |= (span->laps ? HAS_LAPS : 0) | (span->stack ? HAS_STACK : 0) |
+			 (span->nested_cost ? HAS_COST : 0);
 	to = put_shape(writer, to, span, flags);
 	*to++ = (width - 1) << 3 | (step_width - 1);
 	to = kspan_put_fixed(kspan_put_fixed(to, step, step_width), span->cycles, width);
@@ -131,7 +133,9 @@ static uint8_t *put_span(struct kspan_packed_writer *writer, uint8_t *to,
 		to = kspan_put_number(to, span->value);
 	if (flags & HAS_LAPS)
 		to = kspan_put_number(kspan_put_number(to, span->laps), span->extent);
-	return flags & HAS_STACK ? kspan_put_number(to, span->stack) : to;
+	if (flags & HAS_STACK)
+		to = kspan_put_number(to, span->stack);
+	return flags & HAS_COST ? kspan_put_number(to, span->nested_cost) : to;
 }
 
 static uint8_t *put_sched(uint8_t *to, const struct kspan_sched *sched)
@@ -237,6 +241,7 @@ static inline uint64_t get_span(struct kspan_wire *block, uint64_t time, unsigne
 	span->laps = extras & HAS_LAPS ? kspan_get_number(block) : 0;
 	span->extent = extras & HAS_LAPS ? kspan_get_number(block) : span->cycles;
 	span->stack = extras & HAS_STACK ? kspan_get_number(block) : 0;
+	span->nested_cost = extras & HAS_COST ? kspan_get_number(block) : 0;
 	if (extras & HAS_MORE)
 		kspan_get_fields(block);
 	span->begin = time - span->extent;

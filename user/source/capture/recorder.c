@@ -108,7 +108,7 @@ static int add_site(struct kspan_recorder *recorder, const struct kspan_event *e
 
 	if (last && last->flags == site->flags && last->in_flight == site->in_flight &&
 	    last->unlisted == site->unlisted && last->detail == site->detail &&
-	    !strcmp(last->function, site->function))
+	    kspan_site_is_same_build(last, site))
 		return 0;
 	copy = kspan_site_copy(site);
 	err = copy ? kspan_idmap_put(&recorder->sites, site->id, copy) : -ENOMEM;

@@ -64,6 +64,8 @@
  * @property {string} clock
  * @property {string} notices
  * @property {boolean} stats_only
+ * @property {boolean} has_net some site's net time differs from its total
+ * @property {boolean} has_self
  * @property {number} begin
  * @property {number} duration
  * @property {number} nr_spans
@@ -84,7 +86,7 @@
 /** @type {Report} */
 const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
-const FIGURES = ["Total", "Mean", "Min", "p50", "p90", "p99", "p99.9", "Max"];
+const FIGURES = ["Total", "Mean", "Min", "p50", "p90", "p99", "p99.9", "Max", "Net", "Net mean", "Self"];
 const SIZE_LIMIT = "to keep this page small";
 const NO_SPANS = report.stats_only ?
 	"This needs spans, and the capture has only statistics. Record without --stats-only." :

@@ -19,7 +19,7 @@ const COLUMNS = [
 		title,
 		text: ({figures: {[i]: ps}, marks}) => ps === null ? "–" : marks[i].trim() + duration(ps),
 		size: site => site.figures[i] ?? -1,
-	})),
+	})).filter(({title}) => title.startsWith("Net") ? report.has_net : title !== "Self" || report.has_self),
 	...report.sites.some(site => site.bytes) ? [/** @type {Column} */ ({
 		title: "Rate",
 		text: ({bytes}) => bytes && report.duration ? `${sizeText(bytes * 1e12 / report.duration)}/s` : "–",
@@ -96,6 +96,8 @@ class Table {
 			sayMissing(notes, report.sites.length ? "No site matches." : "There are no sites of spans.");
 		if (sites.length > TABLE_ROWS)
 			add(notes, "p", {}, `The first ${TABLE_ROWS} of ${number(sites.length)}; sort or filter for the rest.`);
+		if (report.has_net)
+			add(notes, "p", {}, "Net, Self and the flame graph leave out what the timing of nested spans added.");
 		if (sites.some(site => site.marks.includes("*")))
 			add(notes, "p", {}, "* Near the floor: much of this is the clock, and not the code.");
 		if (sites.some(site => site.marks.includes("~")))

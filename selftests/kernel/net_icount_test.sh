@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Net time, where a nanosecond is an instruction. "selftests/drivers net" does this for a real driver.
+
+# shellcheck source=selftests/kernel/guest.sh
+. "$KSPAN_ROOT/selftests/kernel/guest.sh"
+
+# mean LABEL COMMAND SUBCOMMAND SELECTOR...: the least net mean of three runs, for want of a tick.
+mean()
+{
+	for _ in 1 2 3; do
+		if [[ $3 == record ]]; then
+			kspan record "${@:4}" -o - -- "${firing[@]}" "$2" | kspan report - --json
+		else
+			kspan stat "${@:4}" --json -- "${firing[@]}" "$2"
+		fi
+	done | jq -s --arg name "$1" '[.[].sites[] | select(.label == $name) | .net_mean_ps / 1000] | min | round'
+}
+
+# expect_near ACTUAL EXPECTED WHAT
+expect_near()
+{
+	local slack=$(($2 / 10 > 15 ? $2 / 10 : 15))
+
+	expect_range "$1" $(($2 - slack)) $(($2 + slack)) "$3"
+}
+
+net_time_is_the_time_alone()
+{
+	local alone mode
+
+	! kernel_has KASAN || skip "the kernel's checks add instructions"
+	reload
+	alone=$(mean caller 'callers 100' stat kspan_test:caller)
+	for mode in stat record; do
+		expect_near "$(mean caller 'callers 100' "$mode" 'kspan_test:calle?')" "$alone" "$mode"
+	done
+}
+
+# While the sleeper is off the CPU, another task's passes must not come off its time.
+passes_during_a_sleep_are_not_taken_off()
+{
+	reload
+	# shellcheck disable=SC2016 # For the inner shell to expand.
+	run kspan stat 'kspan_test:calle?' kspan_test:stuck --json -- bash -ec '
+		echo stuck >/dev/kspan_test &
+		until grep -q "^State:.D" /proc/$!/status; do sleep 0.01; done
+		echo callers 1000 >/dev/kspan_test
+		echo release >/dev/kspan_test
+		wait'
+	expect_json '.sites[] | select(.label == "stuck") | .count == 1 and .sum_ps - .net_sum_ps < 1e6'
+}
+
+check "net time is the time alone, counted or streamed" net_time_is_the_time_alone
+check "passes during a sleep are not taken off" passes_during_a_sleep_are_not_taken_off
+finish
