@@ -2,6 +2,9 @@
 #
 # Times each request from submission to completion. No line moves.
 
+# The first blank line after the last #include.
+/^#include "nvme.h"/,/^$/s/^$/#include <kspan.h>/
+
 # The block layer zeroes its requests once, which is all that a timer needs.
 /^struct nvme_iod {$/,/^};$/s/^};$/struct kspan_timer timer; };/
 
