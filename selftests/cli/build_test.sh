@@ -80,6 +80,41 @@ keeps_the_lines_of_messages()
 	expect_eq "$(grep -cE '^(.*/)?one.c:7:[0-9]+: error: ' <<<"$err")" 1 errors
 }
 
+# libclang's preprocessor is not the compiler's, and a copy does not lie beside its headers.
+compiles_what_the_compiler_would()
+{
+	mkdir lib board inc
+	echo '#include "config.h"' >lib/lib.h
+	echo '#define RING 1' >board/config.h
+	echo '#define RING 2' >config.h
+	printf '#ifndef REGS\n#define REGS\n#endif\n' >inc/regs.h
+	printf '#include "regs.h"\nstatic inline int helper(void) { return 1; }\n' >inc/dev.h
+	one GPL <<'END'
+#include "lib/lib.h"
+#include "inc/regs.h"
+#include "inc/dev.h"
+static_assert(RING == 1);
+void never(void);
+int f(void);
+int f(void)
+{
+#ifndef __clang__
+	if (0)
+#endif
+		never();
+	return helper();
+}
+#if __GNUC__ >= 5
+int g(void);
+int g(void) { return 0; }
+#endif
+END
+	echo "ccflags-y += -I$PWD/board" >>Kbuild
+	run kspan build --func g --func helper --lines f -- make -s -C "$KDIR" M="$PWD" one.o
+	expect_match "$err" '^kspan: timed 3 functions'
+	expect_no_match "$(nm one.o)" never
+}
+
 explains_a_licence()
 {
 	one Proprietary <<<$'int f(void);\nint f(void) { return 0; }'
@@ -125,6 +160,7 @@ explains_bad_usage()
 check "a driver is built as it is, and only once" builds_a_driver_as_it_is
 check "a changed option rebuilds, and a wrong name is reported" rebuilds_what_it_must
 check "the compiler's messages have the source's lines" keeps_the_lines_of_messages
+check "it compiles what the compiler would" compiles_what_the_compiler_would
 check "a licence that forbids scopes is explained" explains_a_licence
 check "a missing kspan.ko gets the command that builds it" says_how_to_build_kspan
 check "a signal reaches the build, and nothing is left" cleans_up_when_it_is_ended

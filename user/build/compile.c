@@ -17,6 +17,7 @@ static const char parsed_alone[] = "-nostdinc -m32 -m64 -mbig-endian -mlittle-en
 static const char parsed_with_value[] = "-I -D -U -include -imacros -isystem -iquote -idirafter ";
 static const char *const parsed_starts[] = {
 	"-I", "-D", "-U", "-O", "-std=", "--target=", "-isystem", "-iquote", "-idirafter",
+	"-Wp,-D", "-Wp,-U",
 };
 
 /* Of what the edits would otherwise be accused. */
@@ -55,24 +56,34 @@ static struct command read_command(const char *const *words)
 	return command;
 }
 
-/* clang is told its target by kbuild. gcc must be asked. */
-static const char *target_of(const struct command *command)
+static const char *ask_compiler(const struct command *command, const char *option)
 {
 	words_t question = { 0 };
 	struct text answer;
 
 	for (const char *const *word = command->words; *word && **word != '-'; word++)
 		list_add(&question, *word);
-	list_add(&question, "-dumpmachine");
+	list_add(&question, option);
 	run_and_keep(question.items, STDOUT_FILENO, &answer);
-	return format("--target=%.*s", (int)strcspn(answer.bytes, "\n"), answer.bytes);
+	return format("%.*s", (int)strcspn(answer.bytes, "\n"), answer.bytes);
+}
+
+/* clang is told its target by kbuild. For gcc, libclang must be told what to pass for. */
+static void describe_compiler(words_t *args, const struct command *command)
+{
+	for (const char *const *word = command->words; *word; word++)
+		if (starts_with(*word, "--target="))
+			return;
+	list_add(args, format("--target=%s", ask_compiler(command, "-dumpmachine")));
+	list_add(args, format("-fgnuc-version=%lu",
+			      strtoul(ask_compiler(command, "-dumpversion"), NULL, 10)));
 }
 
 static words_t parser_arguments(const struct command *command)
 {
 	words_t args = { 0 };
 
-	list_add(&args, target_of(command));
+	describe_compiler(&args, command);
 	for (const char *const *word = command->words; *word; word++) {
 		bool is_parsed = is_among(*word, strlen(*word), parsed_alone);
 
@@ -97,8 +108,10 @@ static words_t copy_command(const struct command *command, const struct unit *un
 
 	while (**word != '-')
 		list_add(&words, *word++);
-	list_add(&words, "-iquote");
-	list_add(&words, directory);
+	if (copies_need_directory(source)) {
+		list_add(&words, "-iquote");
+		list_add(&words, directory);
+	}
 	for (; word[1]; word++)
 		list_add(&words, *word);
 	for (size_t i = 0; i < ARRAY_SIZE(excuses); i++)

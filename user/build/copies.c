@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/source_sum.h"
 
@@ -91,21 +92,45 @@ static bool place_header(struct copies *copies)
 	return true;
 }
 
-/*
- * A copy lies elsewhere, so it must be told where its neighbours are. -iquote tells the main one.
- */
-static void redirect(const struct inclusion *inclusion)
+static void redirect(struct file *from, size_t at, const char *path)
 {
-	struct file *from = inclusion->from;
-	const char *name = from->text.bytes + inclusion->at;
-	const char *path = inclusion->file ? inclusion->file->copy : NULL;
+	list_each(edit, &from->edits)
+		if (edit->at == at)
+			return;
+	list_add(&from->edits, (struct edit){
+		at, strcspn(from->text.bytes + at + 1, "\">") + 2, format("\"%s\"", path)
+	});
+}
 
-	if (!path && from->includer && *name == '"')
-		path = full_path(inclusion->path);
-	if (path)
-		list_add(&from->edits, (struct edit){
-			inclusion->at, strcspn(name + 1, "\">") + 2, format("\"%s\"", path)
-		});
+static bool is_included_name(const struct token *token)
+{
+	return token->directive == token - 2 && token_is(token - 1, "include ");
+}
+
+/*
+ * A copy lies elsewhere, so it must be told where its neighbours are. This goes by tokens, since
+ * libclang does not tell of a file that a guard or a condition has kept it from reading.
+ */
+static void redirect_neighbours(struct file *file)
+{
+	list_each(token, &file->tokens) {
+		const char *path;
+
+		if (!is_included_name(token) || *token->at != '"')
+			continue;
+		path = format("%s/%.*s", directory_of(file->path), (int)token->len - 2,
+			      token->at + 1);
+		if (!access(path, F_OK))
+			redirect(file, file_offset(file, token), full_path(path));
+	}
+}
+
+bool copies_need_directory(const struct file *file)
+{
+	list_each(token, &file->tokens)
+		if (is_included_name(token) && token->kind == CXToken_Identifier)
+			return true;
+	return false;
 }
 
 static void name_copy(struct copies *copies, struct file *file, const char *scratch, size_t *count)
@@ -147,10 +172,14 @@ size_t copies_write(struct copies *copies, const char *scratch)
 		if ((*file)->edits.len)
 			name_copy(copies, *file, scratch, &count);
 	list_each(inclusion, &copies->inclusions)
-		redirect(inclusion);
-	list_each(file, &copies->unit->files)
-		if ((*file)->copy)
-			write_copy(*file, has_header || (*file)->includer ? "" : header);
+		if (inclusion->file && inclusion->file->copy)
+			redirect(inclusion->from, inclusion->at, inclusion->file->copy);
+	list_each(file, &copies->unit->files) {
+		if (!(*file)->copy)
+			continue;
+		redirect_neighbours(*file);
+		write_copy(*file, has_header || (*file)->includer ? "" : header);
+	}
 	return count;
 }
 

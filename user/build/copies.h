@@ -31,6 +31,9 @@ void copies_find_files(struct copies *copies);
 /* Writes each file that has edits, or includes one that has, under @scratch. Returns how many. */
 size_t copies_write(struct copies *copies, const char *scratch);
 
+/* Whether the file includes a name that a macro gives, which its copy cannot be told of. */
+bool copies_need_directory(const struct file *file);
+
 /*
  * Puts the names of the source in the place of the copies', in a compiler's list of dependencies.
  */

@@ -162,6 +162,9 @@ static void stage_statement(struct walk *walk, CXCursor statement, size_t offset
 {
 	const struct token *first = file_token_from(walk->file, offset);
 
+	/* The compiler may take a branch that libclang does not, and that ends in an "if". */
+	if (first[-1].directive)
+		place &= ~IN_BLOCK;
 	if (place & UNREACHED || line_start(walk->file, offset) == walk->staged_line ||
 	    follows_a_word(first) || !wants_stage(statement, first, place))
 		return;
@@ -308,6 +311,8 @@ const char *lines_obstacle(const struct unit *unit, const struct function *funct
 	     token && token->at && !token_is(token, "; = "); token++)
 		if (token_is(token, "asm __asm __asm__ "))
 			return "a call would overwrite its register variables";
+	if (file_find(file, function->brace, function->end, "KSPAN_STAGES "))
+		return "it has stages of its own";
 	/* A statement that is missing from the tree would give its time to the line before. */
 	return error ? format("libclang cannot read all of it (%s)", error) : NULL;
 }

@@ -84,6 +84,7 @@ static void find_obstacle(struct function *function)
 		function->obstacle = "nothing may come before its __label__";
 	} else if (file_find(file, function->brace, function->end, user_access)) {
 		function->obstacle = "it opens user memory, and may call nothing meanwhile";
+		function->spares_callees = true;
 	} else if (clang_Cursor_isFunctionInlined(function->cursor) &&
 		   clang_Cursor_getStorageClass(function->cursor) == CX_SC_Extern) {
 		function->obstacle = "it is extern inline, and so can have no static data";

@@ -208,7 +208,9 @@ int notes_summarize(const char *run, const choices_t *choices, bool has_failed)
 	}
 	say_timed(&all, choices);
 	say_left(&all);
-	is_unmet = say_unmatched(&all, choices);
+	is_unmet = say_unmatched(&all, choices) ||
+		   (notes_of(&all, NOTE_LEFT).len && !notes_of(&all, NOTE_FUNCTION).len &&
+		    !notes_of(&all, NOTE_LOCK).len);
 	if (!is_unmet)
 		say_next(&all, run);
 	return is_unmet ? STATUS_FAILED : 0;
