@@ -66,7 +66,8 @@ static int compare_identity(struct rb_node *left, const struct rb_node *right)
 		return a->names.line < b->names.line ? -1 : 1;
 	return strcmp(a->names.label, b->names.label) ?: strcmp(a->names.file, b->names.file) ?:
 	       strcmp(a->names.module, b->names.module) ?: a->kind - b->kind ?:
-	       a->names.log_type - b->names.log_type ?: !a->key_label - !b->key_label;
+	       a->names.log_type - b->names.log_type ?: !a->key_label - !b->key_label ?:
+	       (int)(a->parent - b->parent);
 }
 
 static void free_site(struct kspan_site *site)
@@ -156,9 +157,6 @@ struct kspan_site *kspan_site_get(const char *module, const struct kspan_desc *d
 		/* A new build may have changed what is not part of the identity. */
 		swap(known->names.function, site->names.function);
 		known->names.detail = site->names.detail;
-		swap(known->names.scope_label, site->names.scope_label);
-		known->names.scope_line = site->names.scope_line;
-		known->parent = site->parent;
 		known->source_sum = site->source_sum;
 	}
 	free_site(site);
