@@ -4,6 +4,7 @@
 #include <linux/string.h>
 
 #include "bank.h"
+#include "box.h"
 #include "local.h"
 
 /* No pass has this origin, since it lacks __KSPAN_ORIGIN_RUNNING. */
@@ -44,7 +45,7 @@ struct kspan_bank __percpu *kspan_bank_alloc(u32 site_id, u32 token, u32 label, 
 
 void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int plan)
 {
-	const bool is_general = plan & (KSPAN_PLAN_GENERAL | KSPAN_PLAN_NESTED);
+	const bool is_general = plan & (KSPAN_PLAN_GENERAL | KSPAN_PLAN_NESTED | KSPAN_PLAN_KEPT);
 	const bool is_quiet = !(plan & (KSPAN_PLAN_STREAM | KSPAN_PLAN_GENERAL));
 	unsigned int cpu;
 
@@ -54,7 +55,12 @@ void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int p
 		own->plan = plan;
 		own->quiet_origin = is_quiet ? stamp | cpu : 0;
 		own->nested_origin = 0;
-		if (plan & KSPAN_PLAN_NESTED) {
+		own->kept_origin = 0;
+		if (plan & KSPAN_PLAN_KEPT) {
+			/* The short path takes it for granted that its CPU has a box. */
+			own->kept_origin = kspan_box_of(cpu) ? own->quiet_origin : 0;
+			own->quiet_origin = plan & KSPAN_PLAN_STREAM ? 0 : U32_MAX;
+		} else if (plan & KSPAN_PLAN_NESTED) {
 			own->nested_origin = own->quiet_origin;
 			own->quiet_origin = U32_MAX;
 		}

@@ -14,7 +14,7 @@
 
 struct kspan_bank {
 	/* A pass that is only counted touches this cache line and one bucket. */
-	u32 quiet_origin;	/* the origin of such a pass; or 0, or U32_MAX if nested */
+	u32 quiet_origin;	/* the origin of such a pass; or 0, or U32_MAX if nested or kept */
 	u32 stream_origin;	/* the origin of one that is also streamed, with no sampling */
 	u32 site_id;
 	u32 token;		/* by which timers find the series; 0 in the sink */
@@ -26,6 +26,7 @@ struct kspan_bank {
 	u64 min;
 	u64 ceiling;		/* the longest span below KSPAN_HIST_TOP_CYCLES */
 	u32 nested_origin;	/* that of a pass which is only counted and has a frame; or 0 */
+	u32 kept_origin;	/* that of one which is counted and kept, as in box.h; or 0 */
 
 	/* The rest is rarely written, and can grow. A long span is one of that length or more. */
 	u64 max_long;
@@ -49,6 +50,7 @@ static inline size_t kspan_bank_bytes(bool has_buckets)
 #define KSPAN_PLAN_STACKS	BIT(4)	/* a request remembers its submitter's stack */
 #define KSPAN_PLAN_NO_STARTS	BIT(5)	/* a keyed start only abandons its key's earlier pass */
 #define KSPAN_PLAN_NESTED	BIT(6)	/* a scope pushes a frame, as in nest.h */
+#define KSPAN_PLAN_KEPT		BIT(7)	/* its records go to the flight recorder */
 
 /* Context: Preemption disabled. */
 static __always_inline bool kspan_bank_streams(struct kspan_bank __percpu *bank)

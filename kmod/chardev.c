@@ -46,7 +46,7 @@ void kspan_describe(struct kspan_info *info)
 {
 	info->abi = KSPAN_ABI;
 	info->features = KSPAN_FEATURE_STREAM | KSPAN_FEATURE_LONG_BUCKETS | KSPAN_FEATURE_TAGS |
-			 KSPAN_FEATURE_PENDING;
+			 KSPAN_FEATURE_PENDING | KSPAN_FEATURE_FLIGHT;
 	strscpy_pad(info->version, KSPAN_VERSION, sizeof(info->version));
 	info->nr_cpus = nr_cpu_ids;
 	kspan_calibrate_describe(info);
@@ -116,7 +116,7 @@ static int do_snapshot(struct client *client, union request *req)
 	u32 kind = req->snapshot.kind;
 	int err;
 
-	if (kind < KSPAN_SNAPSHOT_OF_SITES || kind > KSPAN_SNAPSHOT_OF_RUN ||
+	if (kind < KSPAN_SNAPSHOT_OF_SITES || kind > KSPAN_SNAPSHOT_OF_FLIGHT ||
 	    req->snapshot.reserved)
 		return -EINVAL;
 	if (kind == KSPAN_SNAPSHOT_OF_RUN ? client->run.state == KSPAN_RUN_NEW :

@@ -34,17 +34,21 @@ static const struct kspan_tags_rec other_tags = { .id = KSPAN_TAGS_OTHER };
 struct table_kind {
 	u32 kind;
 	u32 flags;
-	u16 type;			/* each record of this type makes a line */
+	u32 types;			/* a bit for each type of record that makes a line */
 };
 
-static const struct table_kind sites_table = { KSPAN_SNAPSHOT_OF_SITES, 0, KSPAN_REC_SITE };
-static const struct table_kind stats_table = { KSPAN_SNAPSHOT_OF_TOTALS, 0, KSPAN_REC_SITE };
+static const struct table_kind sites_table = { KSPAN_SNAPSHOT_OF_SITES, 0, BIT(KSPAN_REC_SITE) };
+static const struct table_kind stats_table = { KSPAN_SNAPSHOT_OF_TOTALS, 0, BIT(KSPAN_REC_SITE) };
 static const struct table_kind tags_table = {
-	KSPAN_SNAPSHOT_OF_TOTALS, KSPAN_SNAPSHOT_TAGS, KSPAN_REC_TAGS
+	KSPAN_SNAPSHOT_OF_TOTALS, KSPAN_SNAPSHOT_TAGS, BIT(KSPAN_REC_TAGS)
 };
 
 static const struct table_kind pending_table = {
-	KSPAN_SNAPSHOT_OF_SITES, KSPAN_SNAPSHOT_PENDING, KSPAN_REC_PENDING
+	KSPAN_SNAPSHOT_OF_SITES, KSPAN_SNAPSHOT_PENDING, BIT(KSPAN_REC_PENDING)
+};
+
+static const struct table_kind flight_table = {
+	KSPAN_SNAPSHOT_OF_FLIGHT, 0, BIT(KSPAN_REC_SPAN) | BIT(KSPAN_REC_LOG)
 };
 
 struct table {
@@ -80,7 +84,7 @@ static void *table_start(struct seq_file *seq, loff_t *position)
 	const struct table *table = seq->private;
 	const struct kspan_rec *record;
 
-	while ((record = record_at(table, *position)) && record->type != table->is->type)
+	while ((record = record_at(table, *position)) && !(BIT(record->type) & table->is->types))
 		*position += record->size;
 	return (void *)record;
 }
@@ -95,13 +99,33 @@ static void table_stop(struct seq_file *seq, void *site)
 {
 }
 
+static const struct kspan_tags_rec *tags_in(struct table *table, u32 id)
+{
+	return id == KSPAN_TAGS_OTHER ? &other_tags : xa_load(&table->tags, id);
+}
+
+static u32 tags_of(const struct kspan_long_span_rec *more)
+{
+	return more->span.rec.size >= sizeof(*more) ? more->tags : 0;
+}
+
 static size_t format_pending(struct table *table, const struct kspan_pending_rec *pending)
 {
 	return kspan_text_pending(table->line, xa_load(&table->sites, pending->site),
-				  pending->tags == KSPAN_TAGS_OTHER ? &other_tags :
-					xa_load(&table->tags, pending->tags),
+				  tags_in(table, pending->tags),
 				  xa_load(&table->stacks, pending->stack), pending,
 				  table->snapshot.at.cycles, table->hz);
+}
+
+static size_t format_kept(struct table *table, const void *record)
+{
+	const struct kspan_span_rec *span = record;
+	const struct kspan_log_rec *log = record;
+
+	if (log->rec.type == KSPAN_REC_LOG)
+		return kspan_text_log(table->line, xa_load(&table->sites, log->site), log);
+	return kspan_text_span(table->line, xa_load(&table->sites, span->site),
+			       tags_in(table, tags_of(record)), span, table->hz);
 }
 
 static int table_show(struct seq_file *seq, void *record)
@@ -118,6 +142,8 @@ static int table_show(struct seq_file *seq, void *record)
 	else if (table->is == &tags_table)
 		len = kspan_text_stats(table->line, xa_load(&table->sites, site), record, &counts,
 				       table->hz);
+	else if (table->is == &flight_table)
+		len = format_kept(table, record);
 	else
 		len = format_pending(table, record);
 	seq_write(seq, table->line, len);
@@ -146,7 +172,7 @@ static int index_records(struct table *table)
 		else if (record->type == KSPAN_REC_PENDING_STACK)
 			err = xa_insert(&table->stacks, ((struct kspan_stack_rec *)entry)->id,
 					entry, GFP_KERNEL);
-		else if (record->type == KSPAN_REC_TAGS && table->is == &pending_table)
+		else if (record->type == KSPAN_REC_TAGS && table->is != &tags_table)
 			err = xa_insert(&table->tags, ((struct kspan_tags_rec *)entry)->id, entry,
 					GFP_KERNEL);
 		cond_resched();
@@ -178,7 +204,7 @@ static int table_open(struct inode *inode, struct file *file)
 	table->is = inode->i_private;
 	table->hz = clock_hz();
 	err = kspan_snapshot_take(&table->snapshot, table->is->kind, table->is->flags, NULL);
-	if (!err && table->is->type != KSPAN_REC_SITE)
+	if (!err && table->is->types != BIT(KSPAN_REC_SITE))
 		err = index_records(table);
 	if (err)
 		table_release(inode, file);
@@ -284,7 +310,7 @@ static size_t render_span(struct reader *reader, const struct kspan_long_span_re
 {
 	const struct kspan_span_rec *span = &more->span;
 	const struct kspan_site_rec *site = xa_load(&reader->sites, span->site);
-	u32 id = span->rec.size >= sizeof(*more) ? more->tags : 0;
+	u32 id = tags_of(more);
 	const struct kspan_tags_rec *tags = NULL;
 
 	if (id)
@@ -406,6 +432,7 @@ void kspan_debugfs_init(void)
 	debugfs_create_file("stats", 0400, directory, (void *)&stats_table, &table_fops);
 	debugfs_create_file("tags", 0400, directory, (void *)&tags_table, &table_fops);
 	debugfs_create_file("pending", 0400, directory, (void *)&pending_table, &table_fops);
+	debugfs_create_file("flight", 0400, directory, (void *)&flight_table, &table_fops);
 	debugfs_create_file("clock", 0400, directory, NULL, &clock_fops);
 	debugfs_create_file("memory", 0400, directory, NULL, &memory_fops);
 	debugfs_create_file("records", 0400, directory, NULL, &records_fops);

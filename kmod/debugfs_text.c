@@ -61,20 +61,26 @@ static size_t printable_len(const u8 *text)
 	return len;
 }
 
+/* A backslash goes before each of @special. */
+static void put_escaped(struct line *line, const char *text, const char *special)
+{
+	while (*text) {
+		int len = printable_len(text);
+
+		if (len)
+			put(line, "%s%.*s", strchr(special, *text) ? "\\" : "", len, text);
+		else
+			put(line, "\\x%02x", (u8)*text);
+		text += len ?: 1;
+	}
+}
+
 static void put_string(struct line *line, const char *key, const char *value)
 {
 	const char *quote = !*value || strpbrk(value, " \"'=\\") ? "\"" : "";
 
 	put(line, "%s=%s", key, quote);
-	while (*value) {
-		int len = printable_len(value);
-
-		if (len)
-			put(line, "%s%.*s", strchr("\"\\", *value) ? "\\" : "", len, value);
-		else
-			put(line, "\\x%02x", (u8)*value);
-		value += len ?: 1;
-	}
+	put_escaped(line, value, "\"\\");
 	put(line, "%s ", quote);
 }
 
@@ -227,15 +233,15 @@ size_t kspan_text_stats(char *to, const struct kspan_site_rec *site,
 	return finish(&line);
 }
 
+static const char *const contexts[] = {
+	[KSPAN_CONTEXT_TASK] = "task",
+	[KSPAN_CONTEXT_SOFTIRQ] = "softirq",
+	[KSPAN_CONTEXT_HARDIRQ] = "hardirq",
+	[KSPAN_CONTEXT_NMI] = "nmi",
+};
+
 static void put_writer(struct line *line, const char *prefix, const struct kspan_writer *writer)
 {
-	static const char *const contexts[] = {
-		[KSPAN_CONTEXT_TASK] = "task",
-		[KSPAN_CONTEXT_SOFTIRQ] = "softirq",
-		[KSPAN_CONTEXT_HARDIRQ] = "hardirq",
-		[KSPAN_CONTEXT_NMI] = "nmi",
-	};
-
 	put(line, "%scpu=%u %stid=%u %s", prefix, writer->cpu, prefix, writer->tid, prefix);
 	put_string(line, "comm", writer->comm);
 	put(line, "%scontext=%s ", prefix, contexts[writer->context]);
@@ -362,5 +368,33 @@ size_t kspan_text_rule(char *to, const struct kspan_rule_entry *entry)
 		put_number(&line, "pending", 1);
 	if (entry->flags & KSPAN_RULE_STACKS)
 		put_number(&line, "stack", 1);
+	return finish(&line);
+}
+
+size_t kspan_text_last_words(char *to, u64 ago_ns, const struct kspan_writer *writer,
+			     const struct kspan_names *site, const char *what)
+{
+	struct line line = { to };
+	u32 ns;
+	const u64 seconds = div_u64_rem(ago_ns, NSEC_PER_SEC, &ns);
+
+	put(&line, "-%llu.%09u cpu%u ", seconds, ns, writer->cpu);
+	if (writer->context == KSPAN_CONTEXT_TASK) {
+		put_escaped(&line, writer->comm, "");
+		put(&line, "/%u ", writer->tid);
+	} else {
+		put(&line, "%s ", contexts[writer->context]);
+	}
+	put(&line, "%s:", site->module);
+	if (site->scope_label) {
+		put_escaped(&line, site->scope_label, "");
+		put(&line, " > ");
+	}
+	put_escaped(&line, site->log_type ? log_levels[site->log_type] : site->label, "");
+	put(&line, " (");
+	put_escaped(&line, kbasename(site->file), "");
+	put(&line, ":%u) ", site->line);
+	put_escaped(&line, what, "");
+	put(&line, " ");
 	return finish(&line);
 }

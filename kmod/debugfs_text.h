@@ -29,4 +29,8 @@ size_t kspan_text_lost(char *to, const struct kspan_lost_rec *lost);
 size_t kspan_text_clock(char *to, const struct kspan_info *info);
 size_t kspan_text_rule(char *to, const struct kspan_rule_entry *entry);
 
+/* The same for the kernel log, in any context: @what a site did, @ago_ns before an oops. */
+size_t kspan_text_last_words(char *to, u64 ago_ns, const struct kspan_writer *writer,
+			     const struct kspan_names *site, const char *what);
+
 #endif /* KSPAN_KMOD_DEBUGFS_TEXT_H */

@@ -474,12 +474,27 @@ void kspan_flights_forget(void)
 	}
 }
 
+bool kspan_flight_copy(u32 place, struct kspan_flight *copy)
+{
+	return copy_if_live(&kspan_flights->places[place], copy);
+}
+
+void kspan_flight_key(const struct kspan_flight *flight, char text[KSPAN_TAG_BYTES])
+{
+	if (flight->key_kind == KSPAN_KEY_NUMBER)
+		snprintf(text, KSPAN_TAG_BYTES, "%lld", flight->key);
+	else if (flight->key_kind == KSPAN_KEY_POINTER)
+		snprintf(text, KSPAN_TAG_BYTES, "%p", (void *)(unsigned long)flight->key);
+	else
+		*text = '\0';
+}
+
 bool kspan_flight_next(u32 *place, struct kspan_flight *copy)
 {
 	for (; kspan_flights && *place < kspan_flights->nr; ++*place) {
 		if (!(*place % SZ_1K))
 			cond_resched();
-		if (copy_if_live(&kspan_flights->places[*place], copy))
+		if (kspan_flight_copy(*place, copy))
 			return true;
 	}
 	return false;

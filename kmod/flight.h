@@ -101,6 +101,12 @@ static __always_inline void kspan_flight_retag(u64 handle, u64 origin)
 /* Context: Any. Returns the place of a keyed request, or NULL. */
 struct kspan_flight *kspan_flight_search(u64 key, u32 label);
 
+/* Context: Any. Copies the pass at a place that exists, whole. Returns false if there is none. */
+bool kspan_flight_copy(u32 place, struct kspan_flight *copy);
+
+/* Context: Any. Writes a number, a pointer as %p hides it, or "" for a scope. */
+void kspan_flight_key(const struct kspan_flight *flight, char text[KSPAN_TAG_BYTES]);
+
 void kspan_flights_init(void);
 void kspan_flights_exit(void);
 

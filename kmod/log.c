@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Log lines. Like the hot path, this runs in any context and takes no lock. */
+#include "box.h"
 #include "ring.h"
 #include "span.h"
 
@@ -54,29 +55,36 @@ static __printf(5, 0) void write_line(struct kspan_bank __percpu *bank, struct k
 				      u64 number, const char *name, const char *format,
 				      va_list args)
 {
-	u64 now = kspan_cycles();
+	struct kspan_slot line = { .begin = kspan_cycles(), .value = number }, *slot;
 	struct kspan_log_extra extra = {};
-	struct kspan_slot *slot;
 	unsigned int bytes;
 
 	if (name)
 		extra.truncated = strscpy(extra.name, name, sizeof(extra.name)) < 0;
-	name_number(&extra, desc, &number);
+	name_number(&extra, desc, &line.value);
 	bytes = offsetof(struct kspan_log_extra, text) + format_text(&extra, format, args) + 1;
+	kspan_sign(&line.by, current);
 
+	if (raw_cpu_read(bank->plan) & KSPAN_PLAN_KEPT) {
+		line.site_id = raw_cpu_read(bank->token);
+		line.cycles = bytes;
+		kspan_box_put(&line, KSPAN_BOX_LOG, &extra, bytes);
+	}
+	if (!kspan_bank_streams(bank))
+		return;
 	slot = kspan_ring_reserve(&extra, bytes);
 	if (!slot) {
 		kspan_local_add(bank->lost, 1);
 		return;
 	}
 	slot->site_id = raw_cpu_read(bank->site_id);
-	slot->begin = now;
-	slot->value = number;
-	kspan_sign(&slot->by, current);
+	slot->begin = line.begin;
+	slot->value = line.value;
+	slot->by = line.by;
 	kspan_ring_commit(slot, KSPAN_TAG(KSPAN_SLOT_LOG, bytes));
 }
 
-/* With no reader, a line is only counted. */
+/* With no reader and no flight recorder, a line is only counted. */
 static __printf(4, 0) void take_line(struct kspan_desc *desc, u64 number, const char *name,
 				     const char *format, va_list args)
 {
@@ -86,7 +94,7 @@ static __printf(4, 0) void take_line(struct kspan_desc *desc, u64 number, const 
 	bank = kspan_desc_counting(desc);
 	if (bank) {
 		kspan_local_add(bank->count, 1);
-		if (kspan_bank_streams(bank))
+		if (raw_cpu_read(bank->plan) & (KSPAN_PLAN_STREAM | KSPAN_PLAN_KEPT))
 			write_line(bank, desc, number, name, format, args);
 	}
 	preempt_enable_notrace();

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
+#include "box.h"
 #include "clock.h"
 #include "cut.h"
 #include "flight.h"
@@ -22,11 +23,16 @@ static int __init start_timing(void)
 	err = kspan_suspend_init();
 	if (err)
 		goto exit_plan;
-	err = kspan_discover_init();
+	err = kspan_boxes_init();
 	if (err)
 		goto exit_suspend;
+	err = kspan_discover_init();
+	if (err)
+		goto exit_boxes;
 	return 0;
 
+exit_boxes:
+	kspan_boxes_exit();
 exit_suspend:
 	kspan_suspend_exit();
 exit_plan:
@@ -50,6 +56,7 @@ static int __init admit_readers(void)
 static void stop_timing(void)
 {
 	kspan_discover_exit();
+	kspan_boxes_exit();
 	kspan_suspend_exit();
 	kspan_plan_exit();
 	kspan_memory_exit();

@@ -39,6 +39,7 @@ struct kspan_frame {
 struct kspan_nest_costs {
 	u64 leaf;			/* of a scope on the short path */
 	u64 floor;			/* the part of that which its own span reads */
+	u64 kept;			/* more, if it goes to the flight recorder */
 	/* What a scope on the general path cannot measure by itself. */
 	u64 general;
 	u64 entered;			/* more, if it began out of line */
@@ -146,6 +147,19 @@ static __always_inline void kspan_nest_charge(u64 cycles, u64 cost, u64 within)
 	frame->children += cycles;
 	frame->between += cost - kspan_nest_costs.leaf;
 	frame->within += within;
+}
+
+/*
+ * For the frame below a pass that had boundaries of an outer scope inside it. That pass lies in no
+ * one stage, so it counts for the scope alone. The frame is marked as having had a boundary, at no
+ * cost, since it may be that of another such pass.
+ */
+static __always_inline void kspan_nest_straddle(struct kspan_frame *frame)
+{
+	kspan_nest_settle(frame);
+	frame->stages++;
+	frame->earlier_cost -= kspan_nest_costs.stage;
+	frame->earlier_cover -= kspan_nest_costs.stage;
 }
 
 /* The rest need kspan_lock. */

@@ -6,6 +6,7 @@
  */
 #include <linux/irqflags.h>
 
+#include "box.h"
 #include "clock.h"
 #include "nest.h"
 
@@ -106,6 +107,26 @@ static u64 excess(s64 cost, s64 over)
 	return max_t(s64, cost - over, 0);
 }
 
+/* This CPU's box is set aside meanwhile, so that what it has is not overwritten. */
+static s64 unexplained_if_kept(void)
+{
+	static union {
+		struct kspan_box box;
+		struct kspan_slot room[1 + 64];
+	} scratch = { .box.mask = 64 * KSPAN_SLOT_BYTES - 1 };
+	struct kspan_box *own;
+	unsigned long flags;
+	s64 cost;
+
+	local_irq_save(flags);
+	own = xchg(this_cpu_ptr(&kspan_boxes), &scratch.box);
+	prepare(KSPAN_PLAN_KEPT, 0);
+	cost = unexplained(pass_scopes);
+	this_cpu_write(kspan_boxes, own);
+	local_irq_restore(flags);
+	return cost;
+}
+
 static void measure_scopes(struct kspan_nest_costs *costs)
 {
 	const s64 off = unexplained(pass_scopes);
@@ -114,6 +135,7 @@ static void measure_scopes(struct kspan_nest_costs *costs)
 	static_branch_enable(&scope.key);
 	costs->leaf = excess(unexplained(pass_scopes), off);
 	costs->floor = min(usual_span(), costs->leaf);
+	costs->kept = excess(unexplained_if_kept(), off);
 	prepare(KSPAN_PLAN_GENERAL, 0);
 	costs->general = excess(unexplained(pass_scopes), off);
 	prepare(KSPAN_PLAN_GENERAL, KSPAN_STAMP_ENTER);

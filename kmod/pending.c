@@ -4,14 +4,14 @@
  * waits for it, and a pass that ends meanwhile may or may not be listed.
  */
 #include <linux/list_sort.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "clock.h"
 #include "depot.h"
 #include "flight.h"
+#include "listing.h"
 #include "memory.h"
-#include "snapshot.h"
+#include "site.h"
 #include "stacks.h"
 #include "tags.h"
 #include "tokens.h"
@@ -23,11 +23,9 @@ struct pass {
 };
 
 struct lister {
-	struct kspan_snapshot *list;
-	size_t room;
+	struct kspan_listing *listing;
 	struct list_head passes;
 	struct kspan_stacks stacks;
-	unsigned long tags_told[];	/* a bit for each combination */
 };
 
 static bool is_listed(const struct kspan_series *series, const struct kspan_run *run)
@@ -77,43 +75,6 @@ static int compare_begin(void *unused, const struct list_head *a, const struct l
 		     list_entry(b, struct pass, node)->flight.timer.begin) > 0;
 }
 
-/* Returns zeroed room for one more record, or NULL. */
-static void *append(struct lister *lister, size_t bytes)
-{
-	struct kspan_snapshot *list = lister->list;
-
-	if (list->bytes + bytes > lister->room) {
-		size_t room = max_t(size_t, 2 * lister->room, SZ_16K);
-		void *records = kspan_zalloc_gently(room);
-
-		if (!records)
-			return NULL;
-		if (list->bytes)
-			memcpy(records, list->records, list->bytes);
-		kvfree(list->records);
-		list->records = records;
-		lister->room = room;
-	}
-	list->bytes += bytes;
-	return list->records + list->bytes - bytes;
-}
-
-static int put_tags(struct lister *lister, u64 handle, u32 *id)
-{
-	struct kspan_tags_rec *record;
-
-	*id = kspan_handle_tags(handle);
-	if (*id && !kspan_combination_of(handle))
-		*id = KSPAN_TAGS_OTHER;
-	if (!*id || *id == KSPAN_TAGS_OTHER ||
-	    __test_and_set_bit(*id & kspan_tags()->mask, lister->tags_told))
-		return 0;
-	record = append(lister, kspan_tags_encode(NULL, *id));
-	if (record)
-		kspan_tags_encode(record, *id);
-	return record ? 0 : -ENOMEM;
-}
-
 static int put_stack(struct lister *lister, u32 number, u64 *id)
 {
 	unsigned long frames[KSPAN_MAX_FRAMES];
@@ -127,7 +88,7 @@ static int put_stack(struct lister *lister, u32 number, u64 *id)
 	named = kspan_stacks_add(&lister->stacks, frames, nr);
 	named->rec.type = KSPAN_REC_PENDING_STACK;
 	*id = named->id;
-	record = append(lister, named->rec.size);
+	record = kspan_listing_append(lister->listing, named->rec.size);
 	if (record)
 		memcpy(record, (void *)&lister->stacks.newest, named->rec.size);
 	return record ? 0 : -ENOMEM;
@@ -140,25 +101,22 @@ static int put_pass(struct lister *lister, const struct pass *pass)
 		.rec = { KSPAN_REC_PENDING, sizeof(pending) },
 		.site = pass->site_id,
 		.begin = flight->timer.begin,
+		.tags = kspan_handle_tags(flight->timer.handle),
 	}, *record;
 
-	if (put_tags(lister, flight->timer.handle, &pending.tags) ||
+	if (kspan_listing_tags(lister->listing, &pending.tags) ||
 	    put_stack(lister, flight->stack, &pending.stack))
 		return -ENOMEM;
 	kspan_writer_set(&pending.submitter, &flight->submitter, flight->cpu);
-	if (flight->key_kind == KSPAN_KEY_NUMBER)
-		snprintf(pending.key, sizeof(pending.key), "%lld", flight->key);
-	else if (flight->key_kind == KSPAN_KEY_POINTER)
-		snprintf(pending.key, sizeof(pending.key), "%p",
-			 (void *)(unsigned long)flight->key);
+	kspan_flight_key(flight, pending.key);
 
-	record = append(lister, sizeof(pending));
+	record = kspan_listing_append(lister->listing, sizeof(pending));
 	if (record)
 		*record = pending;
 	return record ? 0 : -ENOMEM;
 }
 
-int kspan_pending_list(struct kspan_snapshot *list, const struct kspan_run *run, u64 now)
+int kspan_list_pending(struct kspan_listing *listing, const struct kspan_run *run, u64 now)
 {
 	struct pass *pass, *next;
 	struct lister *lister;
@@ -166,11 +124,10 @@ int kspan_pending_list(struct kspan_snapshot *list, const struct kspan_run *run,
 
 	if (!may_have_passes(run))
 		return 0;
-	lister = kspan_zalloc_gently(struct_size(lister, tags_told,
-						 BITS_TO_LONGS(kspan_tags()->mask + 1)));
+	lister = kspan_zalloc_gently(sizeof(*lister));
 	if (!lister)
 		return -ENOMEM;
-	lister->list = list;
+	lister->listing = listing;
 	INIT_LIST_HEAD(&lister->passes);
 
 	err = gather(lister, run, now);

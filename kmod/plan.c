@@ -9,6 +9,7 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 
+#include "box.h"
 #include "clock.h"
 #include "combinations.h"
 #include "cut.h"
@@ -129,7 +130,8 @@ static int plan_site(struct kspan_site *site)
 	if (site->enabled) {
 		err = kspan_series_provide(&site->series);
 		site->wanted = !err;
-		site->plan |= plan_of_rule(standing, site);
+		site->plan |= plan_of_rule(standing, site) |
+			      (kspan_box_bytes() ? KSPAN_PLAN_KEPT : 0);
 	}
 	list_for_each_entry(run, &kspan_runs, node) {
 		if (!run_selects(run, site))
@@ -181,14 +183,14 @@ static bool is_nested(const struct kspan_site *site)
 	return site->wanted && BIT(site->kind) & KSPAN_KINDS_NESTED;
 }
 
-/* A scope that is on alone has nothing to correct, and so is spared its frame. */
+/* A scope that is on with no other and no lock has nothing to correct, and so has no frame. */
 static bool needs_frames(void)
 {
 	const struct kspan_site *site;
 	unsigned int nr = 0;
 
 	kspan_for_each_site(site)
-		nr += is_nested(site) && site->owner;
+		nr += (is_nested(site) || (site->wanted && site->place)) && site->owner;
 	return nr > 1;
 }
 

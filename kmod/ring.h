@@ -52,10 +52,10 @@ struct kspan_span_extra {
 	u64 extent;
 	u64 laps;
 	u64 nested_cost;
-	u64 stack_id;			/* the reader's, once it has named the frames */
 	u32 tags;
 	u32 has_submitter;
 	struct kspan_signature submitter;
+	u64 stack_id;			/* the reader's, once it has named the frames */
 };
 
 /* The same with a stack. It ends with its last frame. */

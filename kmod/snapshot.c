@@ -4,6 +4,7 @@
 
 #include "clock.h"
 #include "cut.h"
+#include "listing.h"
 #include "memory.h"
 #include "run.h"
 #include "snapshot.h"
@@ -97,12 +98,15 @@ static size_t put_sites(void *to, u32 kind, u32 flags, const struct kspan_run *r
 
 int kspan_snapshot_take(struct kspan_snapshot *snapshot, u32 kind, u32 flags, struct kspan_run *run)
 {
-	struct kspan_snapshot taken = {}, pending = {};
+	struct kspan_snapshot taken = {};
+	struct kspan_listing rest = {};
 	int err = 0;
 
 	if (mutex_lock_killable(&kspan_lock))
 		return -EINTR;
-	if (kind == KSPAN_SNAPSHOT_OF_SITES) {
+	if (kind == KSPAN_SNAPSHOT_OF_FLIGHT)
+		err = kspan_list_boxes(&rest);
+	if (kind == KSPAN_SNAPSHOT_OF_SITES || kind == KSPAN_SNAPSHOT_OF_FLIGHT) {
 		kspan_clock_anchor(&taken.at);
 	} else if (kind == KSPAN_SNAPSHOT_OF_TOTALS) {
 		kspan_cut(flags & KSPAN_SNAPSHOT_HURRY, &taken.at);
@@ -111,19 +115,19 @@ int kspan_snapshot_take(struct kspan_snapshot *snapshot, u32 kind, u32 flags, st
 		taken.at = run->cut_at;
 	}
 
-	if (flags & KSPAN_SNAPSHOT_PENDING)
-		err = kspan_pending_list(&pending, kind == KSPAN_SNAPSHOT_OF_RUN ? run : NULL,
+	if (!err && flags & KSPAN_SNAPSHOT_PENDING)
+		err = kspan_list_pending(&rest, kind == KSPAN_SNAPSHOT_OF_RUN ? run : NULL,
 					 taken.at.cycles);
-	taken.bytes = put_sites(NULL, kind, flags, run) + pending.bytes;
+	taken.bytes = put_sites(NULL, kind, flags, run) + rest.bytes;
 	taken.records = err ? NULL : kspan_zalloc_gently(taken.bytes);
 	if (taken.records)
 		put_sites(taken.records, kind, flags, run);
 	mutex_unlock(&kspan_lock);
-	if (taken.records && pending.bytes)
-		memcpy(taken.records + taken.bytes - pending.bytes, pending.records, pending.bytes);
-	kvfree(pending.records);
+	if (taken.records && rest.bytes)
+		memcpy(taken.records + taken.bytes - rest.bytes, rest.records, rest.bytes);
+	kspan_listing_clear(&rest);
 	if (!taken.records)
-		return -ENOMEM;
+		return err ?: -ENOMEM;
 
 	kvfree(snapshot->records);
 	*snapshot = taken;

@@ -21,18 +21,9 @@ struct kspan_snapshot {
  * @run: for KSPAN_SNAPSHOT_OF_RUN. On failure it keeps its counts for another try.
  *
  * Context: Takes kspan_lock, and may wait for a grace period.
- * Return: 0, -ENOMEM or -EINTR.
+ * Return: 0, -ENOMEM, -EINTR, or -ENODATA for a flight recorder that is off.
  */
 int kspan_snapshot_take(struct kspan_snapshot *snapshot, u32 kind, u32 flags,
 			struct kspan_run *run);
-
-/*
- * In pending.c: fills an empty @list with the records of what had begun by @now and has not ended,
- * for @run's sites, or with no run for those that are on. The caller frees the records, even if
- * this returns -ENOMEM.
- *
- * Context: kspan_lock held.
- */
-int kspan_pending_list(struct kspan_snapshot *list, const struct kspan_run *run, u64 now);
 
 #endif /* KSPAN_KMOD_SNAPSHOT_H */

@@ -10,6 +10,7 @@
 #include <linux/math64.h>
 #include <linux/random.h>
 
+#include "box.h"
 #include "cells.h"
 #include "clock.h"
 #include "depot.h"
@@ -24,7 +25,7 @@
 
 /* A statistics pass touches these two lines, its bucket, and the CPU's preemption count. */
 static_assert(sizeof(struct kspan_desc) == 64);
-static_assert(offsetofend(struct kspan_bank, nested_origin) <= __alignof__(struct kspan_bank));
+static_assert(offsetofend(struct kspan_bank, kept_origin) <= __alignof__(struct kspan_bank));
 
 static_assert(sizeof(cpumask_t) * BITS_PER_BYTE <= __KSPAN_ORIGIN_CPU + 1);
 
@@ -174,17 +175,15 @@ static __always_inline void count_span(struct tally *tally, u64 cycles, u64 byte
 		kspan_local_add(tally->own->bytes, bytes);
 }
 
-static __always_inline void fill_slot(struct kspan_slot *slot, struct kspan_bank __percpu *bank,
-				      u64 origin, u64 begin, u64 cycles, u64 value)
+static __always_inline void fill_slot(struct kspan_slot *slot, u32 site, u64 origin, u64 begin,
+				      u64 cycles, u64 value)
 {
-	const struct task_struct *task = current;
-
-	slot->site_id = raw_cpu_read(bank->site_id);
+	slot->site_id = site;
 	slot->begin = begin;
 	slot->cycles = cycles;
-	slot->origin = origin - __kspan_switches(task);
+	slot->origin = origin;
 	slot->value = value;
-	kspan_sign(&slot->by, task);
+	kspan_sign(&slot->by, current);
 }
 
 /* What the table of passes in flight knew of a request. */
@@ -213,7 +212,8 @@ static __always_inline bool write_span(struct kspan_bank __percpu *bank, const s
 
 	if (!slot)
 		return false;
-	fill_slot(slot, bank, span->origin, span->begin, span->cycles, span->value);
+	fill_slot(slot, raw_cpu_read(bank->site_id), span->origin - __kspan_switches(current),
+		  span->begin, span->cycles, span->value);
 	kspan_ring_commit(slot, KSPAN_TAG(KSPAN_SLOT_SPAN, bytes));
 	return true;
 }
@@ -232,8 +232,7 @@ static noinline bool __kspan_write_with_stack(struct kspan_bank __percpu *bank,
 }
 NOKPROBE_SYMBOL(__kspan_write_with_stack);
 
-static noinline bool __kspan_write_long_span(struct kspan_bank __percpu *bank,
-					     const struct span *span, u32 tags)
+static __always_inline struct kspan_span_extra extra_of(const struct span *span, u32 tags)
 {
 	struct kspan_span_extra extra = {
 		.extent = span->extent, .laps = span->laps, .tags = tags,
@@ -244,11 +243,37 @@ static noinline bool __kspan_write_long_span(struct kspan_bank __percpu *bank,
 		extra.has_submitter = true;
 		extra.submitter = span->submitter->by;
 	}
+	return extra;
+}
+
+static __always_inline bool has_extra(const struct span *span, u32 tags)
+{
+	return span->laps || span->submitter || span->nested_cost || tags;
+}
+
+static noinline bool __kspan_write_long_span(struct kspan_bank __percpu *bank,
+					     const struct span *span, u32 tags)
+{
+	const struct kspan_span_extra extra = extra_of(span, tags);
+
 	if (filter.stacks)
 		return __kspan_write_with_stack(bank, span, &extra);
 	return write_span(bank, span, &extra, sizeof(extra));
 }
 NOKPROBE_SYMBOL(__kspan_write_long_span);
+
+static noinline void keep_span(struct kspan_bank __percpu *bank, const struct span *span, u32 tags)
+{
+	const struct kspan_span_extra extra = extra_of(span, tags);
+	const bool is_long = has_extra(span, tags);
+	struct kspan_slot slot;
+
+	fill_slot(&slot, raw_cpu_read(bank->token), span->origin - __kspan_switches(current),
+		  span->begin, span->cycles, span->value);
+	kspan_box_put(&slot, is_long ? KSPAN_BOX_LONG_SPAN : KSPAN_BOX_SPAN, &extra,
+		      is_long ? KSPAN_BOX_EXTRA_BYTES : 0);
+}
+NOKPROBE_SYMBOL(keep_span);
 
 static noinline void trace_one(struct kspan_bank __percpu *bank, const struct span *span, u32 tags)
 {
@@ -275,12 +300,14 @@ static __always_inline bool take_span(struct tally tally, const struct span *spa
 		kspan_local_add(tally.site->laps, span->laps);
 	if (trace_span_enabled())
 		trace_one(tally.site, span, tally.tags);
+	if (raw_cpu_read(tally.site->plan) & KSPAN_PLAN_KEPT)
+		keep_span(tally.site, span, tally.tags);
 	if (!kspan_bank_streams(tally.site))
 		return true;
 
 	if (span->cycles < filter.min_cycles || (filter.sample > 1 && !sampled()))
 		increment(&tally, KSPAN_COUNTER(filtered));
-	else if (span->laps || span->submitter || span->nested_cost || tally.tags || filter.stacks ?
+	else if (has_extra(span, tally.tags) || filter.stacks ?
 		 !__kspan_write_long_span(tally.site, span, tally.tags) :
 		 !write_span(tally.site, span, NULL, 0))
 		increment(&tally, KSPAN_COUNTER(lost));
@@ -309,9 +336,11 @@ static noinline void __kspan_take_scope(struct tally tally, struct span *span, s
 	struct kspan_frame *frame = kspan_nest_frame(span->origin);
 	const bool counts = tally.site != kspan_bank_sink;
 	const u64 cycles = max_t(s64, span->cycles, 0);
+	const bool was_entered = span->origin & __KSPAN_ORIGIN_SWITCHES;
+	const bool straddles = frame && frame->stages && own < 0;
 	const struct kspan_nest_costs *costs = &kspan_nest_costs;
 	struct kspan_inside inside = {};
-	u64 cost;
+	u64 cost = costs->general;
 
 	if (unlikely(span->origin & __KSPAN_ORIGIN_TICKET))
 		span->origin = leave_table(span->origin);
@@ -319,6 +348,11 @@ static noinline void __kspan_take_scope(struct tally tally, struct span *span, s
 		inside = kspan_nest_pop(frame);
 		if (own >= 0)
 			inside.cover = (cycles << KSPAN_FINE) - own;
+		if (was_entered) {
+			inside.cost += costs->entered_floor;
+			inside.cover += costs->entered_floor;
+			cost += costs->entered - costs->entered_floor;
+		}
 		inside = kspan_inside_clamp(inside, cycles);
 		span->nested_cost = kspan_cost_for_reader(inside.cost);
 	}
@@ -328,13 +362,9 @@ static noinline void __kspan_take_scope(struct tally tally, struct span *span, s
 	}
 	if (!kspan_nest_frame(span->origin))
 		return;
-
-	cost = costs->general;
-	if (span->origin & __KSPAN_ORIGIN_SWITCHES) {
-		cost += costs->entered - costs->entered_floor;
-		inside.cost += costs->entered_floor;
-	}
 	kspan_nest_charge(cycles, cost + kspan_cost_since(span->begin + span->cycles), inside.cost);
+	if (straddles)
+		kspan_nest_straddle(kspan_nest_top());
 }
 NOKPROBE_SYMBOL(__kspan_take_scope);
 
@@ -382,6 +412,46 @@ static noinline u64 __kspan_end_generally(struct kspan_bank __percpu *bank, u64 
 }
 NOKPROBE_SYMBOL(__kspan_end_generally);
 
+static noinline u64 __kspan_end_lapping(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
+					u64 value, u64 begin)
+{
+	keep_span(bank, &(struct span){ origin, begin, cycles, value }, 0);
+	kspan_count_below_top(bank, cycles);
+	return finish(value);
+}
+NOKPROBE_SYMBOL(__kspan_end_lapping);
+
+/* Such a pass did not note its switches as it began, so its origin goes as it is. */
+static noinline ONLY_CALLED u64 __kspan_end_kept(struct kspan_bank __percpu *bank, u64 origin,
+						 u64 cycles, u64 value, u64 begin)
+{
+	unsigned long position;
+	struct kspan_slot *slot;
+	struct kspan_box *box;
+
+	if (unlikely((u32)origin != raw_cpu_read(bank->kept_origin)) ||
+	    !kspan_sets_no_record(bank, cycles))
+		return __kspan_end_generally(bank, origin, cycles, value, begin);
+	if (likely(origin & __KSPAN_ORIGIN_NESTED)) {
+		struct kspan_frame *frame = kspan_nest_top();
+
+		if (unlikely(frame->any))
+			return __kspan_end_generally(bank, origin, cycles, value, begin);
+		kspan_nest_pop_leaf(frame, cycles);
+		frame[-1].between += kspan_nest_costs.kept;
+	}
+	box = raw_cpu_read(kspan_boxes);
+	position = kspan_box_reserve(box, KSPAN_SLOT_BYTES);
+	slot = kspan_box_slot(box, position);
+	if (!kspan_box_claim(slot))
+		return __kspan_end_lapping(bank, origin, cycles, value, begin);
+	fill_slot(slot, raw_cpu_read(bank->token), origin, begin, cycles, value);
+	kspan_box_commit(slot, position, KSPAN_BOX_SPAN);
+	kspan_count_below_top(bank, cycles);
+	return finish(value);
+}
+NOKPROBE_SYMBOL(__kspan_end_kept);
+
 static noinline ONLY_CALLED u64 __kspan_end_streaming(struct kspan_bank __percpu *bank, u64 origin,
 						      u64 cycles, u64 value, u64 begin)
 {
@@ -396,7 +466,8 @@ static noinline ONLY_CALLED u64 __kspan_end_streaming(struct kspan_bank __percpu
 	} else if (kspan_ring_try_reserve(KSPAN_SLOT_BYTES, &position)) {
 		struct kspan_slot *slot = kspan_ring_local_slot(position);
 
-		fill_slot(slot, bank, origin, begin, cycles, value);
+		fill_slot(slot, raw_cpu_read(bank->site_id), origin - __kspan_switches(current),
+			  begin, cycles, value);
 		kspan_ring_commit(slot, KSPAN_SLOT_SPAN);
 	} else {
 		return __kspan_end_generally(bank, origin, cycles, value, begin);
@@ -409,13 +480,11 @@ NOKPROBE_SYMBOL(__kspan_end_streaming);
 /*
  * Pops the frame of a pass that had nothing inside it, and that @own can count by its short path.
  */
-static __always_inline bool pop_if_leaf(struct kspan_bank __percpu *bank,
-					struct kspan_bank __percpu *own, u64 origin, u64 cycles)
+static __always_inline bool pop_if_leaf(struct kspan_bank __percpu *own, u64 cycles)
 {
 	struct kspan_frame *frame;
 
-	if (unlikely((u32)origin != raw_cpu_read(bank->nested_origin)) ||
-	    !kspan_sets_no_record(own, cycles))
+	if (!kspan_sets_no_record(own, cycles))
 		return false;
 	frame = kspan_nest_top();
 	if (unlikely(frame->any))
@@ -427,7 +496,9 @@ static __always_inline bool pop_if_leaf(struct kspan_bank __percpu *bank,
 static __always_inline u64 end_nested(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
 				      u64 value, u64 begin)
 {
-	if (!pop_if_leaf(bank, bank, origin, cycles))
+	if (unlikely((u32)origin != raw_cpu_read(bank->nested_origin)))
+		return __kspan_end_kept(bank, origin, cycles, value, begin);
+	if (!pop_if_leaf(bank, cycles))
 		return __kspan_end_generally(bank, origin, cycles, value, begin);
 	kspan_count_below_top(bank, cycles);
 	value = finish(value);
@@ -579,7 +650,7 @@ static noinline void __kspan_end_request(u64 handle, u64 origin, u64 cycles, u64
 	u32 quiet = raw_cpu_read(bank->quiet_origin);
 
 	/* It may end on any CPU. */
-	if (unlikely(!flight || !quiet || ((u32)origin ^ quiet) & telling) ||
+	if (unlikely(!flight || (s32)quiet <= 0 || ((u32)origin ^ quiet) & telling) ||
 	    !kspan_flight_free(flight, kspan_ticket_state(origin)))
 		return __kspan_end_request_generally(handle, origin, cycles, value, begin);
 	if (!count_quietly(tally_of(bank, handle).own, origin, cycles, value))
@@ -593,7 +664,7 @@ static noinline void __kspan_end_tagged(u64 handle, u64 origin, u64 cycles, u64 
 	struct kspan_bank __percpu *own = bank == kspan_bank_sink ? NULL :
 								    tally_of(bank, handle).own;
 
-	if (!own || !pop_if_leaf(bank, own, origin, cycles))
+	if (!own || (u32)origin != raw_cpu_read(bank->nested_origin) || !pop_if_leaf(own, cycles))
 		return __kspan_end_named(handle, origin, cycles, value, begin, bank);
 	if (origin & __KSPAN_ORIGIN_BYTES)
 		kspan_local_add(own->bytes, value);

@@ -86,7 +86,7 @@ void __kspan_stage(struct kspan_stages *stages, struct kspan_desc *next)
 	frame = kspan_nest_top();
 	/* Where no frames are kept, no origin matches, and there is no frame to look at. */
 	if (unlikely((u32)stages->stage_origin != raw_cpu_read(bank->nested_origin)) ||
-	    unlikely(frame->passes) || !kspan_sets_no_record(bank, cycles))
+	    !kspan_sets_no_record(bank, cycles) || unlikely(frame->passes))
 		return __kspan_stage_generally(stages, next, now);
 	stages->stage = next;
 	stages->stage_begin = now;

@@ -88,6 +88,12 @@ static __always_inline struct kspan_combination *kspan_combination_of(u64 handle
 	return likely(data_race(combination->handle) == handle) ? combination : NULL;
 }
 
+/* Context: The same, or kspan_lock held. Returns @id, or KSPAN_TAGS_OTHER if that has gone. */
+static inline u32 kspan_tags_still(u32 id)
+{
+	return !id || READ_ONCE(kspan_combination_at(id)->id) == id ? id : KSPAN_TAGS_OTHER;
+}
+
 /* Returns NULL for the first tag of a span. */
 static inline struct kspan_combination *kspan_combination_parent(const struct kspan_combination *of)
 {

@@ -50,6 +50,7 @@
 #define KSPAN_FEATURE_LONG_BUCKETS	(1U << 1)	/* see KSPAN_SNAPSHOT_LONG_BUCKETS */
 #define KSPAN_FEATURE_TAGS		(1U << 2)	/* see KSPAN_SNAPSHOT_TAGS */
 #define KSPAN_FEATURE_PENDING		(1U << 3)	/* see KSPAN_SNAPSHOT_PENDING */
+#define KSPAN_FEATURE_FLIGHT		(1U << 4)	/* see KSPAN_SNAPSHOT_OF_FLIGHT */
 
 enum kspan_clock_source {
 	KSPAN_CLOCK_SOURCE_CYCLES = 1,	/* the architecture's counter */
@@ -165,6 +166,7 @@ enum kspan_snapshot_kind {
 	KSPAN_SNAPSHOT_OF_SITES = 1,	/* SITE records of all sites */
 	KSPAN_SNAPSHOT_OF_TOTALS = 2,	/* those, with STATS since the last reset */
 	KSPAN_SNAPSHOT_OF_RUN = 3,	/* the run's sites, with STATS since its last snapshot */
+	KSPAN_SNAPSHOT_OF_FLIGHT = 4,	/* all sites, and what the flight recorder has */
 };
 
 /* kspan_snapshot_req.flags */
@@ -182,8 +184,12 @@ enum kspan_snapshot_kind {
  * With KSPAN_SNAPSHOT_TAGS, those STATS are of the spans that had no tag. Each combination of
  * tags follows, as a TAGS and its own STATS, and the site's statistics are the sum of them all.
  *
- * With KSPAN_SNAPSHOT_PENDING, PENDING records follow the last site, oldest first. They are those
- * of the run's sites, or else of all.
+ * KSPAN_SNAPSHOT_OF_FLIGHT has no STATS. After the sites come TAGS, and then SPAN and LOG records in
+ * order of their ends. If any have been overwritten, a MARK before those says from when on none
+ * has. It gives ENODATA while the parameter flight_kb is 0.
+ *
+ * With KSPAN_SNAPSHOT_PENDING, PENDING records come last, oldest first. They are those of the run's
+ * sites, or else of all.
  */
 struct kspan_snapshot_req {
 	__u32 size;

@@ -9,6 +9,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/size.sh"
 
 ring_kb=/sys/module/kspan/parameters/ring_kb
+flight_kb=/sys/module/kspan/parameters/flight_kb
 shapes=/sys/module/kspan_bench/parameters
 
 # The targets: in instructions, except for the bytes that a site adds to a driver.
@@ -18,7 +19,9 @@ declare -A budget=(
 	[statistics_loop]=48	[statistics_leaf]=48	[statistics_calls]=60
 	[streaming_loop]=100	[streaming_leaf]=100	[streaming_calls]=110
 	[among_loop]=58		[among_leaf]=58		[among_calls]=70
-	[stage]=46
+	[kept_loop]=100		[kept_leaf]=100		[kept_calls]=110
+	[kept_among_loop]=100	[kept_among_leaf]=100	[kept_among_calls]=110
+	[stage]=47
 	[empty_reading]=12
 	[record]=450
 	[bytes_total]=544
@@ -31,6 +34,8 @@ declare -A budget=(
 	[statistics_loop]=70	[statistics_leaf]=69	[statistics_calls]=76
 	[streaming_loop]=145	[streaming_leaf]=147	[streaming_calls]=154
 	[among_loop]=100	[among_leaf]=100	[among_calls]=110
+	[kept_loop]=150		[kept_leaf]=150		[kept_calls]=160
+	[kept_among_loop]=170	[kept_among_leaf]=170	[kept_among_calls]=180
 	[stage]=70
 	[empty_reading]=15
 	[record]=619
@@ -67,7 +72,11 @@ cost_lines()
 	cost_line streaming alone <$debugfs/records
 	echo enable kspan_bench >$debugfs/control
 	cost_line among
+	echo 64 >$flight_kb
+	cost_line kept_among
 	echo disable kspan_bench >$debugfs/control
+	cost_line kept alone
+	echo 0 >$flight_kb
 }
 
 # cost_line STATE [alone]

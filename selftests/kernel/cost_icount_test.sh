@@ -44,7 +44,7 @@ the_hot_path_keeps_its_budget()
 	# Where the compiler cannot address per-CPU data, three loads do not fold into compares.
 	# PREEMPT_RT takes three to read its softirq count. A preemptible arm64 kernel takes ten to
 	# disable and enable preemption, and five for the frame from which it may call the scheduler.
-	for name in {statistics,streaming,among}_{loop,leaf,calls} stage; do
+	for name in {statistics,streaming,among,kept,kept_among}_{loop,leaf,calls} stage; do
 		! kernel_has X86 || kernel_has USE_X86_SEG_SUPPORT || ((budget[$name] += 3))
 		! kernel_has ARM64 || ! kernel_has PREEMPTION || ((budget[$name] += 15))
 		[[ $name != streaming_* ]] || ! kernel_has PREEMPT_RT || ((budget[$name] += 3))

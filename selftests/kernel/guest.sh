@@ -18,7 +18,7 @@ has_default_parameters()
 	read -r _ ram_kib _ </proc/meminfo
 	[[ -d $dir && "$(<$dir/clock) $(<$dir/ring_kb) $(<$dir/enable)" == 'auto 4096 (null)' &&
 		$(<$dir/memory_mb) == $((ram_kib / 4096)) &&
-		"$(<$dir/combinations) $(<$dir/requests)" == '16384 65536' ]]
+		"$(<$dir/combinations) $(<$dir/requests) $(<$dir/flight_kb)" == '16384 65536 0' ]]
 }
 
 # reload [PARAMETER...]: kspan.ko with no rules or results, and a fresh test driver.

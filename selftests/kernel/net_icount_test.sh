@@ -36,7 +36,22 @@ net_time_is_the_time_alone()
 	for mode in stat record; do
 		expect_near "$(mean caller 'callers 100' "$mode" 'kspan_test:calle?')" "$alone" "$mode"
 	done
+	echo 64 >/sys/module/kspan/parameters/flight_kb
+	kspan enable 'kspan_test:calle?'
+	expect_near "$(mean caller 'callers 100' stat 'kspan_test:calle?')" "$alone" kept
+
+	reload
+	alone=$(mean callee 'callers 100' stat kspan_test:callee)
+	expect_near "$(mean callee 'callers 100' record 'kspan_test:calle?')" "$alone" 'a leaf'
 }
+
+a_scope_across_stages_comes_off_none_of_them()
+{
+	reload
+	run kspan stat 'kspan_test:calle?' 'kspan_test:straddled*' --json -- "${firing[@]}" 'straddle 100'
+	expect_json '.sites[] | select(.label == "spins") | .net_mean_ps > 0.8 * .mean_ps'
+}
+
 
 # While the sleeper is off the CPU, another task's passes must not come off its time.
 passes_during_a_sleep_are_not_taken_off()
@@ -53,5 +68,6 @@ passes_during_a_sleep_are_not_taken_off()
 }
 
 check "net time is the time alone, counted or streamed" net_time_is_the_time_alone
+check "a scope across stages comes off none of them" a_scope_across_stages_comes_off_none_of_them
 check "passes during a sleep are not taken off" passes_during_a_sleep_are_not_taken_off
 finish

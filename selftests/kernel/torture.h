@@ -22,6 +22,7 @@ struct torture_board {
 	atomic_ullong switches, resets, loads, hotplugs;
 	atomic_ullong runs, streams, kills;
 	atomic_ullong delivered_in[TORTURE_CONTEXTS], lost, filtered, with_stacks, tagged;
+	atomic_ullong kept, lapped;	/* records of the flight recorder, and its snapshots */
 };
 
 extern struct torture_board *torture_board;
@@ -93,6 +94,9 @@ void torture_read(int streams);
 
 /* One with no filter, to the end of the round. */
 void torture_read_all(int unused);
+
+/* Switches the flight recorder on for a while, and checks its snapshots. */
+void torture_read_flight(int unused);
 
 /* With a loss, with a filter and with stacks. */
 bool torture_has_streamed_every_way(void);

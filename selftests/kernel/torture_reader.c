@@ -282,18 +282,20 @@ static void settle_stream(const struct reader *reader)
 	torture_board->streams++;
 }
 
-static void set_ring_kb(int kb)
+static void set_parameter(const char *name, int value)
 {
-	FILE *param = fopen("/sys/module/kspan/parameters/ring_kb", "w");
+	char path[64], text[16];
 
-	check(param && fprintf(param, "%d", kb) > 0 && !fclose(param), "set ring_kb");
+	sprintf(path, "/sys/module/kspan/parameters/%s", name);
+	sprintf(text, "%d", value);
+	write_file(path, text);
 }
 
 static void choose_stream(struct kspan_start_req *start)
 {
 	static const int ring_kb[] = { 4, 16, 256, 4096, 4096 };
 
-	set_ring_kb(ring_kb[torture_below(sizeof(ring_kb) / sizeof(ring_kb[0]))]);
+	set_parameter("ring_kb", ring_kb[torture_below(sizeof(ring_kb) / sizeof(ring_kb[0]))]);
 	start->flags = KSPAN_START_STREAM;
 	if (!torture_below(4))
 		start->min_cycles = torture_below(4096);
@@ -320,6 +322,17 @@ static void follow_run(struct reader *reader)
 		torture_fail("the stream ended before its run");
 }
 
+static void close_reader(struct reader *reader)
+{
+	close(reader->fd);
+	torture_free_ledger(&reader->ledger);
+	while (reader->stacks)
+		free(reader->callers[--reader->stacks]);
+	free(reader->callers);
+	for (__u32 id = 0; id < 2 * TORTURE_COMBINATIONS; id++)
+		free(*place_of(reader, id));
+}
+
 static void end_run(struct reader *reader)
 {
 	torture_take_snapshot(&reader->ledger, reader->fd, KSPAN_SNAPSHOT_OF_RUN,
@@ -331,13 +344,7 @@ static void end_run(struct reader *reader)
 	}
 	torture_board->runs++;
 
-	close(reader->fd);
-	torture_free_ledger(&reader->ledger);
-	while (reader->stacks)
-		free(reader->callers[--reader->stacks]);
-	free(reader->callers);
-	for (__u32 id = 0; id < 2 * TORTURE_COMBINATIONS; id++)
-		free(*place_of(reader, id));
+	close_reader(reader);
 }
 
 static void follow_for_a_while(struct reader *reader)
@@ -363,7 +370,7 @@ static void run_to_the_end(int streams)
 
 	if (streams && !torture_has_streamed_every_way()) {
 		/* A slow machine has time for too few streams to leave this to chance. */
-		set_ring_kb(4);
+		set_parameter("ring_kb", 4);
 		reader.start.flags = KSPAN_START_STREAM | KSPAN_START_STACKS;
 		reader.start.sample = 16;
 		selector = NULL;
@@ -383,11 +390,42 @@ void torture_read_all(int unused)
 {
 	struct reader reader = { .start.flags = KSPAN_START_STREAM };
 
-	set_ring_kb(4096);
+	set_parameter("ring_kb", 4096);
 	begin_run(&reader, NULL);
 	while (!torture_board->round_over)
 		follow_run(&reader);
 	end_run(&reader);
+}
+
+static void check_flight(void)
+{
+	struct kspan_snapshot_req req = { .size = sizeof(req), .kind = KSPAN_SNAPSHOT_OF_FLIGHT };
+	struct reader reader = { .fd = open_kspan() };
+	char *records;
+
+	prctl(PR_GET_NAME, reader.comm);
+	check(!ioctl(reader.fd, KSPAN_IOC_SNAPSHOT, &req), "SNAPSHOT of the flight recorder");
+	records = fetch_snapshot(reader.fd, req.bytes);
+	for_each_record(record, records, req.bytes) {
+		take_record(&reader, record);
+		torture_board->lapped += record->type == KSPAN_REC_MARK;
+	}
+	for (int context = 0; context < TORTURE_CONTEXTS; context++)
+		torture_board->kept += reader.delivered_in[context];
+	free(records);
+	close_reader(&reader);
+}
+
+/* The smallest box laps within one interrupt. */
+void torture_read_flight(int unused)
+{
+	set_parameter("flight_kb", torture_below(4) ? 4 : 64);
+	for (int i = 0; i < 8; i++) {
+		torture_pause(400);
+		check_flight();
+	}
+	set_parameter("flight_kb", 0);
+	torture_pause(2000);
 }
 
 void torture_read(int streams)

@@ -153,6 +153,7 @@ static void play_wild_round(struct auditor *auditor)
 		torture_spawn(torture_fire, cpu);
 	torture_spawn(torture_read, true);
 	torture_spawn(torture_read, false);
+	torture_spawn(torture_read_flight, 0);
 	torture_spawn(torture_switch, 0);
 	torture_spawn(torture_reload, TORTURE_VISITOR);
 	torture_spawn(torture_reload, TORTURE_FLICKER);
@@ -173,7 +174,7 @@ static bool has_tried_everything(const struct auditor *auditor)
 	for (int context = 0; context < auditor->contexts; context++)
 		if (!board->delivered_in[context])
 			return false;
-	return board->kills && board->tagged && torture_has_streamed_every_way();
+	return board->kills && board->tagged && board->lapped && torture_has_streamed_every_way();
 }
 
 static void report(const struct auditor *auditor, uint64_t ms)
@@ -190,6 +191,8 @@ static void report(const struct auditor *auditor, uint64_t ms)
 		board->streams, board->with_stacks,
 		board->delivered_in[0] + board->delivered_in[1] + board->delivered_in[2] +
 		board->delivered_in[3], board->tagged, board->lost, board->filtered);
+	fprintf(stderr, "#   %llu records of the flight recorder checked, in snapshots of which %llu had lapped\n",
+		board->kept, board->lapped);
 }
 
 static void play(struct auditor *auditor)

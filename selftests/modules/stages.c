@@ -54,8 +54,28 @@ static int callers(u64 count, u64 unused)
 	return 0;
 }
 
+/* "inner" has a boundary inside it, and ends in a stage that does work of its own. */
+static int straddle(u64 count, u64 unused)
+{
+	while (count--) {
+		KSPAN_STAGES(stages, "straddled");
+
+		{
+			KSPAN_SCOPE("straddled inner");
+
+			kspan_stage(&stages, "calls");
+			caller();
+			caller();
+			kspan_stage(&stages, "spins");
+		}
+		spin_for(2);
+	}
+	return 0;
+}
+
 const struct test_command stage_commands[] = {
 	{ "stages", stages },
 	{ "callers", callers },
+	{ "straddle", straddle },
 	{}
 };
