@@ -57,7 +57,7 @@ completes_the_options_of_the_subcommand()
 completes_fixed_values()
 {
 	expect_typed "kspan top --sort $all" \
-		kspan top --sort count file max mean min name p50 p90 p99 p999 total
+		kspan top --sort count file max mean min name p50 p90 p99 p999 self total
 	expect_typed "kspan stat --by $all" kspan stat --by bytes context cpu task value
 	expect_typed "kspan log --log-level $all" kspan log --log-level debug error info off warn
 	expect_typed "kspan export --format $all" kspan export --format csv folded jsonl trace

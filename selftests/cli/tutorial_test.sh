@@ -163,6 +163,16 @@ annotate_finds_the_line()
 	expect_match "$text" "^Most time: main.c:$line,"
 }
 
+record_catches_the_stall()
+{
+	local text
+
+	text=$(printed_by --when)
+	expect_match "$text" "^kspan: 'null_blk>20ms' fired at .*: null_blk:null_queue_rq took [0-9.]+ ms"
+	expect_match "$text" ' asleep, in msleep from null_queue_rq'
+	expect_eq "$(grep -cE '^ +0 +-[0-9.]+ us .* null_blk:null_queue_rq ' <<<"$text")" 5 'spans before it'
+}
+
 tags_name_the_slow_disk()
 {
 	expect_eq "$(printed_by '--by dev,op' | awk '$3 ~ /^nvme/ { print $3; n[$3] += $5 }
@@ -204,6 +214,7 @@ check "stat shows the tail" stat_shows_the_tail
 check "diff names the site" diff_names_the_site
 check "annotate finds the line" annotate_finds_the_line
 check "why names the sleep" why_names_the_sleep
+check "record catches the stall" record_catches_the_stall
 check "tags name the slow disk" tags_name_the_slow_disk
 check "each read takes three URBs" each_read_takes_three_urbs
 check "pending names the dropped command" pending_names_the_dropped_command

@@ -63,7 +63,7 @@ examples_are_accepted()
 
 	for name in list stat log enable disable reset show; do
 		while read -r example; do
-			read -ra words <<<"${example%%|*}"
+			mapfile -t words < <(xargs printf '%s\n' <<<"${example%%|*}")
 			accepts "${words[@]:1}"
 		done < <(kspan "$name" --help | sed '1,/^Examples:/d')
 	done

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What is typed: words with a NUL between them. The first is taken as a duration,
- * a glob and a selector, the second as a name, and all as a command's arguments.
+ * a glob, a selector and a limit, the second as a name, and all as a command's arguments.
  */
 #include <stdlib.h>
 #include <uapi/kspan_match.h>
@@ -144,6 +144,26 @@ static void selector_is_split(const char *selector)
 	REQUIRE(*rule.module && !strcmp(rule.label, colon ? colon + 1 : ""));
 }
 
+/* What it keeps of its text means the same, and its cycles are the first to be over it. */
+static void limit_is_read_or_refused(const char *text)
+{
+	const struct kspan_clock clock = { .hz = 2400000000 };
+	struct kspan_limit limit, again;
+	uint64_t cycles;
+
+	if (kspan_limit_parse(&limit, text))
+		return;
+	rule_is_sound(&limit.rule);
+	REQUIRE(limit.ps >= 0 && limit.share <= KSPAN_LIMIT_WHOLE);
+	REQUIRE(!limit.share == (limit.figure != KSPAN_LIMIT_PERCENTILE));
+	REQUIRE(!kspan_limit_parse(&again, limit.text) && !memcmp(&again, &limit, sizeof(limit)));
+	if (limit.ps > INT64_MAX / 2)
+		return;
+	cycles = kspan_limit_cycles(&limit, &clock);
+	REQUIRE(kspan_limit_is_exceeded(&limit, kspan_clock_to_ps(&clock, cycles)));
+	REQUIRE(!cycles || !kspan_limit_is_exceeded(&limit, kspan_clock_to_ps(&clock, cycles - 1)));
+}
+
 /* Whatever is offered after a slip can be typed, and finds the site. */
 static void suggestions_select(const char *selector, const char *label)
 {
@@ -195,6 +215,7 @@ void fuzz_words(const uint8_t *data, size_t len)
 		return;
 	duration_is_read_exactly(words[0]);
 	selector_is_split(words[0]);
+	limit_is_read_or_refused(words[0]);
 	if (nr > 1) {
 		glob_agrees_with_the_reference(words[0], words[1]);
 		suggestions_select(words[0], words[1]);

@@ -21,7 +21,7 @@
  *	cut AT				the statistics so far; the last is at the latest end
  *	nvme REQUESTS			seven sites and the spans of that many reads
  *
- * KIND is scope, timer, between, accum or log. CONTEXT is task, softirq, hardirq
+ * KIND is scope, timer, between, accum, log or error. CONTEXT is task, softirq, hardirq
  * or nmi. The keys are value, bytes, laps, extent, stack, from (a CPU), by (the tid
  * of a request's submitter), flags, cost (nested), cover (that and the spans inside),
  * and times, which repeats the span end to end.
@@ -141,7 +141,8 @@ static void add_site(struct kspan_site_info site)
 {
 	require(site.id < MAX_SITES && !counted[site.id], "site");
 	site.flags = site_flags;
-	site.log_type = site.kind == KSPAN_KIND_LOG ? KSPAN_LOG_INFO : KSPAN_LOG_NONE;
+	if (site.kind == KSPAN_KIND_LOG && !site.log_type)
+		site.log_type = KSPAN_LOG_INFO;
 	site.source_sum = source_sum;
 	sites[site.id] = kspan_site_copy(&site);
 	counted[site.id] = calloc(1, sizeof(struct tally));
@@ -318,9 +319,11 @@ static void read_pending(char **words)
 static void read_site(char **words)
 {
 	static const char *const names[] = { "", "scope", "timer", "between", "accum", "log" };
+	const bool is_error = words[2] && !strcmp(words[2], "error");
 	const struct kspan_site_info site = {
 		.line = number(words[6]), .id = number(words[1]),
-		.kind = choose(words[2], names, ARRAY_SIZE(names)),
+		.kind = is_error ? KSPAN_KIND_LOG : choose(words[2], names, ARRAY_SIZE(names)),
+		.log_type = is_error ? KSPAN_LOG_ERROR : KSPAN_LOG_NONE,
 		.module = words[3], .label = words[4], .file = words[5],
 		.function = words[7] ? words[7] : words[4],
 	};

@@ -25,7 +25,7 @@ static const char *join(struct kspan_span span, const struct kspan_sched *events
 		kspan_time_split_learn(&why, &event);
 	}
 	kspan_time_split_pick(&why, &span);
-	kspan_time_split_begin(&why, false);
+	kspan_time_split_begin(&why, why.origin, false);
 	for (size_t i = 0; i < len; i++) {
 		event.sched = events[i];
 		kspan_time_split_follow(&why, &event);

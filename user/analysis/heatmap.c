@@ -31,7 +31,7 @@ static int make_maps(void *self)
 	struct kspan_heatmaps *maps = self;
 	const struct kspan_summary *summary = &maps->input->summary;
 	const struct kspan_run_info *info = maps->input->info;
-	struct kspan_timespan when = kspan_input_when(maps->input);
+	struct kspan_timespan when = kspan_input_when_recorded(maps->input);
 	uint64_t cycles = kspan_clock_to_cycles(&info->clock, when.duration);
 
 	for (size_t i = 0; i < summary->nr_entries && maps->by_site.len < KSPAN_HEATMAPS; i++) {

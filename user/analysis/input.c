@@ -32,7 +32,8 @@ void kspan_input_open(struct kspan_input *input, struct kspan_source *source,
 		.source = source,
 		.info = info,
 		.selection = *selection,
-		.from_events = selection->is_windowed || kspan_query_needs_spans(selection->query),
+		.from_events = selection->is_windowed || kspan_query_needs_spans(selection->query) ||
+			       info->trigger.cause == KSPAN_TRIGGER_SNAPSHOT,
 		.summary = {
 			.by = selection->by,
 			.query = selection->query,
@@ -142,6 +143,14 @@ int kspan_input_tally(const struct kspan_input *input, struct kspan_summary *sum
 	}) ?: kspan_summary_count(summary, event);
 }
 
+/* Only the list of the latest cut counts. */
+static void renew_pending(struct kspan_input *input)
+{
+	if (input->pending_cut != input->nr_cuts)
+		kspan_pending_clear(&input->pending);
+	input->pending_cut = input->nr_cuts;
+}
+
 static int summarise(void *self, const struct kspan_event *event)
 {
 	struct kspan_input *input = self;
@@ -152,6 +161,7 @@ static int summarise(void *self, const struct kspan_event *event)
 	case KSPAN_EVENT_COUNTED:
 		return add_counted(input, event);
 	case KSPAN_EVENT_CUT:
+		renew_pending(input);
 		input->nr_cuts++;
 		input->interval = stretch_ps(input->info, input->end_cycles, event->cut.at.cycles);
 		input->end_cycles = event->cut.at.cycles;
@@ -163,6 +173,7 @@ static int summarise(void *self, const struct kspan_event *event)
 		add_lost(input, &event->lost);
 		break;
 	case KSPAN_EVENT_PENDING:
+		renew_pending(input);
 		return kspan_pending_add(&input->pending, &input->summary, &event->pending);
 	case KSPAN_EVENT_UNKNOWN:
 	case KSPAN_EVENT_MARK:
@@ -347,7 +358,7 @@ int kspan_input_read(struct kspan_input *input)
 						   input->selection.older_than_ps));
 
 	/* The statistics can know of losses that no event places, and those may be anywhere. */
-	if (input->counted_lost > input->placed_lost)
+	if (input->counted_lost > input->placed_lost && !input->info->trigger.cause)
 		input->lost += input->counted_lost - input->placed_lost;
 	if (input->lost > input->lost_by_the_end)
 		input->lost_by_the_end = input->lost;
@@ -377,14 +388,34 @@ int kspan_input_finish(struct kspan_input *input)
 	return err;
 }
 
-struct kspan_timespan kspan_input_when(const struct kspan_input *input)
+static struct kspan_timespan whole_run(const struct kspan_input *input)
+{
+	return stretch_ps(input->info, input->info->begin.cycles, input->end_cycles);
+}
+
+static struct kspan_timespan selected_of(const struct kspan_input *input,
+					 struct kspan_timespan when)
 {
 	const struct kspan_selection *selection = &input->selection;
-	int64_t end_ps =
-		stretch_ps(input->info, input->info->begin.cycles, input->end_cycles).duration;
-	int64_t begin_ps = selection->from_ps > 0 ? selection->from_ps : 0;
+	int64_t begin_ps = selection->from_ps > when.begin ? selection->from_ps : when.begin;
+	int64_t end_ps = kspan_timespan_end(when);
 
 	if (selection->to_ps >= 0 && selection->to_ps < end_ps)
 		end_ps = selection->to_ps;
 	return kspan_timespan_from_ends(begin_ps, end_ps > begin_ps ? end_ps : begin_ps);
+}
+
+struct kspan_timespan kspan_input_when_recorded(const struct kspan_input *input)
+{
+	const struct kspan_trigger *trigger = &input->info->trigger;
+
+	return selected_of(input, !trigger->cause ? whole_run(input) :
+			   stretch_ps(input->info, trigger->cause == KSPAN_TRIGGER_SNAPSHOT ?
+				      input->info->begin.cycles : trigger->from, trigger->to));
+}
+
+struct kspan_timespan kspan_input_when(const struct kspan_input *input)
+{
+	return input->from_events ? kspan_input_when_recorded(input) :
+				    selected_of(input, whole_run(input));
 }

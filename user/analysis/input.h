@@ -18,7 +18,7 @@
 #include "analysis/pending.h"
 #include "source/source.h"
 
-#define KSPAN_INPUT_LISTENERS 8
+#define KSPAN_INPUT_LISTENERS 10
 
 /* A listener returns this when there is no point in going on, as when its output has failed. */
 #define KSPAN_INPUT_STOP 1
@@ -81,6 +81,7 @@ struct kspan_input {
 	uint64_t placed_lost;		/* in the whole run, by its LOST events */
 
 	struct kspan_pending_list pending;	/* those that are selected */
+	uint64_t pending_cut;		/* how many cuts came before they were listed */
 	struct kspan_breakdown breakdown;
 	struct kspan_gaps gaps;
 };
@@ -107,6 +108,9 @@ int kspan_input_tally(const struct kspan_input *input, struct kspan_summary *sum
 
 /* The part of the run that the summary covers, in picoseconds. */
 struct kspan_timespan kspan_input_when(const struct kspan_input *input);
+
+/* The part of that from which there are spans. */
+struct kspan_timespan kspan_input_when_recorded(const struct kspan_input *input);
 
 /* Every event of a source names a site that has come. */
 static inline const struct kspan_site_info *kspan_input_site(const struct kspan_input *input,

@@ -4,8 +4,57 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
-static int offer(void *self, const struct kspan_event *event)
+static int set_lead(struct kspan_outliers *outliers, const struct kspan_span *span,
+		    const struct kspan_stack *stack)
+{
+	kspan_slow_clear(&outliers->lead);
+	outliers->lead.span = *span;
+	outliers->lead.stack = stack ? kspan_stack_copy(stack) : NULL;
+	outliers->has_lead = true;
+	return stack && !outliers->lead.stack ? -ENOMEM : 0;
+}
+
+static uint64_t distance(const struct kspan_span *span, uint64_t at)
+{
+	const uint64_t end = kspan_span_end(span);
+
+	return kspan_is_before(end, at) ? at - end : end - at;
+}
+
+/* A pass that fired while it was pending may have ended since, on any CPU. */
+static bool leads(const struct kspan_outliers *outliers, const struct kspan_event *event)
+{
+	const struct kspan_trigger *trigger = &outliers->input->info->trigger;
+	const struct kspan_span *span = &event->span;
+
+	if (trigger->cause == KSPAN_TRIGGER_SPAN)
+		return kspan_span_is_same(span, &trigger->span);
+	if (trigger->cause == KSPAN_TRIGGER_PENDING)
+		return span->site == trigger->span.site && span->begin == trigger->span.begin;
+	return trigger->cause > KSPAN_TRIGGER_NONE && outliers->leads_with == KSPAN_LEAD_NEAREST &&
+	       kspan_input_wants(outliers->input, event) &&
+	       (!outliers->has_lead ||
+		distance(span, trigger->at) <= distance(&outliers->lead.span, trigger->at));
+}
+
+static int offer_pending(struct kspan_outliers *outliers, const struct kspan_pending *pending)
+{
+	const struct kspan_trigger *trigger = &outliers->input->info->trigger;
+	struct kspan_span span = trigger->span;
+
+	if (trigger->cause != KSPAN_TRIGGER_PENDING || outliers->has_lead ||
+	    pending->site != span.site || pending->begin != span.begin)
+		return 0;
+	span.submitter = pending->submitter;
+	span.flags = KSPAN_SPAN_CROSSED | KSPAN_SPAN_SUBMITTED;
+	kspan_span_set_tags(&span, pending->tags);
+	outliers->lead_is_open = true;
+	return set_lead(outliers, &span, pending->stack);
+}
+
+int kspan_outliers_offer(void *self, const struct kspan_event *event)
 {
 	const struct kspan_span *span = &event->span;
 	struct kspan_outliers *outliers = self;
@@ -14,14 +63,16 @@ static int offer(void *self, const struct kspan_event *event)
 
 	if (event->type == KSPAN_EVENT_STACK)
 		return kspan_stack_cache_add(&outliers->stacks, &event->stack);
+	if (event->type == KSPAN_EVENT_PENDING && outliers->leads_with)
+		return offer_pending(outliers, &event->pending);
 	if (event->type != KSPAN_EVENT_SPAN)
 		return kspan_time_split_learn(&outliers->split, event);
-	/* A slow stage is shown inside its scope. */
-	if (!kspan_input_wants(outliers->input, event) ||
-	    kspan_site_is_stage(kspan_input_site(outliers->input, span->site)))
-		return 0;
 
 	stack = span->stack ? kspan_stack_cache_find(&outliers->stacks, span->stack) : NULL;
+	if (outliers->leads_with && leads(outliers, event) && set_lead(outliers, span, stack))
+		return -ENOMEM;
+	if (!kspan_outliers_wants(outliers, event))
+		return 0;
 	if (outliers->per_site) {
 		of_site = kspan_idmap_provide(&outliers->of_sites, span->site, sizeof(*of_site));
 		if (!of_site)
@@ -75,20 +126,16 @@ static void choose_of_site(struct kspan_outliers *outliers, struct kspan_slowest
 		if (!is_new)
 			continue;
 		chosen->spans[chosen->nr_spans++] = *slow;
-		slow->stack = NULL;
+		*slow = (struct kspan_slow){ 0 };
 	}
 }
 
-static int choose(void *self)
+static int choose_of_sites(struct kspan_outliers *outliers)
 {
-	struct kspan_outliers *outliers = self;
 	struct kspan_slowest *chosen = &outliers->chosen;
 	size_t nr_sites = outliers->input->summary.nr_entries, nr_overall, *quotas;
 	struct kspan_slow *spans;
 
-	kspan_slowest_rank(chosen);
-	if (!outliers->per_site)
-		return 0;
 	nr_overall = chosen->nr_spans;
 
 	spans = reallocarray(chosen->spans, outliers->limit, sizeof(*spans));
@@ -107,14 +154,51 @@ static int choose(void *self)
 	return 0;
 }
 
+static int put_lead_first(struct kspan_outliers *outliers)
+{
+	struct kspan_slowest *chosen = &outliers->chosen;
+	struct kspan_slow *spans = reallocarray(chosen->spans, chosen->nr_spans + 1,
+						sizeof(*spans));
+	size_t at = 0;
+
+	if (!spans)
+		return -ENOMEM;
+	chosen->spans = spans;
+	while (at < chosen->nr_spans && !kspan_span_is_same(&spans[at].span, &outliers->lead.span))
+		at++;
+	/* It takes the place of its own copy, or else of the last if there is no room. */
+	at -= at && at == outliers->limit;
+	if (at < chosen->nr_spans)
+		kspan_slow_clear(&spans[at]);
+	else
+		chosen->nr_spans++;
+	memmove(spans + 1, spans, at * sizeof(*spans));
+	spans[0] = outliers->lead;
+	outliers->lead = (struct kspan_slow){ 0 };
+	return 0;
+}
+
+int kspan_outliers_choose(void *self)
+{
+	struct kspan_outliers *outliers = self;
+
+	kspan_slowest_rank(&outliers->chosen);
+	if (outliers->per_site && choose_of_sites(outliers))
+		return -ENOMEM;
+	return outliers->has_lead ? put_lead_first(outliers) : 0;
+}
+
 static int begin_split(void *self)
 {
 	struct kspan_outliers *outliers = self;
+	const struct kspan_run_info *info = outliers->input->info;
 
 	for (size_t i = 0; i < outliers->chosen.nr_spans; i++)
 		if (kspan_time_split_pick(&outliers->split, &outliers->chosen.spans[i].span))
 			return -ENOMEM;
-	return kspan_time_split_begin(&outliers->split, outliers->input->info->damage);
+	return kspan_time_split_begin(&outliers->split,
+				      info->trigger.cause ? info->trigger.from : info->begin.cycles,
+				      info->damage);
 }
 
 static int follow_threads(void *self, const struct kspan_event *event)
@@ -141,7 +225,8 @@ void kspan_outliers_attach(struct kspan_outliers *outliers, struct kspan_input *
 	outliers->split.origin = input->info->begin.cycles;
 
 	kspan_input_add(input, (struct kspan_listener){
-		KSPAN_SWEEP_FIRST, outliers, .take = offer, .end = choose
+		KSPAN_SWEEP_FIRST, outliers,
+		.take = kspan_outliers_offer, .end = kspan_outliers_choose
 	});
 	if (input->info->has_sched)
 		kspan_input_add(input, (struct kspan_listener){
@@ -212,6 +297,7 @@ static void destroy_slowest(void *slowest)
 void kspan_outliers_clear(struct kspan_outliers *outliers)
 {
 	kspan_slowest_clear(&outliers->chosen);
+	kspan_slow_clear(&outliers->lead);
 	kspan_time_split_clear(&outliers->split);
 	kspan_meanwhile_clear(&outliers->meanwhile);
 	kspan_idmap_clear(&outliers->of_sites, destroy_slowest);

@@ -37,7 +37,7 @@ void kspan_slowest_rank(struct kspan_slowest *slowest)
 	if (slowest->spans)
 		qsort(slowest->spans, slowest->nr_spans, sizeof(*slowest->spans), compare_slow);
 	while (slowest->spans && slowest->nr_spans > slowest->limit)
-		free(slowest->spans[--slowest->nr_spans].stack);
+		kspan_slow_clear(&slowest->spans[--slowest->nr_spans]);
 }
 
 /*
@@ -256,16 +256,23 @@ void kspan_slowest_finish(struct kspan_slowest *slowest)
 		arrange(&slowest->spans[i]);
 }
 
+void kspan_slow_clear(struct kspan_slow *slow)
+{
+	for (size_t i = 0; i < slow->nr_inside; i++)
+		kspan_event_release(&slow->inside[i].event);
+	if (slow->explained)
+		kspan_explained_clear(slow->explained);
+	free(slow->explained);
+	free(slow->overlapping);
+	free(slow->inside);
+	free(slow->stack);
+	*slow = (struct kspan_slow){ 0 };
+}
+
 void kspan_slowest_clear(struct kspan_slowest *slowest)
 {
-	for (size_t i = 0; i < slowest->nr_spans; i++) {
-		struct kspan_slow *slow = &slowest->spans[i];
-
-		for (size_t j = 0; j < slow->nr_inside; j++)
-			kspan_event_release(&slow->inside[j].event);
-		free(slow->inside);
-		free(slow->stack);
-	}
+	for (size_t i = 0; i < slowest->nr_spans; i++)
+		kspan_slow_clear(&slowest->spans[i]);
 	free(slowest->spans);
 	free(slowest->places);
 	*slowest = (struct kspan_slowest){ .limit = slowest->limit };

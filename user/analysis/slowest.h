@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "core/event.h"
+#include "analysis/time_split.h"
 
 #define KSPAN_SLOW_SPANS	64	/* the longest spans inside each are kept */
 #define KSPAN_SLOW_LINES	32	/* the last lines inside each are kept */
@@ -20,6 +20,9 @@ struct kspan_inner {
 struct kspan_slow {
 	struct kspan_span span;
 	struct kspan_stack *stack;	/* or NULL */
+	/* These are NULL, unless it has been explained while its run went on. */
+	struct kspan_explained *explained;
+	struct kspan_overlapping *overlapping;
 	/* On its track, in order of begin. There are none unless kspan_span_has_track(). */
 	struct kspan_inner *inside;
 	size_t nr_inside;
@@ -62,6 +65,7 @@ int kspan_slowest_fill(struct kspan_slowest *slowest, const struct kspan_site_in
 		       const struct kspan_event *event);
 void kspan_slowest_finish(struct kspan_slowest *slowest);
 
+void kspan_slow_clear(struct kspan_slow *slow);
 void kspan_slowest_clear(struct kspan_slowest *slowest);
 
 static inline uint64_t kspan_inner_begin(const struct kspan_inner *inner)

@@ -159,9 +159,9 @@ static int index_threads(struct kspan_time_split *split)
 	return 0;
 }
 
-int kspan_time_split_begin(struct kspan_time_split *split, bool cut_short)
+int kspan_time_split_begin(struct kspan_time_split *split, uint64_t known_from, bool cut_short)
 {
-	int err = add_gap(split, INT64_MIN, 0);
+	int err = add_gap(split, INT64_MIN, (int64_t)(known_from - split->origin));
 
 	if (!err && cut_short)
 		err = add_gap(split,
@@ -433,8 +433,8 @@ int kspan_time_split_finish(struct kspan_time_split *split)
 	return 0;
 }
 
-static int add_to_sum(const struct kspan_time_split *split, struct kspan_explained *sum,
-		      const struct kspan_explained *span)
+int kspan_explained_add(const struct kspan_time_split *split, struct kspan_explained *sum,
+			const struct kspan_explained *span)
 {
 	if (!sum->nr_summed++ || !span->unexplained)
 		sum->unexplained = span->unexplained;
@@ -456,7 +456,7 @@ int kspan_time_split_sum(struct kspan_time_split *split)
 		return -ENOMEM;
 	for (size_t i = 0; i < split->nr_spans; i++) {
 		split->nr_sums += !i || split->spans[i].span.site != split->spans[i - 1].span.site;
-		if (add_to_sum(split, &split->sums[split->nr_sums - 1], &split->spans[i]))
+		if (kspan_explained_add(split, &split->sums[split->nr_sums - 1], &split->spans[i]))
 			return -ENOMEM;
 	}
 	for (size_t i = 0; i < split->nr_sums; i++)
@@ -475,20 +475,38 @@ int64_t kspan_explained_ps(const struct kspan_explained *explained, enum kspan_s
 	       kspan_clock_to_ps(clock, before);
 }
 
+void kspan_explained_clear(struct kspan_explained *explained)
+{
+	kspan_causes_clear(&explained->causes);
+	kspan_causes_clear(&explained->older_sleeps);
+	free(explained->stretches);
+	free(explained->sleeps);
+	*explained = (struct kspan_explained){ 0 };
+}
+
+void kspan_time_split_rewind(struct kspan_time_split *split, uint64_t known_from)
+{
+	size_t nr_gaps = 0;
+
+	while (split->nr_spans)
+		kspan_explained_clear(&split->spans[--split->nr_spans]);
+	for (size_t i = 0; i < split->nr_gaps; i++)
+		if (split->gaps[i].end > (int64_t)(known_from - split->origin))
+			split->gaps[nr_gaps++] = split->gaps[i];
+	split->nr_gaps = nr_gaps;
+	free(split->threads);
+	split->threads = NULL;
+	split->nr_threads = 0;
+}
+
 void kspan_time_split_clear(struct kspan_time_split *split)
 {
-	for (size_t i = 0; i < split->nr_spans; i++) {
-		kspan_causes_clear(&split->spans[i].causes);
-		kspan_causes_clear(&split->spans[i].older_sleeps);
-		free(split->spans[i].stretches);
-		free(split->spans[i].sleeps);
-	}
+	kspan_time_split_rewind(split, split->origin);
 	for (size_t i = 0; i < split->nr_sums; i++)
-		kspan_causes_clear(&split->sums[i].causes);
+		kspan_explained_clear(&split->sums[i]);
 	free(split->spans);
 	free(split->sums);
 	free(split->gaps);
-	free(split->threads);
 	kspan_stack_cache_clear(&split->stacks);
 	*split = (struct kspan_time_split){ .origin = split->origin };
 }

@@ -104,7 +104,7 @@ struct kspan_time_split_thread;
 
 /* The caller sets @origin and zeroes the rest. Functions that return int give 0 or -ENOMEM. */
 struct kspan_time_split {
-	uint64_t origin;		/* the start of the run, before which nothing is known */
+	uint64_t origin;		/* the start of the run */
 	struct kspan_explained *spans;	/* in the order in which they were picked */
 	size_t nr_spans;
 	struct kspan_explained *sums;	/* of each site's spans, after kspan_time_split_sum() */
@@ -125,8 +125,8 @@ struct kspan_time_split {
 int kspan_time_split_learn(struct kspan_time_split *split, const struct kspan_event *event);
 int kspan_time_split_pick(struct kspan_time_split *split, const struct kspan_span *span);
 
-/* If the events were @cut_short, nothing is known past the last of them. */
-int kspan_time_split_begin(struct kspan_time_split *split, bool cut_short);
+/* Nothing is known before @known_from, or if the events were @cut_short past the last of them. */
+int kspan_time_split_begin(struct kspan_time_split *split, uint64_t known_from, bool cut_short);
 int kspan_time_split_follow(struct kspan_time_split *split, const struct kspan_event *event);
 /* The same for a span of the site @stage, which must outlast @split. */
 int kspan_time_split_stage(struct kspan_time_split *split, const struct kspan_site_info *stage,
@@ -136,10 +136,18 @@ int kspan_time_split_finish(struct kspan_time_split *split);
 /* Then adds up each site's spans, which must have been picked one after another. */
 int kspan_time_split_sum(struct kspan_time_split *split);
 
+/* The same for one span and a sum of the caller's. */
+int kspan_explained_add(const struct kspan_time_split *split, struct kspan_explained *sum,
+			const struct kspan_explained *span);
+
+/* Drops the spans, so that others can be picked, and the gaps that end by @known_from. */
+void kspan_time_split_rewind(struct kspan_time_split *split, uint64_t known_from);
+
 /* Rounded so that the shares add up to the span's own picoseconds. */
 int64_t kspan_explained_ps(const struct kspan_explained *explained, enum kspan_share share,
 			   const struct kspan_clock *clock);
 
+void kspan_explained_clear(struct kspan_explained *explained);
 void kspan_time_split_clear(struct kspan_time_split *split);
 
 #endif /* KSPAN_ANALYSIS_TIME_SPLIT_H */

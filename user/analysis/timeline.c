@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "core/event.h"
+#include "core/duration.h"
 #include "core/macros.h"
 
 #define RANK_OWN (UINT64_C(1) << 63)
@@ -81,6 +81,22 @@ static int add_event(struct kspan_timeline *timeline, const struct kspan_event *
 		     rank_of(timeline, &event->span.writer, event->span.extent));
 }
 
+/* The trigger's timeline takes in the trigger, and goes back further, for what led up to it. */
+static void widen_for_trigger(struct kspan_timeline *timeline, const struct kspan_run_info *info)
+{
+	const uint64_t origin = timeline->slow.begin;
+	const int64_t least = (int64_t)kspan_clock_to_cycles(&info->clock, KSPAN_PS_PER_MS);
+	const int64_t first = (int64_t)(info->trigger.from - origin);
+	const int64_t length = timeline->when.duration < INT64_MAX / 4 ? timeline->when.duration :
+									 0;
+	const int64_t begin = -(length > least ? length : least);
+
+	timeline->when = kspan_timespan_expand(
+		timeline->when, kspan_timespan_instant(begin > first ? begin : first));
+	timeline->when = kspan_timespan_expand(
+		timeline->when, kspan_timespan_instant((int64_t)(info->trigger.at - origin)));
+}
+
 static int begin(void *self)
 {
 	struct kspan_timelines *timelines = self;
@@ -98,6 +114,8 @@ static int begin(void *self)
 			.when = kspan_timespan_from_ends(-margin, extent + margin),
 		};
 	}
+	if (timelines->outliers.has_lead)
+		widen_for_trigger(timelines->items, timelines->outliers.input->info);
 	return 0;
 }
 
@@ -137,6 +155,7 @@ void kspan_timelines_attach(struct kspan_timelines *timelines, struct kspan_inpu
 		.overall = KSPAN_TIMELINES / 2,
 		.per_site = 1,
 		.limit = KSPAN_TIMELINES,
+		.leads_with = KSPAN_LEAD_NEAREST,
 	};
 	kspan_outliers_attach(&timelines->outliers, input);
 	kspan_input_add(input, (struct kspan_listener){

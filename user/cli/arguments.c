@@ -264,6 +264,9 @@ int cli_options_parse(struct cli_options *options, const struct cli_command *com
 		.files.items = calloc(nr_args + 1, sizeof(char *)),
 		.from_ps = -1,
 		.to_ps = -1,
+		.last_ps = KSPAN_PS_PER_S,
+		.after_ps = KSPAN_PS_PER_S / 2,
+		.count = 1,
 		.fail_above = -1,
 	};
 	if (!options->selectors.items || !options->files.items)
@@ -278,7 +281,7 @@ int cli_options_parse(struct cli_options *options, const struct cli_command *com
 	}
 	options->filter.has_threshold = cli_options_has(options, "slower-than slower-than/why ");
 	return choose_view(options, command) ?: check_together(options, command) ?:
-	       make_rules(options);
+	       cli_check_limits(options) ?: make_rules(options);
 }
 
 struct kspan_selection cli_options_selection(const struct cli_options *options)
@@ -300,6 +303,7 @@ void cli_options_destroy(struct cli_options *options)
 	free(options->files.items);
 	free(options->probes.items);
 	free(options->rules);
+	free(options->limits);
 	free(options->build.functions.items);
 	free(options->build.files.items);
 	free(options->build.excluded.items);

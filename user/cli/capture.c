@@ -11,6 +11,7 @@
 #include "cli/message.h"
 #include "cli/selection.h"
 #include "core/duration.h"
+#include "render/trigger.h"
 #include "source/capture/reader.h"
 
 /* Each row has a histogram, and a file is free to name any number of CPUs and tags. */
@@ -139,6 +140,24 @@ int cli_capture_read(struct cli_capture *capture, bool is_quiet)
 	return CLI_OK;
 }
 
+void cli_capture_tell_moment(const char *path)
+{
+	const struct cli_options all = { .from_ps = -1, .to_ps = -1 };
+	struct kspan_moment moment = { 0 };
+	struct cli_capture capture;
+
+	if (cli_capture_open(&capture, &all, path))
+		return;
+	kspan_moment_attach(&moment, &capture.input);
+	if (!cli_capture_read(&capture, true) && !kspan_input_finish(&capture.input))
+		kspan_moment_tables(&(struct kspan_view){ stderr, &capture.input.info->clock,
+							  .width = cli_terminal_width(
+								  STDERR_FILENO) },
+				    &moment);
+	kspan_moment_clear(&moment);
+	cli_capture_close(&capture, CLI_OK);
+}
+
 int cli_report_analyse(struct cli_report *report)
 {
 	struct kspan_input *input = report->input;
@@ -180,17 +199,19 @@ int cli_report_with(const struct cli_options *options, int (*show)(struct cli_re
 	info = report.input->info;
 	report.view = cli_output_view(&report.output, options, &info->clock);
 	status = show(&report);
-	report.output.is_worthless = status;
-	if (!status && !report.input->is_stopped && cli_output_flush(&report.output))
+	report.output.is_worthless = status == CLI_FAILED || status == CLI_USAGE;
+	if (!report.output.is_worthless && !report.input->is_stopped &&
+	    cli_output_flush(&report.output))
 		cli_query_warn(options);
 
-	if (!status && info->damage == KSPAN_DAMAGE_CORRUPT)
+	if (!report.output.is_worthless && info->damage == KSPAN_DAMAGE_CORRUPT)
 		status = CLI_FAILED;
 	else if (!status && options->strict && (info->damage || report.input->lost))
 		status = CLI_GATE;
 
 	/* A loss names no site, so the table of those that are selected may not show it. */
-	if (status == CLI_GATE && report.input->lost && cli_selection_is_given(options))
+	if (status == CLI_GATE && options->strict && report.input->lost &&
+	    cli_selection_is_given(options))
 		cli_note("--strict fails, since the stream lost records, of the selected sites or of others");
 	return cli_capture_close(&report.capture, cli_output_close(&report.output, status));
 }

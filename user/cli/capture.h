@@ -30,6 +30,9 @@ int cli_capture_need_spans(const struct cli_capture *capture, const char *what);
 /* Runs the first sweep, and then warns of any damage unless it @is_quiet. */
 int cli_capture_read(struct cli_capture *capture, bool is_quiet);
 
+/* Says on stderr what went on at the trigger of a capture that has just been written. */
+void cli_capture_tell_moment(const char *path);
+
 /* A command that shows one capture. */
 struct cli_report {
 	struct cli_capture capture;

@@ -86,7 +86,7 @@ static _Noreturn void become(char **argv, bool stdout_to_stderr, pid_t parent, i
 }
 
 /* Returns 0 or an errno. A pipe that closes with nothing in it means that exec worked. */
-static int spawn(struct cli_child *child, char **argv, bool stdout_to_stderr)
+static int spawn(const struct cli_child *child, char **argv, pid_t *started)
 {
 	pid_t parent = getpid(), pid;
 	int report[2], err = 0;
@@ -95,18 +95,18 @@ static int spawn(struct cli_child *child, char **argv, bool stdout_to_stderr)
 		return errno;
 	pid = fork();
 	if (!pid)
-		become(argv, stdout_to_stderr, parent, report[1]);
+		become(argv, child->stdout_to_stderr, parent, report[1]);
 	if (pid < 0)
 		err = errno;
 	close(report[1]);
 	if (pid > 0 && read(report[0], &err, sizeof(err)) > 0)
 		waitpid(pid, NULL, 0);
 	close(report[0]);
-	child->pid = err ? 0 : pid;
+	*started = err ? 0 : pid;
 	return err;
 }
 
-int cli_child_start(struct cli_child *child, char **argv, bool stdout_to_stderr)
+int cli_child_start(struct cli_child *child, char **argv)
 {
 	const struct cli_pids none = { 0 };
 	int err = ENOMEM;
@@ -114,13 +114,48 @@ int cli_child_start(struct cli_child *child, char **argv, bool stdout_to_stderr)
 	child->name = argv[0];
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	if (find_children(&child->strangers, &none))
-		err = spawn(child, argv, stdout_to_stderr);
+		err = spawn(child, argv, &child->pid);
 	if (!err)
 		return CLI_OK;
 	return cli_fail("cannot run '%.300s': %s; %s", argv[0], strerror(err),
 			err == ENOENT && strchr(argv[0], ' ') ?
 				"leave out the quotes, or use sh -c" :
 				"check its name, its path and that it is executable");
+}
+
+void cli_child_start_helper(struct cli_child *child, const char *script)
+{
+	const char *argv[] = { "/bin/sh", "-c", script, NULL };
+	pid_t pid = 0;
+	int err = spawn(child, (char **)argv, &pid);
+
+	if (err)
+		cli_warn("cannot run the shell for --exec: %s; check /bin/sh", strerror(err));
+	else if (pids_add(&child->strangers, pid))
+		pids_add(&child->helpers, pid);
+}
+
+static void reap_helper(struct cli_pids *helpers, pid_t pid, int status)
+{
+	for (size_t i = 0; i < helpers->len; i++) {
+		if (helpers->pids[i] != pid)
+			continue;
+		helpers->pids[i] = helpers->pids[--helpers->len];
+		if (status)
+			cli_warn("the command of --exec failed with status %d; try it in a shell",
+				 WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+	}
+}
+
+void cli_child_await_helpers(struct cli_child *child)
+{
+	while (child->helpers.len) {
+		const pid_t pid = child->helpers.pids[0];
+		int status = 0;
+
+		waitpid(pid, &status, 0);
+		reap_helper(&child->helpers, pid, status);
+	}
 }
 
 bool cli_child_has_exited(struct cli_child *child)
@@ -131,6 +166,7 @@ bool cli_child_has_exited(struct cli_child *child)
 
 		if (pid <= 0)
 			return child->name && !child->pid;
+		reap_helper(&child->helpers, pid, status);
 		if (pid == child->pid) {
 			child->pid = 0;
 			child->wait_status = status;
@@ -198,5 +234,6 @@ void cli_child_end(struct cli_child *child, bool interrupted)
 void cli_child_destroy(struct cli_child *child)
 {
 	free(child->strangers.pids);
+	free(child->helpers.pids);
 	*child = (struct cli_child){ 0 };
 }

@@ -20,11 +20,17 @@ struct cli_child {
 	const char *name;
 	pid_t pid;			/* 0 once it has been reaped */
 	int wait_status;
+	bool stdout_to_stderr;		/* the caller may set this, for all that it starts */
+	struct cli_pids helpers;	/* those that have not been reaped */
 	struct cli_pids strangers;	/* children from before it, such as a shell's >(...) */
 };
 
 /* Returns an exit status. It gets no blocked or newly ignored signals, and none of our files. */
-int cli_child_start(struct cli_child *child, char **argv, bool stdout_to_stderr);
+int cli_child_start(struct cli_child *child, char **argv);
+
+/* Runs @script in a shell, beside the child. It is not ended with that, and a failure is told. */
+void cli_child_start_helper(struct cli_child *child, const char *script);
+void cli_child_await_helpers(struct cli_child *child);
 
 /* Reaps what has exited, and says whether the child is among that. It never waits. */
 bool cli_child_has_exited(struct cli_child *child);

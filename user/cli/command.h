@@ -48,7 +48,7 @@ bool cli_view_takes(const struct cli_command *command, const struct cli_view *vi
 
 extern const struct cli_command cli_list, cli_stat, cli_log, cli_top, cli_record, cli_why,
 	cli_report, cli_export, cli_diff, cli_enable, cli_disable, cli_reset, cli_show, cli_pending,
-	cli_doctor, cli_build, cli_annotate;
+	cli_doctor, cli_build, cli_annotate, cli_snapshot;
 
 /*
  * Prints what may follow @words on a command line, for the shell. The last is the one being typed.

@@ -56,7 +56,8 @@ static int open_module(struct cli_feeds *feeds, const struct cli_options *option
 		start.min_cycles = kspan_filter_min_cycles(&info->filter, &info->clock);
 		start.sample = info->filter.sample;
 	}
-	if (stream == CLI_STREAM_SCHED && feeds->device.info.features & KSPAN_FEATURE_PENDING)
+	if ((stream == CLI_STREAM_SCHED || options->pending) &&
+	    feeds->device.info.features & KSPAN_FEATURE_PENDING)
 		rule_flags = KSPAN_RULE_PENDING;
 	for (size_t i = 0; i < options->nr_rules && !err; i++) {
 		struct kspan_rule rule = options->rules[i];

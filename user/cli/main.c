@@ -13,7 +13,7 @@
 static const struct cli_command *const commands[] = {
 	&cli_build, &cli_list, &cli_stat, &cli_annotate, &cli_log, &cli_top, &cli_record, &cli_why,
 	&cli_report, &cli_export, &cli_diff, &cli_enable, &cli_disable, &cli_reset, &cli_show,
-	&cli_pending, &cli_doctor, NULL
+	&cli_pending, &cli_snapshot, &cli_doctor, NULL
 };
 
 static const char about_selectors[] =
@@ -29,8 +29,8 @@ static void describe_all(FILE *out)
 	for (size_t i = 0; commands[i]; i++)
 		fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
 	fprintf(out, "\n%s%s\n", about_selectors, about_runs);
-	fputs("Exit status: 0 success, 1 failure, 2 usage, 3 a regression in diff or a\n"
-	      "loss under --strict, 4 COMMAND failed, 5 diff was inconclusive.\n\n"
+	fputs("Exit status: 0 success, 1 failure, 2 usage, 3 a regression, a broken budget\n"
+	      "or a loss under --strict, 4 COMMAND failed, 5 diff or a budget was unsure.\n\n"
 	      "Examples:\n"
 	      "  kspan build -- make\n"
 	      "  kspan list\n"

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "analysis/outliers.h"
+#include "analysis/triggers.h"
 #include "cli/command.h"
 #include "cli/message.h"
 #include "core/duration.h"
@@ -248,7 +249,7 @@ const struct cli_option cli_option_table[] = {
 	  duration, FIELD(interval_ps), .least = KSPAN_PS_PER_MS, .letter = 'i' },
 	{ "slower-than", "TIME", "stream only spans longer than this",
 	  .parse = duration, .field = FIELD(filter.slower_than_ps) },
-	{ "slower-than/why", "TIME", "explain every span longer than this",
+	{ "slower-than/why", "TIME", "explain every span longer than this, as it happens",
 	  .parse = duration, .field = FIELD(filter.slower_than_ps) },
 	{ "sample", "N", "stream one span in N, at random",
 	  number, FIELD(filter.sample), .least = 1, .most = UINT32_MAX },
@@ -271,6 +272,21 @@ const struct cli_option cli_option_table[] = {
 	  .parse = flag, .field = FIELD(why) },
 	{ "sync", NULL, "keep the capture safe from a crash of the machine",
 	  .parse = flag, .field = FIELD(sync) },
+	{ "last", "TIME", "keep only this much before a trigger; 1s if\nthere is a --when",
+	  duration, FIELD(last_ps), .least = KSPAN_PS_PER_NS },
+	{ "when", "CONDITION",
+	  "trigger on 'SELECTOR>TIME', 'SELECTOR pending>TIME'\nor 'error'; may be repeated",
+	  cli_parse_when, .repeats = true },
+	{ "after", "TIME", "keep this much after a trigger, and not 500ms",
+	  .parse = duration, .field = FIELD(after_ps) },
+	{ "count", "N", "go on for N triggers, in numbered files",
+	  number, FIELD(count), .least = 1, .most = KSPAN_MAX_TRIGGERS },
+	{ "exec", "COMMAND", "run this in a shell at each trigger",
+	  .parse = string, .field = FIELD(exec) },
+	{ "budget", "LIMIT",
+	  "exit with 3 unless 'SELECTOR FIGURE<TIME' holds,\nof mean, max or any pN; may be repeated",
+	  cli_parse_budget, .repeats = true },
+	{ "tap", NULL, "write only the budgets, as KTAP", .parse = flag, .field = FIELD(tap) },
 	{ "from", "TIME", "only spans that ended this late in the run or later",
 	  .parse = duration, .field = FIELD(from_ps) },
 	{ "to", "TIME", "only those that ended by then", .parse = duration, .field = FIELD(to_ps) },
@@ -306,6 +322,9 @@ const struct cli_option cli_option_table[] = {
 	  cli_parse_by, .choices = "cpu " },
 	{ "where", "NAME=GLOB",
 	  "only spans with such a tag, task, context or cpu;\nalso NAME!=GLOB, and may be repeated",
+	  cli_parse_where, .repeats = true },
+	{ "where/when", "NAME=GLOB",
+	  "trigger only for such a tag, task, context or cpu;\nalso NAME!=GLOB, and may be repeated",
 	  cli_parse_where, .repeats = true },
 	{ "older-than", "TIME", "only what has been open for this long",
 	  .parse = duration, .field = FIELD(older_than_ps) },

@@ -56,6 +56,14 @@ struct cli_options {
 	bool pending;			/* scopes that have not ended are to be listed too */
 	int64_t older_than_ps;
 
+	struct kspan_limit *limits;	/* those of --when, or else of --budget */
+	size_t nr_limits;
+	bool tap;
+	int64_t last_ps;		/* these three have their defaults */
+	int64_t after_ps;
+	uint32_t count;
+	const char *exec;
+
 	struct cli_words files;		/* captures */
 	size_t nr_old;			/* those before --vs */
 	int64_t from_ps;		/* or -1 */
@@ -129,7 +137,13 @@ bool cli_options_has(const struct cli_options *options, const char *keys);
 int cli_parse_by(struct cli_options *options, const struct cli_option *option, const char *text);
 int cli_parse_where(struct cli_options *options, const struct cli_option *option, const char *text);
 
-/* Whether those can be answered only from the spans themselves. */
+/* In limits.c: these read --when and --budget, and the third refuses what cannot go with them. */
+int cli_parse_when(struct cli_options *options, const struct cli_option *option, const char *text);
+int cli_parse_budget(struct cli_options *options, const struct cli_option *option,
+		     const char *text);
+int cli_check_limits(const struct cli_options *options);
+
+/* Whether --by and --where can be answered only from the spans themselves. */
 bool cli_query_needs_spans(const struct cli_options *options);
 
 /* Once all has been read, warns of each tag and value in them that no span had. */

@@ -60,7 +60,7 @@ static ssize_t write_all(void *cookie, const char *bytes, size_t len)
 	return (ssize_t)len;
 }
 
-static unsigned int terminal_width(int fd)
+unsigned int cli_terminal_width(int fd)
 {
 	const char *columns = getenv("COLUMNS");
 	unsigned long width = columns ? strtoul(columns, NULL, 10) : 0;
@@ -88,12 +88,22 @@ int cli_output_open(struct cli_output *output, const struct cli_options *options
 				    ours.st_ino == standard.st_ino;
 		output->is_pipe = S_ISFIFO(ours.st_mode) || S_ISSOCK(ours.st_mode);
 	}
-	output->width = terminal_width(output->to.fd);
+	output->width = cli_terminal_width(output->to.fd);
 
 	output->file = fopencookie(output, "w", (cookie_io_functions_t){ .write = write_all });
 	if (!output->file)
 		return cli_output_close(output, cli_fail_errno("open the output", -ENOMEM));
 	__fsetlocking(output->file, FSETLOCKING_BYCALLER);
+	return CLI_OK;
+}
+
+int cli_check_capture_output(const struct cli_options *options, const char *command)
+{
+	if (!options->output)
+		return cli_usage("%s needs a place to write; add -o FILE, or -o - for a pipe",
+				 command);
+	if (!strcmp(options->output, "-") && isatty(STDOUT_FILENO))
+		return cli_usage("a capture is not for a terminal; pipe it, or use -o FILE");
 	return CLI_OK;
 }
 
@@ -124,6 +134,15 @@ int cli_output_begin_run(struct cli_output *output)
 bool cli_output_flush(struct cli_output *output)
 {
 	fflush(output->file);
+	return !output->err;
+}
+
+bool cli_output_sync(struct cli_output *output, bool is_for_a_crash)
+{
+	/* A pipe or a terminal gives EINVAL, and has nothing to sync. */
+	if (cli_output_flush(output) && is_for_a_crash && fdatasync(output->to.fd) &&
+	    errno != EINVAL)
+		output->err = -errno;
 	return !output->err;
 }
 

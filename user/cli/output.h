@@ -62,6 +62,12 @@ struct cli_output {
 /* Opens the file of -o, or stdout if there is none or @options is NULL. Returns an exit status. */
 int cli_output_open(struct cli_output *output, const struct cli_options *options);
 
+/* Refuses a @command that would write a capture to nowhere, or to a terminal. */
+int cli_check_capture_output(const struct cli_options *options, const char *command);
+
+/* The columns to fit text to, or 0 unless @fd is a terminal. */
+unsigned int cli_terminal_width(int fd);
+
 /* How to show results on it. */
 struct kspan_view cli_output_view(const struct cli_output *output,
 				  const struct cli_options *options,
@@ -72,6 +78,9 @@ int cli_output_begin_run(struct cli_output *output);
 
 /* Returns false once there is no point in writing more. */
 bool cli_output_flush(struct cli_output *output);
+
+/* The same, and if it @is_for_a_crash, it also waits for the disk. */
+bool cli_output_sync(struct cli_output *output, bool is_for_a_crash);
 
 /*
  * Returns @status, or CLI_FAILED if a write failed. A reader that has left is

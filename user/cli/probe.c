@@ -123,8 +123,8 @@ static int attach(struct kspan_feed *probes, const struct kspan_matches *matches
 	return attached ? CLI_OK : CLI_FAILED;
 }
 
-static int open_probes(struct kspan_feed **probes, const struct cli_feeds *feeds,
-		       size_t nr_functions)
+static int open_probes(struct kspan_feed **probes, const struct cli_options *options,
+		       const struct cli_feeds *feeds, size_t nr_functions)
 {
 	const struct kspan_run_info *info = &feeds->live.source.info;
 	const struct kspan_probe_setup setup = {
@@ -132,7 +132,7 @@ static int open_probes(struct kspan_feed **probes, const struct cli_feeds *feeds
 		.filter = feeds->live.streams ? &info->filter : NULL,
 		.first_id = feeds->has_module ? KSPAN_MAX_SITE_ID + 1U : 1,
 		.room = nr_functions < KSPAN_MAX_PROBES ? nr_functions : KSPAN_MAX_PROBES,
-		.lists_pending = info->has_sched,
+		.lists_pending = info->has_sched || options->pending,
 		.only_kprobes = getenv("KSPAN_KPROBES"),
 	};
 	int err = kspan_probes_open(probes, &setup);
@@ -168,7 +168,7 @@ int cli_probes_attach(struct kspan_feed **feed, const struct cli_options *option
 		nr_functions += count_functions(&matches[i]);
 	}
 	if (!status)
-		status = open_probes(feed, feeds, nr_functions);
+		status = open_probes(feed, options, feeds, nr_functions);
 	for (size_t i = 0; i < options->probes.len && !status; i++)
 		status = attach(*feed, &matches[i]);
 	free(matches);

@@ -13,6 +13,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "cli/describe.h"
 #include "cli/message.h"
 #include "core/duration.h"
 #include "source/axis.h"
@@ -75,12 +76,10 @@ static int release(struct cli_run *run, int status)
 	return status;
 }
 
-int cli_run_start(struct cli_run *run, const struct cli_options *options, enum cli_stream stream)
+int cli_run_prepare(struct cli_run *run, const struct cli_options *options, enum cli_stream stream)
 {
 	const struct kspan_selection selection = cli_options_selection(options);
 	struct kspan_source *source = &run->feeds.live.source;
-	bool is_for_people = options->format == KSPAN_FORMAT_TEXT &&
-			     !cli_options_has(options, "output/record ");
 	int status;
 
 	*run = (struct cli_run){
@@ -99,21 +98,38 @@ int cli_run_start(struct cli_run *run, const struct cli_options *options, enum c
 		return status;
 	status = watch_signals(run) ?: cli_feeds_start(&run->feeds, options, stream);
 	run->begin_ns = (int64_t)kspan_monotonic_ns(CLOCK_MONOTONIC);
-	if (!status)
-		status = cli_output_begin_run(&run->output);
-	if (!status && options->command)
-		status = cli_child_start(&run->child, options->command,
-					 run->output.is_stdout && !is_for_people);
 	if (status)
 		return release(run, status);
 
+	cli_describe(&source->info, options->command, 0);
 	/* The feeds have done the selecting. */
 	kspan_input_open(&run->input, source, &selection);
 	run->view = cli_output_view(&run->output, options, &source->info.clock);
 	run->warned_clock = source->info.clock;
-	if (!options->command && !options->duration_ps && isatty(STDERR_FILENO))
-		cli_note("measuring until Ctrl-C");
 	return CLI_OK;
+}
+
+int cli_run_launch(struct cli_run *run)
+{
+	const struct cli_options *options = run->options;
+	const bool is_for_people = options->format == KSPAN_FORMAT_TEXT &&
+				   !cli_options_has(options, "output/record tap ");
+
+	run->child.stdout_to_stderr = run->output.is_stdout && !is_for_people;
+	if (!options->command && !options->duration_ps && isatty(STDERR_FILENO))
+		cli_note("measuring until %sCtrl-C",
+			 cli_options_has(options, "last when ") ? "a trigger or " : "");
+	return options->command ? cli_child_start(&run->child, options->command) : CLI_OK;
+}
+
+int cli_run_start(struct cli_run *run, const struct cli_options *options, enum cli_stream stream)
+{
+	int status = cli_run_prepare(run, options, stream);
+
+	if (status)
+		return status;
+	status = cli_output_begin_run(&run->output) ?: cli_run_launch(run);
+	return status ? release(run, status) : CLI_OK;
 }
 
 void cli_run_end(struct cli_run *run)
@@ -268,6 +284,7 @@ static int take_turn(struct cli_run *run)
 
 		run->next_cut_ns = -1;
 		return kspan_live_cut(live, (hurries ? KSPAN_SNAPSHOT_HURRY : 0) |
+				      (run->lists_pending ? KSPAN_SNAPSHOT_PENDING : 0) |
 				      (run->state != CLI_RUN_GOING ? KSPAN_SNAPSHOT_STOP : 0));
 	}
 
@@ -322,9 +339,12 @@ int cli_run_finish(struct cli_run *run, int status)
 {
 	int command = CLI_OK;
 
-	if (!status && run->feeds.live.streams)
-		status = judge_losses(run);
+	if (status != CLI_FAILED && status != CLI_USAGE && run->feeds.live.streams)
+		status = judge_losses(run) ?: status;
 	end_child(run);
+	cli_child_await_helpers(&run->child);
+	if (status == CLI_USAGE)
+		return release(run, status);
 	if (cli_output_flush(&run->output) && status != CLI_FAILED)
 		cli_query_warn(run->options);
 	if (run->state == CLI_RUN_COMMAND_EXITED)

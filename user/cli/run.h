@@ -39,6 +39,7 @@ struct cli_run {
 	int64_t cut_every_ns;		/* or 0, for no cut but the last */
 	int64_t next_cut_ns;		/* or -1, for the next multiple of @cut_every_ns */
 	bool is_paused;			/* no cut is made meanwhile, but the last */
+	bool lists_pending;		/* a cut does, though it is not the last */
 	bool wants_turn;		/* call @work as soon as this batch of events is done */
 	int wake_fd;			/* call @work when this is readable; or -1 */
 	/* Does a bounded share of work between batches. Returns an enum cli_backlog or an errno. */
@@ -58,6 +59,13 @@ struct cli_run {
 
 /* On failure there is nothing to finish, and the output is untouched. */
 int cli_run_start(struct cli_run *run, const struct cli_options *options, enum cli_stream stream);
+
+/*
+ * The same in two steps, for a command that must see the run's sites before COMMAND starts. It
+ * calls cli_output_begin_run() itself, once it has something to write.
+ */
+int cli_run_prepare(struct cli_run *run, const struct cli_options *options, enum cli_stream stream);
+int cli_run_launch(struct cli_run *run);
 
 /* Reads the run to its end, and finishes its input. COMMAND is ended before the last CUT event. */
 int cli_run_measure(struct cli_run *run);

@@ -30,7 +30,7 @@ enum kspan_event_type {
 	KSPAN_EVENT_LOG,
 	KSPAN_EVENT_SCHED,
 	KSPAN_EVENT_SLEEP_STACK,	/* a stack that a SCHED names, with ids of its own */
-	KSPAN_EVENT_PENDING,		/* comes among the statistics of a run's last cut */
+	KSPAN_EVENT_PENDING,		/* comes among the statistics of a cut */
 };
 
 /* What one CPU counted for one site and set of tags since the cut before. */
@@ -171,6 +171,23 @@ struct kspan_stack *kspan_stack_copy(const struct kspan_stack *stack);
 static inline uint64_t kspan_span_end(const struct kspan_span *span)
 {
 	return span->begin + span->extent;
+}
+
+/* Whether it ended just before it was recorded. KSPAN_BETWEEN() may be given any time at all. */
+static inline bool kspan_span_is_timely(const struct kspan_span *span)
+{
+	return span->flags & (KSPAN_SPAN_BEGIN_CPU | KSPAN_SPAN_PROBED);
+}
+
+/* Whether one reading comes before another. The counter may wrap. */
+static inline bool kspan_is_before(uint64_t cycles, uint64_t other)
+{
+	return (int64_t)(cycles - other) < 0;
+}
+
+static inline uint64_t kspan_later_of(uint64_t cycles, uint64_t other)
+{
+	return kspan_is_before(cycles, other) ? other : cycles;
 }
 
 /* Whose span it is: a request's submitter, and otherwise whoever ended it. */

@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 
-#include "core/clock.h"
+#include "core/event.h"
+#include "core/limit.h"
 
 /* A filter chooses the spans that are streamed. The statistics always count them all. */
 
@@ -40,6 +41,35 @@ enum kspan_damage {
 	KSPAN_DAMAGE_CORRUPT,
 };
 
+/* Why a capture has only a window of spans. */
+enum kspan_trigger_cause {
+	KSPAN_TRIGGER_NO_WINDOW,	/* it has the whole run */
+	KSPAN_TRIGGER_NONE,		/* nothing fired, so it has the end of the run */
+	KSPAN_TRIGGER_SPAN,
+	KSPAN_TRIGGER_PENDING,
+	KSPAN_TRIGGER_ERROR,
+	KSPAN_TRIGGER_SIGNAL,
+	KSPAN_TRIGGER_SNAPSHOT,		/* of the flight recorder, which has no statistics */
+};
+
+struct kspan_trigger {
+	enum kspan_trigger_cause cause;
+	char condition[KSPAN_LIMIT_BYTES];	/* or empty */
+	uint64_t at;
+	uint64_t from;			/* no event from here to @to has been dropped */
+	uint64_t to;
+	uint64_t limit_mib;		/* the limit that has moved @from later; or 0 */
+	uint64_t repeats;		/* how often a condition was met again by @to */
+
+	/* What fired: a span, a pass that was pending up to @at, or an error's instant. */
+	struct kspan_span span;		/* only its site, begin, extent and writer */
+};
+
+static inline bool kspan_trigger_has_site(const struct kspan_trigger *trigger)
+{
+	return trigger->cause >= KSPAN_TRIGGER_SPAN && trigger->cause <= KSPAN_TRIGGER_ERROR;
+}
+
 /* Its strings are untrusted, and must be escaped before they are shown. */
 struct kspan_run_info {
 	char host[KSPAN_NAME_BYTES];
@@ -53,6 +83,7 @@ struct kspan_run_info {
 	bool has_sched;				/* it was recorded with --why */
 	struct kspan_filter filter;
 	struct kspan_anchor begin;
+	struct kspan_trigger trigger;
 
 	/* As of the latest cut that has been read. The statistics run up to @end. */
 	struct kspan_clock clock;

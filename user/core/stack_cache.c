@@ -16,6 +16,7 @@ static void forget(struct kspan_stack_cache *stacks, uint64_t id)
 
 int kspan_stack_cache_add(struct kspan_stack_cache *stacks, const struct kspan_stack *stack)
 {
+	const size_t most = stacks->most_bytes ?: KSPAN_STACK_CACHE_BYTES;
 	struct kspan_stack *copy;
 
 	if (!stacks->slots)
@@ -25,8 +26,8 @@ int kspan_stack_cache_add(struct kspan_stack_cache *stacks, const struct kspan_s
 		return -ENOMEM;
 
 	/* Half at a time, so that the walk over empty slots is rare. */
-	if (stacks->bytes + stack->bytes > KSPAN_STACK_CACHE_BYTES)
-		for (uint64_t id = stack->id; stacks->bytes > KSPAN_STACK_CACHE_BYTES / 2; id++)
+	if (stacks->bytes + stack->bytes > most)
+		for (uint64_t id = stack->id; stacks->bytes > most / 2; id++)
 			forget(stacks, id);
 	forget(stacks, stack->id);
 	stacks->slots[stack->id % KSPAN_STACK_CACHE_SLOTS] = copy;

@@ -14,6 +14,7 @@
 struct kspan_stack_cache {
 	struct kspan_stack **slots;	/* by id, which counts up, modulo their number */
 	size_t bytes;			/* of frames */
+	size_t most_bytes;		/* optional: a lower limit than the one above */
 };
 
 /* Copies @stack, and forgets the oldest to make room. Returns 0 or -ENOMEM. */

@@ -120,26 +120,32 @@ static const struct kspan_site_info *site_of(const struct kspan_outliers *outlie
 
 /* Says which span the @nth chosen one is, and where its time went if that is known. */
 static void put_outlier_text(const struct kspan_view *view, const struct kspan_outliers *outliers,
-			     size_t nth, size_t rank)
+			     size_t nth, uint64_t rank)
 {
 	char length[KSPAN_FIGURE_BYTES], end[KSPAN_FIGURE_BYTES], remarks[REMARKS_BYTES];
 	const struct kspan_stack *stack = outliers->chosen.spans[nth].stack;
 	const struct kspan_span *span = &outliers->chosen.spans[nth].span;
 	const struct kspan_site_info *site = site_of(outliers, span);
-	char place[KSPAN_PLACE_BYTES], who[KSPAN_WRITER_NAME_BYTES];
+	char place[KSPAN_PLACE_BYTES], who[KSPAN_WRITER_NAME_BYTES], number[24] = "";
+	const bool is_open = !nth && outliers->lead_is_open;
 
 	kspan_figure_moment(view->clock, outliers->input->info->begin.cycles, kspan_span_end(span),
 			    end);
-	kspan_wrap(view, "#%zu %s %s:%s (%s)%s", rank, length_of(view, span->cycles, length),
+	if (rank)
+		snprintf(number, sizeof(number), "#%" PRIu64 " ", rank);
+	kspan_wrap(view, "%s%s %s:%s (%s)%s", number, length_of(view, span->cycles, length),
 		   site->module, site->label, kspan_site_place(site, place, sizeof(place)),
 		   remarks_of(span, remarks));
 	if (span->flags & KSPAN_SPAN_SUBMITTED && span->flags & KSPAN_SPAN_CROSSED)
 		kspan_wrap(view, "Submitted on cpu%u %s %s.", span->submitter.cpu,
 			   span->submitter.context == KSPAN_CONTEXT_TASK ? "by" : "in",
 			   kspan_writer_name(&span->submitter, who));
-	kspan_wrap(view, "Ended at %s s on cpu%u, in %s%s context.", end, span->writer.cpu,
-		   kspan_writer_name(&span->writer, who),
-		   span->writer.context == KSPAN_CONTEXT_TASK ? ", task" : "");
+	if (is_open)
+		kspan_wrap(view, "It was still open when the capture was written.");
+	else
+		kspan_wrap(view, "Ended at %s s on cpu%u, in %s%s context.", end, span->writer.cpu,
+			   kspan_writer_name(&span->writer, who),
+			   span->writer.context == KSPAN_CONTEXT_TASK ? ", task" : "");
 	for (size_t at = 0; stack && at < stack->bytes; at += strlen(stack->frames + at) + 1)
 		kspan_wrap(view, "%s %s", at ? "from" : "Stack:", stack->frames + at);
 	if (span->stack && !stack)
@@ -164,14 +170,20 @@ static void put_outlier_json(struct kspan_json *json, struct kspan_event_row *ro
 	kspan_meanwhile_json(json, row, &outliers->meanwhile, nth);
 }
 
+void kspan_outlier_text(const struct kspan_view *view, const struct kspan_outliers *outliers,
+			size_t nth, uint64_t rank)
+{
+	put_outlier_text(view, outliers, nth, rank);
+	put_inside_text(view, &outliers->chosen.spans[nth]);
+}
+
 static void put_slowest_text(const struct kspan_view *view, const struct kspan_outliers *outliers)
 {
 	const struct kspan_slowest *chosen = &outliers->chosen;
 	const struct kspan_input *input = outliers->input;
 
 	for (size_t i = 0; i < chosen->nr_spans; i++) {
-		put_outlier_text(view, outliers, i, i + 1);
-		put_inside_text(view, &chosen->spans[i]);
+		kspan_outlier_text(view, outliers, i, i + 1);
 		fputc('\n', view->out);
 	}
 
@@ -210,13 +222,23 @@ static void put_inside_json(struct kspan_json *json, struct kspan_event_row *row
 	kspan_json_end_array(json);
 }
 
+void kspan_outlier_json(struct kspan_json *json, const char *key,
+			const struct kspan_outliers *outliers, size_t nth)
+{
+	struct kspan_event_row row;
+
+	kspan_event_row_init(&row, outliers->input->info);
+	kspan_json_begin_object(json, key);
+	put_outlier_json(json, &row, outliers, nth);
+	put_inside_json(json, &row, outliers, &outliers->chosen.spans[nth]);
+	kspan_json_end_object(json);
+}
+
 static void put_slowest_json(const struct kspan_view *view, const struct kspan_outliers *outliers)
 {
 	const struct kspan_result result = kspan_result_of(outliers->input);
 	struct kspan_json json = { .out = view->out };
-	struct kspan_event_row row;
 
-	kspan_event_row_init(&row, result.info);
 	kspan_json_begin_object(&json, NULL);
 	kspan_json_string(&json, "type", "slowest");
 	kspan_result_json(&json, view, &result);
@@ -224,12 +246,8 @@ static void put_slowest_json(const struct kspan_view *view, const struct kspan_o
 	kspan_json_u64(&json, "lost", outliers->input->lost_by_the_end);
 
 	kspan_json_begin_array(&json, "spans");
-	for (size_t i = 0; i < outliers->chosen.nr_spans; i++) {
-		kspan_json_begin_object(&json, NULL);
-		put_outlier_json(&json, &row, outliers, i);
-		put_inside_json(&json, &row, outliers, &outliers->chosen.spans[i]);
-		kspan_json_end_object(&json);
-	}
+	for (size_t i = 0; i < outliers->chosen.nr_spans; i++)
+		kspan_outlier_json(&json, NULL, outliers, i);
 	kspan_json_end_array(&json);
 	kspan_json_end_object(&json);
 }
@@ -256,10 +274,10 @@ static void put_why_text(const struct kspan_view *view, const struct kspan_outli
 		kspan_wrap(view, "Left out: %" PRIu64 " more %s.", outliers->left_out,
 			   has_threshold ? "that passed the threshold" :
 			   "of the slowest, since there are too many sites; select fewer");
-	if (!split->nr_spans && kspan_query_narrows(outliers->input->selection.query))
+	if (!split->nr_sums && kspan_query_narrows(outliers->input->selection.query))
 		kspan_wrap(view, "No span met --where%s.",
 			   has_threshold ? " and the threshold" : "");
-	else if (!split->nr_spans)
+	else if (!split->nr_sums)
 		kspan_wrap(view, has_threshold ? "No span was slower than the threshold." :
 						 "No span ended in the run.");
 	for (size_t i = 0; i < split->nr_sums; i++)
@@ -268,20 +286,27 @@ static void put_why_text(const struct kspan_view *view, const struct kspan_outli
 	kspan_pending_notes(view, &outliers->input->summary, &outliers->input->pending);
 }
 
-static void put_why_json(const struct kspan_view *view, const struct kspan_outliers *outliers)
+static void put_json_lines(const struct kspan_view *view, const struct kspan_outliers *outliers)
 {
-	const struct kspan_result result = kspan_result_of(outliers->input);
-	const struct kspan_time_split *split = &outliers->split;
 	struct kspan_json json = { .out = view->out };
 	struct kspan_event_row row;
 
-	kspan_event_row_init(&row, result.info);
-	for (size_t i = 0; i < split->nr_spans; i++) {
+	kspan_event_row_init(&row, outliers->input->info);
+	for (size_t i = 0; i < outliers->split.nr_spans; i++) {
 		kspan_json_begin_object(&json, NULL);
 		put_outlier_json(&json, &row, outliers, i);
 		kspan_json_end_object(&json);
 	}
+}
 
+static void put_why_json(const struct kspan_view *view, const struct kspan_outliers *outliers)
+{
+	struct kspan_result result = kspan_result_of(outliers->input);
+	const struct kspan_time_split *split = &outliers->split;
+	struct kspan_json json = { .out = view->out };
+
+	result.info = outliers->input->info;
+	put_json_lines(view, outliers);
 	kspan_json_begin_object(&json, NULL);
 	kspan_json_string(&json, "type", "summary");
 	kspan_json_u64(&json, "left_out", outliers->left_out);
@@ -301,4 +326,15 @@ static void put_why_json(const struct kspan_view *view, const struct kspan_outli
 void kspan_why_render(const struct kspan_view *view, const struct kspan_outliers *outliers)
 {
 	(view->format == KSPAN_FORMAT_JSON ? put_why_json : put_why_text)(view, outliers);
+}
+
+void kspan_why_render_batch(const struct kspan_view *view, const struct kspan_outliers *batch,
+			    uint64_t nr_before)
+{
+	if (view->format == KSPAN_FORMAT_JSON)
+		return put_json_lines(view, batch);
+	for (size_t i = 0; i < batch->split.nr_spans; i++) {
+		put_outlier_text(view, batch, i, nr_before + i + 1);
+		fputc('\n', view->out);
+	}
 }

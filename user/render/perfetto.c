@@ -17,6 +17,7 @@
 #include "core/idmap.h"
 #include "render/events.h"
 #include "render/run_info.h"
+#include "render/trigger.h"
 #include "render/why.h"
 
 /* What is not a thread's own track gets an id that Linux never gives. */
@@ -25,6 +26,7 @@
 #define PID_CPUS	(ID_STEP + 2)
 #define PID_REQUESTS	(ID_STEP + 3)
 #define PID_WHY		(ID_STEP + 4)
+#define PID_TRIGGER	ID_STEP		/* a viewer puts the lowest first */
 #define TID_SOFTIRQS	(2 * ID_STEP)
 #define TID_CPUS	(3 * ID_STEP)
 #define TID_WHY		(4 * ID_STEP)
@@ -278,6 +280,30 @@ static int put_event(void *self, const struct kspan_event *event)
 	return 0;
 }
 
+/* It is an instant across every track, and what fired is a slice on a track of its own. */
+static void put_trigger(struct kspan_perfetto *trace)
+{
+	const struct kspan_trigger *trigger = &trace->info->trigger;
+	const struct kspan_timespan when = when_ns(trace, &trigger->span);
+	char text[KSPAN_TRIGGER_TEXT_BYTES];
+	struct kspan_json *json = &trace->json;
+
+	kspan_trigger_text(trace->input, trigger, text);
+	put_name(json, "process_name", PID_TRIGGER, PID_TRIGGER, "Trigger");
+	begin_event(json, "i", "trigger", PID_TRIGGER, PID_TRIGGER, time_of(trace, trigger->at));
+	kspan_json_string(json, "s", "g");
+	kspan_json_string(json, "cat", "kspan");
+	kspan_json_begin_object(json, "args");
+	kspan_json_string(json, "what", text);
+	end_args(json);
+
+	begin_event(json, "X", text, PID_TRIGGER, PID_TRIGGER, when.begin);
+	put_us(json, "dur", when.duration);
+	kspan_json_string(json, "cat", "kspan");
+	kspan_json_begin_object(json, "args");
+	end_args(json);
+}
+
 static int put_tail(void *self)
 {
 	struct kspan_perfetto *trace = self;
@@ -286,6 +312,8 @@ static int put_tail(void *self)
 
 	for (size_t i = 0; i < split->nr_spans; i++)
 		put_why(trace, kspan_input_site(trace->input, split->spans[i].span.site), split, i);
+	if (trace->info->trigger.cause > KSPAN_TRIGGER_NONE)
+		put_trigger(trace);
 
 	kspan_json_end_array(json);
 	kspan_json_string(json, "displayTimeUnit", "ns");
@@ -310,6 +338,7 @@ struct kspan_perfetto *kspan_perfetto_attach(FILE *out, struct kspan_input *inpu
 
 	trace->outliers.per_site = kspan_outliers_usual_per_site(input->info);
 	trace->outliers.limit = KSPAN_WHY_SPANS;
+	trace->outliers.leads_with = KSPAN_LEAD_FIRED;
 	if (input->info->has_sched)
 		kspan_outliers_attach(&trace->outliers, input);
 	kspan_input_add(input, (struct kspan_listener){

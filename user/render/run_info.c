@@ -40,6 +40,56 @@ void kspan_query_text(const struct kspan_view *view, const struct kspan_query *q
 		kspan_wrap(view, "Narrowed by%s.", text);
 }
 
+static void put_window_text(const struct kspan_view *view, const struct kspan_run_info *info)
+{
+	const struct kspan_trigger *trigger = &info->trigger;
+	char from[KSPAN_FIGURE_BYTES], to[KSPAN_FIGURE_BYTES];
+
+	kspan_figure_moment(&info->clock, info->begin.cycles, trigger->from, from);
+	kspan_figure_moment(&info->clock, info->begin.cycles, trigger->to, to);
+	if (trigger->cause != KSPAN_TRIGGER_SNAPSHOT)
+		kspan_wrap(view, "%s has the spans from %s s to %s s only, and the statistics of the whole run.",
+			   trigger->cause == KSPAN_TRIGGER_NONE ? "Nothing fired, so the capture" :
+								  "The capture", from, to);
+	else if (trigger->from != info->begin.cycles)
+		kspan_wrap(view, "The flight recorder had every CPU's records from %s s on, and had overwritten some before that.",
+			   from);
+	if (trigger->limit_mib)
+		kspan_wrap(view, "The limit of %" PRIu64 " MiB of events made that shorter than --last.",
+			   trigger->limit_mib);
+	if (trigger->repeats)
+		kspan_wrap(view, "It was triggered %" PRIu64 " more time%s in that window.",
+			   trigger->repeats, kspan_plural(trigger->repeats));
+}
+
+static void put_time(struct kspan_json *json, const char *key, const struct kspan_run_info *info,
+		     uint64_t cycles)
+{
+	kspan_json_s64(json, key, kspan_clock_offset_ps(&info->clock, info->begin.cycles, cycles));
+}
+
+static void put_window_json(struct kspan_json *json, const struct kspan_run_info *info)
+{
+	static const char *const causes[] = {
+		[KSPAN_TRIGGER_NONE] = "none", "span", "pending", "error", "signal", "snapshot",
+	};
+	const struct kspan_trigger *trigger = &info->trigger;
+
+	kspan_json_begin_object(json, "trigger");
+	kspan_json_string(json, "cause", causes[trigger->cause]);
+	kspan_json_string(json, "condition", *trigger->condition ? trigger->condition : NULL);
+	if (kspan_trigger_has_site(trigger))
+		kspan_json_u64(json, "site", trigger->span.site);
+	else
+		kspan_json_null(json, "site");
+	put_time(json, "at_ps", info, trigger->at);
+	put_time(json, "from_ps", info, trigger->from);
+	put_time(json, "to_ps", info, trigger->to);
+	kspan_json_bool(json, "shortened", trigger->limit_mib);
+	kspan_json_u64(json, "repeats", trigger->repeats);
+	kspan_json_end_object(json);
+}
+
 void kspan_run_info_text(const struct kspan_view *view, const struct kspan_run_info *info)
 {
 	char date[DATE_BYTES];
@@ -47,6 +97,8 @@ void kspan_run_info_text(const struct kspan_view *view, const struct kspan_run_i
 	kspan_wrap(view, "Recorded on %s (Linux %s, %s) at %s%s%.200s", info->host, info->kernel,
 		   info->machine, date_of(info, date), *info->command ? ", during: " : ".",
 		   info->command);
+	if (info->trigger.cause)
+		put_window_text(view, info);
 	if (info->damage)
 		kspan_wrap(view, "The capture is %s; this is its intact part. %s",
 			   damages[info->damage],
@@ -68,6 +120,8 @@ void kspan_run_info_json(struct kspan_json *json, const struct kspan_run_info *i
 	kspan_json_u64(json, "monotonic_ns", info->begin.monotonic_ns);
 	kspan_json_bool(json, "stats_only", info->stats_only);
 	kspan_json_string(json, "damage", damages[info->damage]);
+	if (info->trigger.cause)
+		put_window_json(json, info);
 	kspan_json_end_object(json);
 }
 

@@ -115,7 +115,10 @@ void kspan_notes_breakdown(const struct kspan_view *view, const struct kspan_res
 	struct kspan_stream_counts spans = kspan_summary_spans(summary);
 	const char *by = kspan_group_by_name(summary->by);
 
-	if (has_part(summary, KSPAN_PART_UNSEEN))
+	if (has_part(summary, KSPAN_PART_UNSEEN) && result->info && result->info->trigger.cause)
+		kspan_wrap(view, "The rows by %s are of the capture's window. All other spans have a row of their own.",
+			   by);
+	else if (has_part(summary, KSPAN_PART_UNSEEN))
 		kspan_wrap(view, "The rows by %s lack %" PRIu64 " lost and %" PRIu64 " %s", by,
 			   spans.lost, spans.filtered,
 			   "filtered spans, which have a row of their own.");

@@ -7,10 +7,12 @@
 
 #include "core/duration.h"
 #include "core/macros.h"
+#include "render/budget.h"
 #include "render/histogram.h"
 #include "render/pending.h"
 #include "render/run_info.h"
 #include "render/stats_rows.h"
+#include "render/trigger.h"
 #include "render/wrap.h"
 
 #define KEY(key, what)		{ .name = (key), .field = KSPAN_FIELD_##what }
@@ -301,6 +303,8 @@ static void render_text(const struct kspan_view *view, const struct kspan_result
 	else
 		add_headings(&table, result, stats_headings, ARRAY_SIZE(stats_headings), &names);
 
+	if (result->moment)
+		kspan_moment_text(view, result->moment);
 	if (is_interval || result->continues)
 		put_title(view, result, !has_rows);
 	if (has_rows)
@@ -454,6 +458,10 @@ void kspan_result_json(struct kspan_json *json, const struct kspan_view *view,
 	kspan_json_end_array(json);
 	if (result->pending)
 		kspan_pending_json(json, view, result->summary, result->pending);
+	if (result->moment)
+		kspan_moment_json(json, result->moment);
+	if (result->budgets)
+		kspan_budgets_json(json, result->budgets);
 }
 
 static void render_json(const struct kspan_view *view, const struct kspan_result *result)

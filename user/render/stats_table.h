@@ -3,7 +3,8 @@
 #ifndef KSPAN_RENDER_STATS_TABLE_H
 #define KSPAN_RENDER_STATS_TABLE_H
 
-#include "analysis/input.h"
+#include "analysis/budget.h"
+#include "analysis/moment.h"
 #include "render/json.h"
 #include "render/view.h"
 
@@ -22,6 +23,8 @@ struct kspan_result {
 	bool from_events;		/* it is worked out from spans, not statistics */
 	uint64_t lost;			/* with @from_events, what the stream lost */
 	const struct kspan_pending_list *pending;	/* at the end of its run; or NULL */
+	const struct kspan_budgets *budgets;	/* for JSON; or NULL */
+	const struct kspan_moment *moment;	/* to show first; or NULL */
 	bool continues;			/* it follows an interval, in the same output */
 };
 

@@ -25,7 +25,7 @@ struct kspan_probe_setup {
 	uint32_t first_id;			/* of the probes' sites */
 	uint32_t room;				/* how many, up to KSPAN_MAX_PROBES */
 	bool only_kprobes;
-	bool lists_pending;			/* the last cut gives the calls under way */
+	bool lists_pending;			/* a cut can give the calls under way */
 };
 
 /* Makes a feed with no probes yet. It returns 0, or a negative errno and no feed. */

@@ -111,7 +111,7 @@ int kspan_live_cut(struct kspan_live *live, uint32_t flags)
 {
 	int err;
 
-	live->cut_flags = flags;
+	live->cut_flags = flags | (flags & KSPAN_SNAPSHOT_STOP ? KSPAN_SNAPSHOT_PENDING : 0);
 	live->cut_clock = live->source.info.clock;
 	err = start_thread(live, cut_in_thread);
 	live->cut = err ? KSPAN_CUT_NONE : KSPAN_CUT_WAITING;

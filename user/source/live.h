@@ -102,7 +102,10 @@ struct kspan_live {
 int kspan_live_start(struct kspan_live *live, void (*after_start)(void *self), void *self);
 void kspan_live_close(struct kspan_live *live);
 
-/* Begins a cut, when none is under way. With KSPAN_SNAPSHOT_STOP, the source ends after it. */
+/*
+ * Begins a cut, when none is under way. With KSPAN_SNAPSHOT_STOP, it lists what is pending, and the
+ * source ends after it.
+ */
 int kspan_live_cut(struct kspan_live *live, uint32_t flags);
 
 /* Takes over the cut from the thread, if that has finished or if the caller @waits for it. */

@@ -115,8 +115,8 @@ static int cut(struct kspan_feed *feed, uint32_t flags, struct kspan_anchor *at,
 	struct module_feed *module = module_of(feed);
 	int err;
 
-	if (flags & KSPAN_SNAPSHOT_STOP && module->device->info.features & KSPAN_FEATURE_PENDING)
-		flags |= KSPAN_SNAPSHOT_PENDING;
+	if (!(module->device->info.features & KSPAN_FEATURE_PENDING))
+		flags &= ~KSPAN_SNAPSHOT_PENDING;
 	err = kspan_device_snapshot(module->device, KSPAN_SNAPSHOT_OF_RUN, flags, &module->snapshot,
 				    at);
 	if (!err)

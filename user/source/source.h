@@ -4,8 +4,8 @@
  * probes and the scheduler, and a capture. An analysis cannot tell them apart.
  *
  * A SITE comes before any event that names it. Each cut gives the sites again, a COUNTED event for
- * each CPU and set of tags for which a site counted anything, and then a CUT. The last cut also
- * gives a PENDING event for each pass that has not ended.
+ * each CPU and set of tags for which a site counted anything, and then a CUT. The last cut, and any
+ * other that is asked to, also gives a PENDING event for each pass that has not ended.
  */
 #ifndef KSPAN_SOURCE_SOURCE_H
 #define KSPAN_SOURCE_SOURCE_H

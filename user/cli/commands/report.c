@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "cli/budget.h"
 #include "cli/capture.h"
 #include "cli/command.h"
 #include "cli/message.h"
@@ -13,13 +14,23 @@
 
 static int show_table(struct cli_report *report)
 {
-	struct kspan_result result;
+	const struct cli_options *options = report->capture.options;
+	const bool has_moment = report->input->info->trigger.cause > KSPAN_TRIGGER_NONE &&
+				!cli_options_has(options, "csv tap from to ");
+	struct kspan_moment moment = { 0 };
+	int status;
 
-	if (cli_report_analyse(report))
-		return CLI_FAILED;
-	result = kspan_result_of(report->input);
-	kspan_result_render(&report->view, &result);
-	return CLI_OK;
+	if (has_moment)
+		kspan_moment_attach(&moment, report->input);
+	status = cli_report_analyse(report);
+	if (!status) {
+		struct kspan_result result = kspan_result_of(report->input);
+
+		result.moment = has_moment ? &moment : NULL;
+		status = cli_print_judged(options, &report->view, &result);
+	}
+	kspan_moment_clear(&moment);
+	return status;
 }
 
 static int show_tree(struct cli_report *report)
@@ -83,7 +94,7 @@ static int show_html(struct cli_report *report)
 
 /* The JSON of --tree and --slowest includes the table of sites. */
 static const struct cli_view views[] = {
-	{ NULL, CLI_TABULATING "json csv ", NULL, show_table },
+	{ NULL, CLI_TABULATING "budget tap json csv ", NULL, show_table },
 	{ "tree", "cycles json csv ", CLI_TABULATING, show_tree },
 	{ "slowest", "cycles json ", CLI_TABULATING, show_slowest },
 	{ "log", CLI_TABULATING "json ", NULL, cli_show_log },

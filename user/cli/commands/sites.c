@@ -2,6 +2,7 @@
 /* The commands that read or change the module's standing state, and make no run. */
 #include <errno.h>
 
+#include "cli/budget.h"
 #include "cli/command.h"
 #include "cli/connect.h"
 #include "cli/message.h"
@@ -39,7 +40,7 @@ static void keep_selected(struct module *module)
 	kspan_summary_keep(&module->sites, module->options->rules, module->options->nr_rules);
 }
 
-static void print_sites(struct module *module, enum kspan_result_kind kind)
+static int print_sites(struct module *module, enum kspan_result_kind kind)
 {
 	struct kspan_view view = cli_output_view(&module->output, module->options, &module->clock);
 	const struct kspan_result result = {
@@ -53,13 +54,13 @@ static void print_sites(struct module *module, enum kspan_result_kind kind)
 	else
 		kspan_summary_order(&module->sites,
 				    cli_options_selection(module->options).ordering);
-	kspan_result_render(&view, &result);
+	return cli_print_judged(module->options, &view, &result);
 }
 
 static int print_selected(struct module *module, enum kspan_result_kind kind)
 {
 	struct kspan_summary *sites = &module->sites;
-	int status = cli_selection_require(module->options, sites, sites);
+	int status = cli_selection_require(module->options, sites, sites), verdict;
 
 	keep_selected(module);
 	if (!sites->nr_entries && status)
@@ -71,10 +72,10 @@ static int print_selected(struct module *module, enum kspan_result_kind kind)
 		cli_warn("none of these sites is on; leave them counting with 'kspan enable'");
 
 	cli_selection_warn_refused(&module->device, sites);
-	print_sites(module, kind);
+	verdict = print_sites(module, kind);
 	if (cli_output_flush(&module->output))
 		cli_query_warn(module->options);
-	return status;
+	return status ?: verdict;
 }
 
 static int list(struct module *module)
@@ -254,7 +255,7 @@ const struct cli_command cli_show = {
 	.name = "show",
 	.run = run_show,
 	.operands = CLI_SELECTORS,
-	.options = CLI_SELECTING CLI_WRITING "sort by/show where all hist cycles json csv ",
+	.options = CLI_SELECTING CLI_WRITING "sort by/show where all hist cycles budget tap json csv ",
 	.summary = "Print the statistics since the last reset",
 	.about = "Sites count only while they are on; see 'kspan enable'.\n",
 	.examples = "  kspan show\n"

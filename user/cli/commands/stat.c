@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "cli/budget.h"
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/run.h"
@@ -125,7 +126,7 @@ static int run_stat(const struct cli_options *options)
 		struct kspan_result total = kspan_result_of(&run.input);
 
 		total.continues = options->interval_ps;
-		kspan_result_render(&run.view, &total);
+		status = cli_print_judged(options, &run.view, &total);
 	}
 
 	kspan_summary_clear(&intervals.counts);
@@ -139,7 +140,7 @@ const struct cli_command cli_stat = {
 	.run = run_stat,
 	.operands = CLI_RUN,
 	.options = CLI_RUNNING CLI_TABULATING CLI_WRITING
-		   "where interval slower-than sample strict json csv ",
+		   "where interval slower-than sample strict budget tap json csv ",
 	.summary = "Measure a run, then print a table of statistics",
 	.about = "Count, total, min and max are exact, and percentiles are within 1.6%.\n"
 		 "Only --by value, context, task and bytes, and --where task and context, use\n"
@@ -148,5 +149,6 @@ const struct cli_command cli_stat = {
 		    "  kspan stat 'nvme:*irq*' -d 10s --hist\n"
 		    "  kspan stat nvme:request --by dev,op -d 10s\n"
 		    "  kspan stat mydrv -- insmod mydrv.ko\n"
+		    "  kspan stat mydrv --budget 'mydrv:irq p99<50us' --tap -- ./test.sh\n"
 		    "  kspan stat -i 1s --by cpu --csv -o times.csv\n",
 };

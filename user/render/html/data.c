@@ -11,6 +11,7 @@
 #include "render/pending.h"
 #include "render/run_info.h"
 #include "render/stats_rows.h"
+#include "render/trigger.h"
 #include "render/wrap.h"
 
 static void put_notices(const struct kspan_view *view, const struct kspan_html *html)
@@ -52,6 +53,15 @@ static void put_info(const struct kspan_view *view, const struct kspan_html *htm
 	kspan_run_info_text(view, html->result.info);
 }
 
+static void put_trigger(const struct kspan_view *view, const struct kspan_html *html)
+{
+	const struct kspan_trigger *trigger = &html->result.info->trigger;
+	char text[KSPAN_TRIGGER_TEXT_BYTES];
+
+	if (trigger->cause > KSPAN_TRIGGER_NONE)
+		kspan_wrap(view, "%s.", kspan_trigger_text(html->input, trigger, text));
+}
+
 static void put_clock(const struct kspan_view *view, const struct kspan_html *html)
 {
 	(void)html;
@@ -77,14 +87,17 @@ static void put_lines(struct kspan_html_writer *writer, const char *key,
 static void put_run(struct kspan_html_writer *writer)
 {
 	const struct kspan_result *result = &writer->html->result;
+	const struct kspan_timespan recorded = kspan_input_when_recorded(writer->html->input);
 	struct kspan_json *json = &writer->json;
 
 	kspan_html_text(writer, "host", "%s", result->info->host);
 	put_lines(writer, "recorded", put_info);
+	put_lines(writer, "trigger", put_trigger);
 	put_lines(writer, "clock", put_clock);
 	put_lines(writer, "notices", put_notices);
 	kspan_json_bool(json, "stats_only", result->info->stats_only);
-	kspan_json_s64(json, "begin", result->when.begin);
+	kspan_json_s64(json, "spans_begin", recorded.begin);
+	kspan_json_s64(json, "spans_duration", recorded.duration);
 	kspan_json_s64(json, "duration", result->when.duration);
 	kspan_json_bool(json, "has_net",
 			kspan_summary_differs(result->summary, KSPAN_FIGURE_NET_SUM));

@@ -123,6 +123,8 @@ static void put_timeline(struct kspan_html_writer *writer, const struct kspan_ti
 	put_offset(writer, "from", timeline, timeline->slow.begin + timeline->when.begin);
 	put_offset(writer, "to", timeline,
 		   timeline->slow.begin + kspan_timespan_end(timeline->when));
+	if (timeline == all->items && all->outliers.has_lead)
+		put_offset(writer, "trigger", timeline, writer->html->result.info->trigger.at);
 
 	kspan_json_begin_object(json, "slow");
 	put_span(writer, timeline, &timeline->slow);

@@ -324,7 +324,9 @@ static int cut(struct kspan_feed *feed, uint32_t flags, struct kspan_anchor *at,
 	err = wait_for_programs(probes);
 	for (uint32_t i = 0; i < probes->len; i++)
 		probes->probes[i].newly_missed = take_missed(probes, i, kernel);
-	if (!err && flags & KSPAN_SNAPSHOT_STOP && probes->bpf->rodata->setup.lists)
+	kspan_calls_clear(&probes->pending);
+	probes->next_pending = 0;
+	if (!err && flags & KSPAN_SNAPSHOT_PENDING && probes->bpf->rodata->setup.lists)
 		err = kspan_calls_read(&probes->pending, bpf_map__fd(probes->bpf->maps.sets), at,
 				       clock);
 	probes->next_probe = 0;

@@ -58,6 +58,37 @@ void kspan_entry_get_cut(struct kspan_wire *fields, struct kspan_run_info *info)
 	info->end = at;
 }
 
+static uint8_t *put_trigger(uint8_t *to, const struct kspan_trigger *trigger)
+{
+	to = kspan_put_number(to, trigger->cause);
+	to = kspan_put_string(to, trigger->condition, sizeof(trigger->condition));
+	to = kspan_put_number(to, trigger->at);
+	to = kspan_put_number(kspan_put_number(to, trigger->from), trigger->to);
+	to = kspan_put_number(kspan_put_number(to, trigger->limit_mib), trigger->repeats);
+	to = kspan_put_number(to, trigger->span.site);
+	to = kspan_put_number(kspan_put_number(to, trigger->span.begin), trigger->span.extent);
+	return kspan_put_writer(to, &trigger->span.writer);
+}
+
+/* A cause that is newer than this program still makes a window. */
+static void get_trigger(struct kspan_wire *fields, struct kspan_trigger *trigger)
+{
+	const uint64_t cause = kspan_get_number(fields);
+
+	trigger->cause = cause <= KSPAN_TRIGGER_SNAPSHOT ? cause : KSPAN_TRIGGER_SIGNAL;
+	kspan_get_text(fields, trigger->condition, sizeof(trigger->condition));
+	trigger->at = kspan_get_number(fields);
+	trigger->from = kspan_get_number(fields);
+	trigger->to = kspan_get_number(fields);
+	trigger->limit_mib = kspan_get_number(fields);
+	trigger->repeats = kspan_get_number(fields);
+	trigger->span.site = kspan_get_at_most(fields, UINT32_MAX);
+	trigger->span.begin = kspan_get_number(fields);
+	trigger->span.extent = kspan_get_at_most(fields, INT64_MAX);
+	trigger->span.cycles = trigger->span.extent;
+	kspan_get_writer(fields, &trigger->span.writer);
+}
+
 uint8_t *kspan_entry_put_info(uint8_t *to, const struct kspan_run_info *info)
 {
 	uint8_t *next = put_moment(to + FIELDS_AT, &info->clock, &info->begin);
@@ -73,7 +104,9 @@ uint8_t *kspan_entry_put_info(uint8_t *to, const struct kspan_run_info *info)
 	next = kspan_put_number(next, info->filter.has_threshold);
 	next = kspan_put_number(next, info->filter.slower_than_ps);
 	next = kspan_put_number(next, info->filter.sample);
-	return wrap(to, KSPAN_ENTRY_INFO, kspan_put_number(next, info->has_sched));
+	next = kspan_put_number(next, info->has_sched);
+	return wrap(to, KSPAN_ENTRY_INFO,
+		    info->trigger.cause ? put_trigger(next, &info->trigger) : next);
 }
 
 void kspan_entry_get_info(struct kspan_wire *fields, struct kspan_run_info *info)
@@ -93,6 +126,8 @@ void kspan_entry_get_info(struct kspan_wire *fields, struct kspan_run_info *info
 	info->filter.sample = kspan_get_at_most(fields, UINT32_MAX);
 	/* In format 1 this field is optional. */
 	info->has_sched = fields->next < fields->end && kspan_get_at_most(fields, 1);
+	if (fields->next < fields->end)
+		get_trigger(fields, &info->trigger);
 }
 
 uint8_t *kspan_entry_put_end(uint8_t *to)

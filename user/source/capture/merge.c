@@ -118,8 +118,7 @@ static size_t queue_spans(struct kspan_merge_queue *queue, const struct kspan_ev
 		if (event->type != KSPAN_EVENT_SPAN || span->writer.cpu != cpu ||
 		    (span->flags & KSPAN_SPAN_PROBED) != probed)
 			break;
-		/* KSPAN_BETWEEN() may be given any time at all. */
-		if (span->flags & (KSPAN_SPAN_BEGIN_CPU | KSPAN_SPAN_PROBED))
+		if (kspan_span_is_timely(span))
 			latest = later_of(latest, kspan_span_end(span), origin);
 		queued[nr] = *event;
 		keys[nr++] = latest;
@@ -161,7 +160,8 @@ int kspan_merge_push(struct kspan_merge *merge, const struct kspan_event *events
 		events += nr;
 		len -= nr;
 	}
-	return merge->waiting < KSPAN_MERGE_EVENTS ? 0 : kspan_merge_release(merge, NULL);
+	return merge->waiting < (merge->limit ?: KSPAN_MERGE_EVENTS) ?
+		       0 : kspan_merge_release(merge, NULL);
 }
 
 static int64_t next_key(const struct kspan_merge_queue *queue)
@@ -180,6 +180,26 @@ static void sift_down(struct kspan_merge_queue **heap, size_t len, size_t at)
 		heap[at] = heap[child];
 	}
 	heap[at] = queue;
+}
+
+/* Each queue may at some time have held nearly all, and would keep that much room for ever. */
+static void give_back_room(struct kspan_merge *merge)
+{
+	size_t room = 0;
+
+	for (size_t ring = 0; ring < merge->nr_queues; ring++) {
+		struct kspan_merge_queue *queue = &merge->queues[ring];
+		const size_t less = queue->len + 1;
+
+		if (room + queue->room > 2 * merge->limit && less < queue->room) {
+			queue->events = reallocarray(queue->events, less, sizeof(*queue->events)) ?:
+					queue->events;
+			queue->keys = reallocarray(queue->keys, less, sizeof(*queue->keys)) ?:
+				      queue->keys;
+			queue->room = less;
+		}
+		room += queue->room;
+	}
 }
 
 static void close_up(struct kspan_merge *merge)
@@ -238,6 +258,8 @@ int kspan_merge_release(struct kspan_merge *merge, const uint64_t *mark)
 			sift_down(heap, len, 0);
 	}
 	close_up(merge);
+	if (merge->limit)
+		give_back_room(merge);
 	return err;
 }
 

@@ -27,6 +27,7 @@ struct kspan_merge {
 	uint64_t origin;		/* a reading near the events */
 	int (*take)(void *self, const struct kspan_event *events, size_t len);
 	void *self;
+	size_t limit;			/* optional: a lower one than KSPAN_MERGE_EVENTS */
 
 	struct kspan_merge_queue *queues;	/* by CPU and source */
 	struct kspan_merge_queue **heap;

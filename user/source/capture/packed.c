@@ -55,7 +55,7 @@ static uint32_t get_writer(struct kspan_wire *block, const struct kspan_idmap *s
 {
 	uint32_t site = kspan_get_at_most(block, UINT32_MAX);
 
-	block->bad |= !kspan_idmap_get(sites, site);
+	block->bad |= sites && !kspan_idmap_get(sites, site);
 	kspan_get_writer(block, who);
 	return site;
 }

@@ -47,7 +47,7 @@ struct kspan_packed_reader {
 	struct kspan_event events[KSPAN_BLOCK_ROWS];
 };
 
-/* @sites has each site that is known. Returns how many events there are, or -EBADMSG. */
+/* @sites, unless NULL, has each site that is known. Returns how many events, or -EBADMSG. */
 int kspan_packed_get(struct kspan_packed_reader *reader, uint32_t format, struct kspan_wire block,
 		     const struct kspan_idmap *sites);
 

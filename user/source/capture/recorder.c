@@ -45,7 +45,7 @@ static int write_all(struct kspan_recorder *recorder)
 	return err;
 }
 
-static int add_to_timeline(void *self, const struct kspan_event *events, size_t len)
+int kspan_recorder_add_ordered(void *self, const struct kspan_event *events, size_t len)
 {
 	struct kspan_recorder *recorder = self;
 	int err = 0;
@@ -70,7 +70,7 @@ int kspan_recorder_open(struct kspan_recorder **opened, FILE *out,
 	recorder->blocks.out = out;
 	recorder->merge = (struct kspan_merge){
 		.origin = info->begin.cycles,
-		.take = add_to_timeline,
+		.take = kspan_recorder_add_ordered,
 		.self = recorder,
 	};
 	recorder->mark = info->begin.cycles;
@@ -123,7 +123,7 @@ static int add_mark(struct kspan_recorder *recorder, const struct kspan_event *e
 	if (err || (int64_t)(event->mark - recorder->mark) < (int64_t)recorder->mark_spacing)
 		return err;
 	recorder->mark = event->mark;
-	return add_to_timeline(recorder, event, 1);
+	return kspan_recorder_add_ordered(recorder, event, 1);
 }
 
 int kspan_recorder_add(struct kspan_recorder *recorder, const struct kspan_event *event)

@@ -22,6 +22,9 @@ int kspan_recorder_add(struct kspan_recorder *recorder, const struct kspan_event
 int kspan_recorder_add_spans(struct kspan_recorder *recorder, const struct kspan_event *spans,
 			     size_t len);
 
+/* For a caller whose whole timeline is in order already. @self is the recorder. */
+int kspan_recorder_add_ordered(void *self, const struct kspan_event *events, size_t len);
+
 /* Writes all but the events that are waiting for a MARK. A CUT does this too. */
 int kspan_recorder_flush(struct kspan_recorder *recorder);
 

@@ -51,6 +51,7 @@
  * @property {string} origin when the slow span began
  * @property {number} from
  * @property {number} to
+ * @property {number} [trigger] its time, in the first timeline of a capture that has one
  * @property {Span} slow
  * @property {Why} [why] in a capture made with --why
  * @property {Span[]} spans the others
@@ -61,12 +62,14 @@
  * @typedef {object} Report
  * @property {string} host
  * @property {string} recorded
+ * @property {string} trigger what fired; or empty
  * @property {string} clock
  * @property {string} notices
  * @property {boolean} stats_only
  * @property {boolean} has_net some site's net time differs from its total
  * @property {boolean} has_self
- * @property {number} begin
+ * @property {number} spans_begin of the part of the run from which there are spans
+ * @property {number} spans_duration
  * @property {number} duration
  * @property {number} nr_spans
  * @property {number} nr_sites

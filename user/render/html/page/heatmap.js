@@ -33,7 +33,7 @@ function drawHeatmap(parent, site)
 	const cells = Array.from({length: flat.length / 3}, (_, i) => flat.slice(3 * i, 3 * i + 3));
 	const plot = newPlot(parent, 190, "Latency over time"), {svg, left, right, top, bottom} = plot;
 	const most = cells.reduce((max, cell) => Math.max(max, cell[2]), 1);
-	const x = linearScale(report.begin, report.begin + report.duration, left, right, 80);
+	const x = linearScale(report.spans_begin, report.spans_begin + report.spans_duration, left, right, 80);
 	const y = logScale(...logRange(edges[cells[0][1]], edges[cells[cells.length - 1][1] + 1]), bottom, top, 20);
 	const width = (right - left) / report.columns, paths = Array(SHADES).fill("");
 
@@ -57,6 +57,6 @@ function drawHeatmap(parent, site)
 		const cell = cells.find(([c, row]) => c === column && at >= y.at(edges[row + 1]) && at <= y.at(edges[row]));
 
 		return !cell ? "" : `${counted(cell[2], "span")} of ${duration(edges[cell[1]])} to ${duration(edges[cell[1] + 1])}\n` +
-			`${duration(report.begin + report.duration * column / report.columns)} into the run`;
+			`${duration(report.spans_begin + report.spans_duration * column / report.columns)} into the run`;
 	});
 }

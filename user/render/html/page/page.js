@@ -65,6 +65,10 @@ function showPage()
 	};
 
 	showHeader();
+	if (report.trigger) {
+		Object.assign(byId("trigger"), {textContent: report.trigger, hidden: false});
+		byId("notices").parentElement?.after(byId("slowest"));
+	}
 	byId("controls").hidden = !timeline;
 	if (!timeline)
 		sayMissing(byId("timeline"), NO_SPANS);

@@ -63,8 +63,9 @@ class Timeline {
 		this.lanes = /** @type {Lane[]} */ ([]);
 		this.from = this.to = this.left = this.right = 0;
 
-		for (const {slow, origin} of report.timelines)
-			add(menu, "option", {}, `${fitted(spanTitle(slow), 560)}, at ${instant(origin, 0)}`);
+		for (const {slow, origin, trigger} of report.timelines)
+			add(menu, "option", {}, `${trigger === undefined ? "" : "Trigger: "}` +
+			    `${fitted(spanTitle(slow), 560)}, at ${instant(origin, 0)}`);
 		menu.onchange = () => this.open(report.timelines[menu.selectedIndex]);
 		byId("zoom-in").onclick = () => this.zoom(0.5);
 		byId("zoom-out").onclick = () => this.zoom(2);
@@ -245,6 +246,11 @@ class Timeline {
 		}
 		svg.setAttribute("height", String(this.lanes.reduce((y, lane) => this.drawLane(svg, x, y, lane),
 								    this.drawWhy(svg, x, ROW))));
+		const {trigger} = this.shown;
+
+		if (trigger !== undefined && trigger >= this.from && trigger <= this.to)
+			tips.set(draw(svg, "line", {class: "trigger", x1: x.at(trigger), x2: x.at(trigger), y1: ROW - 4, y2: "100%"}),
+				 () => report.trigger);
 		svg.setAttribute("width", String(width));
 	}
 }
