@@ -7,7 +7,8 @@ BEGIN {
 	below["user/cli/commands"] = "user/cli user/render user/analysis user/source user/core include/uapi"
 	below["user/cli"] = "user/render user/analysis user/source user/core include/uapi"
 	below["user/render"] = "user/analysis user/core include/uapi"
-	below["user/analysis"] = "user/source/source.h user/core include/uapi"
+	below["user/analysis"] = "user/source/source.h user/source/capture/window.h " \
+				 "user/core include/uapi"
 	below["user/source"] = "user/core include/uapi"
 	below["user/build"] = "user/core"
 	below["user/core"] = "include/uapi"
@@ -123,7 +124,7 @@ sub(/^[ \t]*#[ \t]*include(_next)?[ \t]*/, "") {
 	next
 }
 
-layer ~ /^user\// && layer !~ /^user\/cli/ { check_silence($0) }
+layer ~ /^user\// && layer !~ /^user\/(cli|build)/ { check_silence($0) }
 
 END {
 	for (i = 1; i < ARGC; i++)

@@ -169,7 +169,8 @@ selectors_and_a_window_narrow_it()
 {
 	kspan report "$sample" drv:inner --from 40us --html >page.html
 	data_of page.html
-	expect_json '(.sites | map([.name, .count])) == [["drv:inner", 9]] and .begin == 40000000'
+	expect_json '(.sites | map([.name, .count])) == [["drv:inner", 9]] and
+		.spans_begin == 40000000'
 	expect_json '.heatmaps[0].cells | [.[range(2; length; 3)]] | add == 9'
 	expect_json '(.frames | map(.count)) == [9, 9] and (.timelines | length) == 9'
 	expect_json '.notices | test("From 40.0 us to 50.9 us only")'

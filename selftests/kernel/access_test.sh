@@ -63,7 +63,7 @@ an_open_file_in_debugfs_holds_the_module()
 {
 	local file
 
-	reload
+	reload flight_kb=64
 	unload_ours kspan
 	for file in "$debugfs"/*; do
 		expect_in_use 3<"$file"

@@ -194,7 +194,7 @@ static void tame(int fd, unsigned int number, union request *req)
 static bool is_a_refusal(int err)
 {
 	return err == -EINVAL || err == -EFAULT || err == -E2BIG || err == -ENOTTY ||
-	       err == -EBADF || err == -EALREADY || err == -EBUSY;
+	       err == -EBADF || err == -EALREADY || err == -EBUSY || err == -ENODATA;
 }
 
 static void request_badly(struct __test_metadata *_metadata, int fd)

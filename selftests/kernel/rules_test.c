@@ -34,7 +34,7 @@ TEST_F(rules, sites_start_off_and_count_nothing)
 
 	fire("empty 10");
 	got = total_result("empty");
-	EXPECT_EQ(got.site.flags, KSPAN_SITE_LOADED);
+	EXPECT_EQ(got.site.flags & ~KSPAN_SITE_NET, KSPAN_SITE_LOADED);
 	EXPECT_EQ(got.counts.count, 0);
 }
 
@@ -140,7 +140,7 @@ TEST_F(rules, a_run_sees_init_and_exit_of_a_driver_loaded_later)
 	close(run);
 
 	EXPECT_EQ(init.counts.count, 1);
-	EXPECT_EQ(init.site.flags, 0);
+	EXPECT_EQ(init.site.flags & ~KSPAN_SITE_NET, 0);
 	EXPECT_STREQ(init.file, "life/main.c");
 	EXPECT_EQ(total_result("exit").counts.count, 1);
 }

@@ -27,7 +27,7 @@ static void describe_all(FILE *out)
 	      "       kspan --version\n\n"
 	      "Time the functions, lines and requests of a Linux driver.\n\n", out);
 	for (size_t i = 0; commands[i]; i++)
-		fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
 	fprintf(out, "\n%s%s\n", about_selectors, about_runs);
 	fputs("Exit status: 0 success, 1 failure, 2 usage, 3 a regression, a broken budget\n"
 	      "or a loss under --strict, 4 COMMAND failed, 5 diff or a budget was unsure.\n\n"
