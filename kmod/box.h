@@ -12,6 +12,7 @@
 #define KSPAN_KMOD_BOX_H
 
 #include <asm/local.h>
+#include <kspan.h>
 
 #include "ring.h"
 
@@ -91,6 +92,12 @@ struct kspan_kept {
 static inline bool kspan_kept_is_line(const struct kspan_kept *kept)
 {
 	return kept->slot.tag % KSPAN_SLOT_BYTES == KSPAN_BOX_LOG;
+}
+
+/* Whether it ended as it was kept. KSPAN_BETWEEN() may be given any time at all. */
+static inline bool kspan_kept_is_timely(const struct kspan_kept *kept)
+{
+	return kspan_kept_is_line(kept) || !(kept->slot.origin & __KSPAN_ORIGIN_UNKNOWN);
 }
 
 static inline u64 kspan_kept_end(const struct kspan_kept *kept)

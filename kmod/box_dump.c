@@ -60,10 +60,15 @@ static unsigned int copy_records(struct dump *dump)
 		const unsigned int end = min_t(unsigned int, len + share, MOST_RECORDS);
 		struct kspan_box_cursor cursor = kspan_box_visit(cpu);
 
-		while (len < end && kspan_box_previous(&cursor, &dump->records[len]) &&
-		       (!READ_ONCE(printed_until) ||
-			(s64)(kspan_kept_end(&dump->records[len]) - READ_ONCE(printed_until)) > 0))
-			len++;
+		while (len < end && kspan_box_previous(&cursor, &dump->records[len])) {
+			const struct kspan_kept *kept = &dump->records[len];
+			const u64 until = READ_ONCE(printed_until);
+
+			if (!until || (s64)(kspan_kept_end(kept) - until) > 0)
+				len++;
+			else if (kspan_kept_is_timely(kept))
+				break;
+		}
 	}
 	sort(dump->records, len, sizeof(*dump->records), compare_records, NULL);
 	return len;

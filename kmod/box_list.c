@@ -52,8 +52,7 @@ static int add_box(struct lister *lister, unsigned int cpu)
 	int err = 0;
 
 	while (!err && kspan_box_previous(&cursor, &kept)) {
-		/* KSPAN_BETWEEN() may be given any time at all. */
-		if (kspan_kept_is_line(&kept) || !(kept.slot.origin & __KSPAN_ORIGIN_UNKNOWN))
+		if (kspan_kept_is_timely(&kept))
 			oldest = kspan_kept_end(&kept);
 		err = add_record(lister, &kept);
 		cond_resched();

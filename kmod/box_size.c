@@ -14,6 +14,9 @@
 #define MIN_KB	4
 #define MAX_KB	SZ_64K
 
+/* A snapshot needs about five times the size of the boxes while it is being made. */
+#define SHARE_OF_RAM 16
+
 /* The lock of the parameters guards these two. It is taken before kspan_lock. */
 static unsigned int flight_kb;
 static bool has_started;
@@ -90,9 +93,9 @@ static int resize(unsigned int kb)
 	const unsigned int bytes = kb ? roundup_pow_of_two(kb) * SZ_1K : 0;
 	int err = 0;
 
-	if ((u64)PFN_UP(bytes) * num_online_cpus() > totalram_pages() / 2) {
-		pr_err("flight_kb=%u on each CPU would take over half of the memory; give less\n",
-		       kb);
+	if ((u64)PFN_UP(bytes) * num_online_cpus() > totalram_pages() / SHARE_OF_RAM) {
+		pr_err("flight_kb=%u on each CPU would take over 1/%d of the memory; give less\n",
+		       kb, SHARE_OF_RAM);
 		return -ENOMEM;
 	}
 	mutex_lock(&kspan_lock);

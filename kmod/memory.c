@@ -85,5 +85,8 @@ void *kspan_zalloc_gently(size_t bytes)
 
 	if (bytes <= PAGE_SIZE)
 		return kmalloc(bytes, flags);
+	/* vmalloc() would call the OOM killer sooner than fail. */
+	if (bytes > SZ_1M && PFN_UP(bytes) > si_mem_available() / 2)
+		return NULL;
 	return kmalloc(bytes, flags & ~__GFP_RECLAIM) ?: __vmalloc(bytes, flags);
 }

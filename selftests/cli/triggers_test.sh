@@ -180,6 +180,29 @@ why_tells_each_span_past_its_threshold_in_order()
 	expect_json 'last | .left_out == 0 and (.explained | map(.count) | add) == 20012' -s
 }
 
+a_long_span_is_whole_in_its_window()
+{
+	record --last 4us --after 1ms --when 'drv:work>5us'
+	expect_match "$err" 'asleep, woken by waker/9'
+	expect_trigger spike.kspan '.from_ps == 29999000000'
+}
+
+the_name_is_taken_only_at_the_trigger()
+{
+	run timeout -s KILL 300 kspan-fake record --when 'drv:work>1s' -o spike.kspan -- \
+		sh -c 'test ! -e spike.kspan && echo mine >spike.kspan'
+	expect_status 0
+	expect_eq "$(<spike.kspan)" mine
+	expect_trigger spike.kspan.new-* '.cause == "none"'
+}
+
+a_cpu_that_is_not_there_is_refused()
+{
+	record --when 'drv:work>5us' --where cpu=99
+	expect_status 2
+	expect_match "$err" 'cpu=99 matches no CPU'
+}
+
 check "the capture has the window and nothing older" the_capture_has_the_window_and_nothing_older
 check "every view opens on the trigger" every_view_opens_on_the_trigger
 check "--count writes numbered files, and --exec is told of each" \
@@ -191,4 +214,7 @@ check "what cannot fire is refused before the command starts" \
 	what_cannot_fire_is_refused_before_the_command_starts
 check "why tells each span past its threshold, in order" \
 	why_tells_each_span_past_its_threshold_in_order
+check "a long span is whole in its window" a_long_span_is_whole_in_its_window
+check "the file's name is taken only at the trigger" the_name_is_taken_only_at_the_trigger
+check "a CPU that is not there is refused" a_cpu_that_is_not_there_is_refused
 finish

@@ -11,7 +11,9 @@ mean()
 {
 	for _ in 1 2 3; do
 		if [[ $3 == record ]]; then
-			kspan record "${@:4}" -o - -- "${firing[@]}" "$2" | kspan report - --json
+			# Or the reader could preempt a span.
+			kspan record "${@:4}" -o - -- chrt --fifo 1 "${firing[@]}" "$2" |
+				kspan report - --json
 		else
 			kspan stat "${@:4}" --json -- "${firing[@]}" "$2"
 		fi
@@ -34,7 +36,8 @@ net_time_is_the_time_alone()
 	reload
 	alone=$(mean caller 'callers 100' stat kspan_test:caller)
 	for mode in stat record; do
-		expect_near "$(mean caller 'callers 100' "$mode" 'kspan_test:calle?')" "$alone" "$mode"
+		expect_near "$(mean caller 'callers 1000' "$mode" 'kspan_test:calle?')" \
+			"$alone" "$mode"
 	done
 	echo 64 >/sys/module/kspan/parameters/flight_kb
 	kspan enable 'kspan_test:calle?'

@@ -48,11 +48,11 @@ sites_name_their_source_lines()
 
 	run kspan list --json nvme
 	expect_status 0
-	expect_eq "$(jq '.sites | length' <<<"$out")" "$(grep -c KSPAN_ "$KSPAN/nvme/pci.c")"
+	expect_json '.sites | length == 9 and any(.label == "request")'
 	while read -r file line function; do
 		expect_eq "$file" pci.c
 		text=$(head -n "$line" "$KSPAN/nvme/pci.c")
-		expect_match "${text##*$'\n'}" '^\{ KSPAN_FUNC|; KSPAN_START'
+		expect_match "${text##*$'\n'}" '^\{$|; KSPAN_START'
 		expect_match "$(grep '^static' <<<"$text" | tail -n 1)" " $function\\("
 	done < <(jq -r '.sites[] | "\(.file) \(.line) \(.function)"' <<<"$out")
 }
@@ -120,8 +120,9 @@ requests_are_told_apart_by_disk_and_operation()
 		.[0] == ["dev=nvme1n1,op=read", 200, 800] and
 		(.[1:] | sort) == [["dev=nvme0n1,op=read", 30, 120], ["dev=nvme0n1,op=write", 20, 160]]'
 	expect_json '.sites[0].in_flight == 0 and .pending == []'
-	run kspan report run.kspan --where dev=nvme0n1 --by task --json
-	expect_json '.sites[0].parts | map([.comm, .count]) | sort == [["dd", 20], ["dd", 30]]'
+	# The block layer may leave a write to a worker.
+	run kspan report run.kspan --where dev=nvme0n1 --where op=read --by task --json
+	expect_json '.sites[0].parts | map([.comm, .count]) == [["dd", 30]]'
 }
 
 a_capture_takes_at_most_ten_bytes_a_span()

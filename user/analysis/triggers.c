@@ -12,6 +12,8 @@ struct watch {
 	const struct kspan_limit *of_pending;
 	uint64_t ended_cycles;
 	uint64_t pending_cycles;
+	/* The MARK before the last span that met it; or 0. */
+	uint64_t met_at;
 };
 
 bool kspan_trigger_watches(const struct kspan_limit *condition, const struct kspan_site_info *site)
@@ -30,7 +32,7 @@ static int learn_site(struct kspan_triggers *triggers, const struct kspan_site_i
 
 	if (!watch)
 		return -ENOMEM;
-	*watch = (struct watch){ .ended_cycles = UINT64_MAX, .pending_cycles = UINT64_MAX };
+	*watch = (struct watch){ NULL, NULL, UINT64_MAX, UINT64_MAX, watch->met_at };
 	for (size_t i = 0; i < triggers->nr_conditions; i++) {
 		const struct kspan_limit *condition = &triggers->conditions[i];
 		const uint64_t cycles = kspan_limit_cycles(condition, &triggers->info->clock);
@@ -54,8 +56,12 @@ static int fire(struct kspan_triggers *triggers, enum kspan_trigger_cause cause,
 {
 	struct kspan_trigger *fired = triggers->fired;
 
-	if (triggers->nr_fired && !kspan_is_before(fired[triggers->nr_fired - 1].to, at)) {
-		fired[triggers->nr_fired - 1].repeats++;
+	/* The CPUs' events come in batches, and so not in order of time. */
+	for (size_t i = triggers->nr_fired; i--;) {
+		if (kspan_is_before(fired[i].to, at) ||
+		    kspan_is_before(at, fired[i].at - triggers->before))
+			continue;
+		fired[i].repeats++;
 		return 0;
 	}
 	if (triggers->nr_fired == triggers->most)
@@ -100,9 +106,12 @@ int kspan_triggers_take_spans(struct kspan_triggers *triggers, const struct kspa
 
 	for (size_t i = 0; i < len && !err; i++) {
 		const struct kspan_span *span = &spans[i].span;
-		const struct watch *watch = kspan_idmap_get(&triggers->sites, span->site);
+		struct watch *watch = kspan_idmap_get(&triggers->sites, span->site);
 
-		if (span->cycles < watch->ended_cycles || !admits(triggers, span) ||
+		if (span->cycles < watch->ended_cycles)
+			continue;
+		watch->met_at = triggers->now;
+		if (!admits(triggers, span) ||
 		    (watch->of_ended == watch->of_pending &&
 		     was_listed(triggers, watch, span->begin)))
 			continue;
@@ -149,12 +158,31 @@ static int take_line(struct kspan_triggers *triggers, const struct kspan_line *l
 	return fire(triggers, KSPAN_TRIGGER_ERROR, line->at, watch->of_ended, &span);
 }
 
+/* The statistics have the spans that the stream lost. */
+static void take_counted(struct kspan_triggers *triggers, const struct kspan_counted *counted)
+{
+	const struct watch *watch = kspan_idmap_get(&triggers->sites, counted->site);
+
+	if (watch && counted->counts->lost && counted->counts->count &&
+	    counted->counts->max >= watch->ended_cycles &&
+	    (!watch->met_at || kspan_is_before(watch->met_at, triggers->cut_before)))
+		triggers->lost = watch->of_ended;
+}
+
+static void take_cut(struct kspan_triggers *triggers, uint64_t at)
+{
+	triggers->cut_before = triggers->last_cut;
+	triggers->last_cut = at;
+}
+
 int kspan_triggers_take(struct kspan_triggers *triggers, const struct kspan_event *event)
 {
 	if (event->type == KSPAN_EVENT_MARK)
 		triggers->now = event->mark;
 	else if (event->type == KSPAN_EVENT_CUT)
-		triggers->last_cut = event->cut.at.cycles;
+		take_cut(triggers, event->cut.at.cycles);
+	else if (event->type == KSPAN_EVENT_COUNTED)
+		take_counted(triggers, &event->counted);
 	else if (event->type == KSPAN_EVENT_SITE)
 		return learn_site(triggers, &event->site);
 	else if (event->type == KSPAN_EVENT_LOG)

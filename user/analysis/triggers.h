@@ -7,21 +7,26 @@
 
 #define KSPAN_MAX_TRIGGERS 1000
 
-/* The caller sets the first eight fields, and zeroes the rest. */
+/* The caller sets the first nine fields, and zeroes the rest. */
 struct kspan_triggers {
 	const struct kspan_run_info *info;
 	const struct kspan_limit *conditions;
 	size_t nr_conditions;
 	const struct kspan_query *query;	/* which whatever fires must meet too */
+	uint64_t before;		/* the cycles from the start of a window to its trigger */
 	uint64_t after;			/* the cycles from a trigger to the end of its window */
 	size_t most;
 	uint64_t now;			/* the latest MARK, and at first the start of the run */
 	uint64_t last_cut;		/* likewise */
 
-	/* All but the @from and @limit_mib of each. Their windows' ends are in order. */
+	/*
+	 * All but the @from and @limit_mib of each. They are in the order in which they were seen.
+	 */
 	struct kspan_trigger *fired;
 	size_t nr_fired;
 	size_t room;
+	uint64_t cut_before;		/* the last */
+	const struct kspan_limit *lost;	/* one that a span met which the stream lost; or NULL */
 	struct kspan_idmap sites;	/* the shortest span of each that may fire */
 };
 

@@ -46,7 +46,7 @@ static bool is_waitable(idtype_t type, pid_t id)
 	return !waitid(type, id, &info, WEXITED | WNOHANG | WNOWAIT);
 }
 
-/* Adds our children to @found, except for those in @except. Without /proc it finds none. */
+/* Adds our children to @found, except for @except and their groups. Without /proc it finds none. */
 static bool find_children(struct cli_pids *found, const struct cli_pids *except)
 {
 	DIR *proc = is_waitable(P_ALL, 0) ? opendir("/proc") : NULL;
@@ -57,7 +57,8 @@ static bool find_children(struct cli_pids *found, const struct cli_pids *except)
 	for (struct dirent *entry = readdir(proc); entry; entry = readdir(proc)) {
 		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 
-		if (pid > 0 && is_waitable(P_PID, pid) && !pids_has(except, pid))
+		if (pid > 0 && is_waitable(P_PID, pid) && !pids_has(except, pid) &&
+		    (getpgid(pid) == getpgrp() || !pids_has(except, getpgid(pid))))
 			complete &= pids_add(found, pid);
 	}
 	closedir(proc);
@@ -86,7 +87,7 @@ static _Noreturn void become(char **argv, bool stdout_to_stderr, pid_t parent, i
 }
 
 /* Returns 0 or an errno. A pipe that closes with nothing in it means that exec worked. */
-static int spawn(const struct cli_child *child, char **argv, pid_t *started)
+static int spawn(const struct cli_child *child, char **argv, bool has_own_group, pid_t *started)
 {
 	pid_t parent = getpid(), pid;
 	int report[2], err = 0;
@@ -94,6 +95,8 @@ static int spawn(const struct cli_child *child, char **argv, pid_t *started)
 	if (pipe2(report, O_CLOEXEC))
 		return errno;
 	pid = fork();
+	if (!pid && has_own_group)
+		setsid();
 	if (!pid)
 		become(argv, child->stdout_to_stderr, parent, report[1]);
 	if (pid < 0)
@@ -114,7 +117,7 @@ int cli_child_start(struct cli_child *child, char **argv)
 	child->name = argv[0];
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	if (find_children(&child->strangers, &none))
-		err = spawn(child, argv, &child->pid);
+		err = spawn(child, argv, false, &child->pid);
 	if (!err)
 		return CLI_OK;
 	return cli_fail("cannot run '%.300s': %s; %s", argv[0], strerror(err),
@@ -127,7 +130,7 @@ void cli_child_start_helper(struct cli_child *child, const char *script)
 {
 	const char *argv[] = { "/bin/sh", "-c", script, NULL };
 	pid_t pid = 0;
-	int err = spawn(child, (char **)argv, &pid);
+	int err = spawn(child, (char **)argv, true, &pid);
 
 	if (err)
 		cli_warn("cannot run the shell for --exec: %s; check /bin/sh", strerror(err));
@@ -147,17 +150,6 @@ static void reap_helper(struct cli_pids *helpers, pid_t pid, int status)
 	}
 }
 
-void cli_child_await_helpers(struct cli_child *child)
-{
-	while (child->helpers.len) {
-		const pid_t pid = child->helpers.pids[0];
-		int status = 0;
-
-		waitpid(pid, &status, 0);
-		reap_helper(&child->helpers, pid, status);
-	}
-}
-
 bool cli_child_has_exited(struct cli_child *child)
 {
 	for (;;) {
@@ -171,6 +163,20 @@ bool cli_child_has_exited(struct cli_child *child)
 			child->pid = 0;
 			child->wait_status = status;
 		}
+	}
+}
+
+void cli_child_await_helpers(struct cli_child *child, int stop_fd)
+{
+	struct pollfd stop = { .fd = stop_fd, .events = POLLIN };
+
+	for (long waited_ms = 0; child->helpers.len; waited_ms += TICK_MS) {
+		if (waited_ms == SIGNAL_GRACE_MS)
+			cli_note("waiting for the command of --exec; Ctrl-C ends it");
+		if (poll(&stop, 1, TICK_MS) > 0)
+			while (child->helpers.len)
+				kill(-child->helpers.pids[--child->helpers.len], SIGTERM);
+		cli_child_has_exited(child);
 	}
 }
 

@@ -28,9 +28,11 @@ struct cli_child {
 /* Returns an exit status. It gets no blocked or newly ignored signals, and none of our files. */
 int cli_child_start(struct cli_child *child, char **argv);
 
-/* Runs @script in a shell, beside the child. It is not ended with that, and a failure is told. */
+/* Runs @script in a session of its own, which is not ended with the child. A failure is told. */
 void cli_child_start_helper(struct cli_child *child, const char *script);
-void cli_child_await_helpers(struct cli_child *child);
+
+/* It ends them instead once @stop_fd is readable. */
+void cli_child_await_helpers(struct cli_child *child, int stop_fd);
 
 /* Reaps what has exited, and says whether the child is among that. It never waits. */
 bool cli_child_has_exited(struct cli_child *child);

@@ -59,8 +59,28 @@ static int refuse(const struct kspan_limit *when, const struct kspan_summary *si
 			 when->text, near.len ? near.selectors[0] : "mydrv:irq");
 }
 
-int cli_conditions_check(const struct cli_options *options, const struct kspan_summary *sites)
+static int check_cpu(const struct kspan_condition *condition, uint32_t nr_cpus)
 {
+	char number[16];
+
+	if (condition->subject != KSPAN_SUBJECT_CPU || condition->excludes)
+		return CLI_OK;
+	for (uint32_t cpu = 0; cpu < nr_cpus; cpu++) {
+		snprintf(number, sizeof(number), "%u", cpu);
+		if (kspan_glob_match(condition->glob, number))
+			return CLI_OK;
+	}
+	return cli_usage("--where cpu=%s matches no CPU; give one from 0 to %u", condition->glob,
+			 nr_cpus - 1);
+}
+
+int cli_conditions_check(const struct cli_options *options, const struct kspan_input *input)
+{
+	const struct kspan_summary *sites = input->sites;
+
+	for (size_t i = 0; i < options->query.nr_conditions; i++)
+		if (check_cpu(&options->query.conditions[i], input->info->nr_cpus))
+			return CLI_USAGE;
 	for (const struct kspan_limit *when = options->limits;
 	     when < options->limits + options->nr_limits; when++) {
 		if (can_fire(when, sites))

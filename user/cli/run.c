@@ -342,7 +342,7 @@ int cli_run_finish(struct cli_run *run, int status)
 	if (status != CLI_FAILED && status != CLI_USAGE && run->feeds.live.streams)
 		status = judge_losses(run) ?: status;
 	end_child(run);
-	cli_child_await_helpers(&run->child);
+	cli_child_await_helpers(&run->child, run->stop_fd);
 	if (status == CLI_USAGE)
 		return release(run, status);
 	if (cli_output_flush(&run->output) && status != CLI_FAILED)

@@ -14,6 +14,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/triggers.h"
@@ -36,13 +37,14 @@
 
 struct watcher {
 	struct cli_run run;
-	struct cli_options options;	/* the run's: with no --where, and the first file's name */
+	struct cli_options options;	/* the run's: with no --where, and no output but a stream */
 	const struct cli_options *typed;
-	char first_name[PATH_MAX];
+	bool is_to_stream;		/* or each capture has a file, opened as it is written */
 	struct kspan_triggers triggers;
 	struct kspan_recent recent;
 	size_t most_mib;
 	uint64_t last;			/* --last, in cycles */
+	uint64_t reach;			/* that, and room for the span that fires */
 	size_t nr_announced;
 	size_t nr_written;
 	bool has_mark;
@@ -88,10 +90,16 @@ static int write_capture(struct watcher *watcher, const struct kspan_trigger *tr
 static void bound_window(const struct watcher *watcher, struct kspan_trigger *trigger)
 {
 	const struct kspan_run_info *info = watcher->run.input.info;
-	const uint64_t wanted = kspan_later_of(info->begin.cycles, trigger->at - watcher->last);
+	uint64_t wanted = trigger->at - watcher->last;
 
+	if (kspan_is_before(trigger->span.begin - watcher->last / 2, wanted))
+		wanted = kspan_later_of(trigger->span.begin - watcher->last / 2,
+					trigger->at - watcher->reach);
+	wanted = kspan_later_of(info->begin.cycles, wanted);
 	trigger->from = kspan_later_of(wanted, kspan_window_begin(watcher->recent.window));
 	trigger->limit_mib = trigger->from != wanted ? watcher->most_mib : 0;
+	if (kspan_is_before(trigger->span.begin, wanted) && wanted != info->begin.cycles)
+		cli_warn("what fired began before the window; raise --last to see its beginning");
 	if (kspan_is_before(info->end.cycles, trigger->to))
 		trigger->to = kspan_later_of(info->end.cycles, trigger->at);
 }
@@ -127,17 +135,26 @@ static int write_to(struct watcher *watcher, struct kspan_trigger trigger,
 	return CLI_OK;
 }
 
-/* The first file is the run's own output, which was opened before anything was measured. */
+/* The spike may never come again, so it takes another name if its own is no longer to be had. */
+static int open_file(struct cli_output *output, struct cli_options *options, char other[PATH_MAX])
+{
+	if (!cli_output_open(output, options))
+		return CLI_OK;
+	snprintf(other, PATH_MAX, "%.*s.new-%d", PATH_MAX - 32, options->output, getpid());
+	options->output = other;
+	return cli_output_open(output, options);
+}
+
 static int write_next(struct watcher *watcher, const struct kspan_trigger *trigger)
 {
-	struct cli_options options = watcher->options;
+	struct cli_options options = *watcher->typed;
+	char name[PATH_MAX], other[PATH_MAX];
 	struct cli_output output;
-	char name[PATH_MAX];
 
-	if (!watcher->nr_written++)
+	options.output = name_of(watcher->typed, watcher->nr_written++, name);
+	if (watcher->is_to_stream)
 		return write_to(watcher, *trigger, &watcher->run.output);
-	options.output = name_of(watcher->typed, watcher->nr_written - 1, name);
-	return cli_output_open(&output, &options) ?:
+	return open_file(&output, &options, other) ?:
 	       cli_output_close(&output, write_to(watcher, *trigger, &output));
 }
 
@@ -180,12 +197,14 @@ static int pass_mark(struct watcher *watcher, uint64_t mark)
 	announce(watcher);
 
 	next = unwritten(watcher);
-	if (next && kspan_is_before(next->at, oldest))
-		oldest = next->at;
+	for (size_t i = watcher->nr_written; next && i < watcher->triggers.nr_fired; i++)
+		if (kspan_is_before(watcher->triggers.fired[i].at, oldest))
+			oldest = watcher->triggers.fired[i].at;
 	/* The end of the run is its last cut, which later marks have passed. */
 	if (watcher->run.state == CLI_RUN_GOING)
 		kspan_window_forget(watcher->recent.window,
-				    oldest - watcher->last - kspan_clock_to_cycles(clock, LATE_PS));
+				    oldest - watcher->reach -
+					    kspan_clock_to_cycles(clock, LATE_PS));
 	if (!next || kspan_is_before(mark, next->to))
 		return 0;
 	watcher->run.wants_turn = true;
@@ -201,6 +220,10 @@ static void pass_cut(struct watcher *watcher, uint64_t at)
 	const struct kspan_live *live = &watcher->run.feeds.live;
 
 	announce(watcher);
+	if (watcher->triggers.lost)
+		cli_warn("a span that met '%s' was lost from the stream, and so could not fire; select fewer sites, or use --slower-than",
+			 watcher->triggers.lost->text);
+	watcher->triggers.lost = NULL;
 	if (live->cut_flags & KSPAN_SNAPSHOT_STOP || !(live->cut_flags & KSPAN_SNAPSHOT_PENDING))
 		return;
 	while (unwritten(watcher) && !kspan_is_before(at, unwritten(watcher)->to))
@@ -256,6 +279,15 @@ static int64_t cut_period_ns(const struct cli_options *options)
 	return ns > CUT_LEAST_NS ? ns : CUT_LEAST_NS;
 }
 
+static uint64_t longest_limit(const struct cli_options *options, const struct kspan_clock *clock)
+{
+	int64_t ps = 0;
+
+	for (size_t i = 0; i < options->nr_limits; i++)
+		ps = options->limits[i].ps > ps ? options->limits[i].ps : ps;
+	return kspan_clock_to_cycles(clock, ps);
+}
+
 /* Takes the run as far as its first MARK, before which every feed has told of its sites. */
 static int begin_watching(struct watcher *watcher)
 {
@@ -267,8 +299,9 @@ static int begin_watching(struct watcher *watcher)
 
 	watcher->most_mib = ram_mib / 4 < MOST_MIB ? ram_mib / 4 : MOST_MIB;
 	watcher->last = kspan_clock_to_cycles(&info->clock, typed->last_ps);
+	watcher->reach = watcher->last + 2 * longest_limit(typed, &info->clock);
 	watcher->triggers = (struct kspan_triggers){
-		info, typed->limits, typed->nr_limits, &typed->query,
+		info, typed->limits, typed->nr_limits, &typed->query, watcher->last,
 		kspan_clock_to_cycles(&info->clock, typed->after_ps), typed->count,
 		info->begin.cycles, info->begin.cycles,
 	};
@@ -290,7 +323,7 @@ static int watch(struct watcher *watcher)
 	const struct kspan_input *input = &watcher->run.input;
 	const struct kspan_view notes = { .out = stderr, .clock = &input->info->clock };
 	int status = begin_watching(watcher)					?:
-			     cli_conditions_check(watcher->typed, input->sites) ?:
+			     cli_conditions_check(watcher->typed, input)	?:
 			     cli_run_launch(&watcher->run)			?:
 			     cli_run_measure(&watcher->run);
 	const uint64_t end = input->info->end.cycles;
@@ -312,16 +345,30 @@ static int watch(struct watcher *watcher)
 	return watcher->status;
 }
 
-static int check_names(const struct cli_options *options)
+/* A trigger may be days away, so a file is only tried now, and then left as it was. */
+static int check_names(const struct cli_options *options, bool *is_to_stream)
 {
+	struct cli_options first = *options;
+	struct cli_output output;
 	char name[PATH_MAX];
+	struct stat file;
 
-	if (options->count > 1 && !strcmp(options->output, "-"))
+	*is_to_stream = !strcmp(options->output, "-") ||
+			(!stat(options->output, &file) && !S_ISREG(file.st_mode));
+	if (options->count > 1 && *is_to_stream)
 		return cli_usage("--count writes numbered files, which a pipe cannot be; use -o FILE");
+	if (*is_to_stream)
+		return CLI_OK;
 	for (size_t nth = 1; nth < options->count && !options->force; nth++)
 		if (!access(name_of(options, nth, name), F_OK))
 			return cli_fail("'%s' exists; name another file, or replace it with --force",
 					name);
+
+	first.output = name_of(options, 0, name);
+	if (cli_output_open(&output, &first))
+		return CLI_FAILED;
+	*is_to_stream = !output.to.path && options->count == 1;
+	cli_output_close(&output, CLI_FAILED);
 	return CLI_OK;
 }
 
@@ -332,7 +379,6 @@ int cli_record_windows(const struct cli_options *options, enum cli_stream stream
 	int status, fd;
 
 	watcher.options.query = (struct kspan_query){ 0 };
-	watcher.options.output = name_of(options, 0, watcher.first_name);
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGUSR1);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
@@ -340,7 +386,9 @@ int cli_record_windows(const struct cli_options *options, enum cli_stream stream
 	if (fd < 0)
 		return cli_fail_errno("watch signals", -errno);
 
-	status = check_names(options) ?: cli_run_prepare(&watcher.run, &watcher.options, stream);
+	status = check_names(options, &watcher.is_to_stream);
+	watcher.options.output = watcher.is_to_stream ? options->output : "/dev/null";
+	status = status ?: cli_run_prepare(&watcher.run, &watcher.options, stream);
 	if (!status) {
 		watcher.run.wake_fd = fd;
 		status = cli_run_finish(&watcher.run, watch(&watcher));
