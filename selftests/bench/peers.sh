@@ -15,7 +15,7 @@ took=events/kspan_peers/took
 
 # The function NAME_row measures each.
 peers=(off statistics fast streaming counter ktime event hist printk graph
-       stat_fentry stat_kprobes log_probe funclatency bpftrace_fentry bpftrace_kprobe)
+       stat_fentry stat_kprobes log_probe fsession funclatency bpftrace_fentry bpftrace_kprobe)
 
 # peer_rows [NAME...]: a line for each, with tabs between its fields. It is either
 # "TOOL PICOSECONDS READING COUNTED MADE", or "TOOL WHY_IT_CANNOT_RUN".
@@ -234,7 +234,7 @@ probe_passes()
 
 stat_fentry_row()
 {
-	tool="kspan stat --probe, fentry"
+	tool="kspan stat --probe"
 	needs_module_btf
 	probe_passes 0 stat
 	kspan_row result.json
@@ -249,12 +249,25 @@ stat_kprobes_row()
 
 log_probe_row()
 {
-	tool="kspan log --probe, fentry"
+	tool="kspan log --probe"
 	needs_module_btf
 	probe_passes 0 log
 	awk '/"type": ?"span"/ {
 		printf "%.0f 1\n", substr($0, index($0, "\"duration_ps\":") + 14) / 1000 }' result.json |
 		histogram_row
+}
+
+fsession_row()
+{
+	local source=${BASH_SOURCE[0]%/*}/session
+
+	tool="hand-written BPF, fsession"
+	needs_module_btf
+	needs "the kernel has no fsession" grep -qa BPF_TRACE_FSESSION /sys/kernel/btf/vmlinux
+	needs "clang is not installed" command -v clang
+	clang -target bpf -O2 -g -I"/usr/include/$(gcc -dumpmachine)" -c "$source/program.c"
+	gcc -o loader "$source/loader.c" -lbpf
+	./loader program.o bare_subject "cat $subjects/bare >passes" | histogram_row
 }
 
 funclatency_row()

@@ -75,14 +75,25 @@ calls_are_accounted_for_under_preemption()
 	expect_json '.sites[0] | .count > 0 and .count + .missed == 240000'
 }
 
+# Most interrupts of the storm land in its probe, and are missed.
+each_context_is_caught()
+{
+	local context
+
+	reload
+	kspan log --json -o log --probe kspan_test:fire -- "${firing[@]}" 'contexts 1000'
+	jq -r 'select(.type == "span") | .context' log >contexts
+	for context in softirq hardirq nmi; do
+		(($(driver_count "$context") == 0)) || grep -qx "$context" contexts || return
+	done
+}
+
 # Each context has bits of its own in the preemption count, and kernels move them.
 contexts_are_told_apart()
 {
 	local context fired seen all=0
 
-	reload
-	kspan log --json -o log --probe kspan_test:fire -- "${firing[@]}" 'contexts 1000'
-	jq -r 'select(.type == "span") | .context' log >contexts
+	await each_context_is_caught
 	for context in task softirq hardirq nmi; do
 		fired=$(driver_count "$context")
 		seen=$(grep -cx "$context" contexts || true)
@@ -123,10 +134,10 @@ losses_are_counted()
 	reload
 	# shellcheck disable=SC2016 # For the inner shell.
 	run kspan record --strict -o lossy.kspan --probe probed_leaf -- sh -c \
-		'kill -STOP $PPID; echo probed_calls 90000 >/dev/kspan_test; kill -CONT $PPID'
+		'kill -STOP $PPID; echo probed_calls 80000 >/dev/kspan_test; kill -CONT $PPID'
 	expect_status 3
 	run kspan report --json lossy.kspan
-	expect_json '.sites[0] | .count == 90000 and .lost > 0 and .lost < 20000'
+	expect_json '.sites[0] | .count == 80000 and .lost > 0 and .lost < 20000'
 }
 
 intervals_add_up()
@@ -160,7 +171,7 @@ refusals_say_why()
 		expect_status 1
 		expect_match "$err" "$reason"
 	done <<-END
-		*			more than 64 functions
+		*			more than 4096 functions
 		no_such:function	module is missing
 		kspan_test:no_such	missing.*inlined.*KSPAN_SCOPE
 		cleanup_module		ambiguous.*kspan_test:cleanup_module
@@ -222,6 +233,52 @@ probes_take_no_id_that_the_module_could_reach()
 		[["ksys_sync", 1, true], ["empty", 0, false]]'
 }
 
+an_int_is_a_result_tag()
+{
+	mkdir dirs
+	mount -t tmpfs none dirs
+	mkdir -p dirs/{one,two,full/inner}
+	run kspan stat --json --by result --probe vfs_rmdir -- sh -c 'rmdir dirs/* 2>&-; true'
+	umount dirs
+	expect_json '[.. | objects | select(.tags?.result) | [.tags.result, .count]] | sort ==
+		[["-ENOTEMPTY", 1], ["ok", 2]]'
+	run kspan log --json --probe ksys_sync -- sync
+	expect_json 'first | .label == "ksys_sync" and (.tags | length) == 0' -s
+}
+
+# Each caller is a copy of the shell, so that its name is its file's.
+count_for_tasks()
+{
+	# shellcheck disable=SC2016 # For the inner shell.
+	kspan stat --json --probe probed_leaf "${@/#/--where=task}" -- sh -c '
+		calls=1
+		for name in alpha alphabet naïve; do
+			"./$name" -c "echo probed_calls $calls >/dev/kspan_test"
+			calls=$((calls * 10))
+		done' | jq -r '"\(.sites[0].count) \(.from_events)"'
+}
+
+tasks_are_chosen_in_the_kernel()
+{
+	local name
+
+	reload
+	for name in alpha alphabet naïve; do
+		cp /bin/sh "$name"
+	done
+	expect_eq "$(count_for_tasks =alpha '=na?ve')" '101 null'
+	expect_eq "$(count_for_tasks '=*a*/*?' '!=*bet')" '101 null'
+	expect_eq "$(count_for_tasks "=alpha$(printf '?%.0s' {1..64})" =alphabet)" '10 true'
+	# shellcheck disable=SC2016 # For the inner shell.
+	run sh -c 'kspan stat --json --probe probed_leaf --where task=$$ -- sh -c "
+		echo probed_calls 5 >/dev/kspan_test; touch ready; until [ -e done ]; do :; done" &
+		until [ -e ready ]; do :; done
+		echo probed_calls 7 >/dev/kspan_test; touch done; wait'
+	expect_json '.sites[0].count == 7'
+}
+
+check "an int that is returned is a result tag" an_int_is_a_result_tag
+check "tasks are chosen in the kernel" tasks_are_chosen_in_the_kernel
 check "probes take no id that the module could reach" probes_take_no_id_that_the_module_could_reach
 check "the kernel is timed without the module" the_kernel_is_timed_without_the_module
 check "calls are counted once each" calls_are_counted_once_each

@@ -15,7 +15,7 @@ explain()
 	expect_json 'map(select(.type == "span")) | length == 1' -s
 	out=$(jq -c 'select(.type == "span")' <<<"$out")
 	expect_json '.unexplained == null and .unknown_ps == 0 and .duration_ps ==
-		.running_ps + .asleep_ps + .runnable_ps + .hardirq_ps + .softirq_ps'
+		.running_ps + .asleep_ps + .runnable_ps + .hardirq_ps + .softirq_ps + .spinning_ps'
 }
 
 # The scheduler's own work is part of a span, and the debug kernel's checks multiply it.

@@ -11,7 +11,7 @@ expect_span()
 {
 	expect_json "[.. | objects | select(has(\"running_ps\") and has(\"begin_ps\"))] |
 		length == 1 and (.[0] | .duration_ps == .running_ps + .asleep_ps + .runnable_ps +
-			.hardirq_ps + .softirq_ps + .unknown_ps and ($1))" -s
+			.hardirq_ps + .softirq_ps + .spinning_ps + .unknown_ps and ($1))" -s
 }
 
 waited_for_the_holder='.unexplained == null and .asleep_ps > 0 and any(.causes[];
@@ -74,13 +74,23 @@ a_hang_is_named_in_a_scope_and_in_a_probe()
 		[[\"probe\", $!, true], [\"scope\", $!, true]]" -s
 }
 
-# The softirqs overfill the ring while kspan is stopped, so the doze's events are lost.
+# The softirqs overfill the ring while kspan is stopped, so that CPU's doze is lost.
 lost_events_are_unknown_and_never_a_guess()
 {
 	# shellcheck disable=SC2016 # For the inner shell.
-	run kspan why --json kspan_test:doze -- sh -c 'exec >/dev/kspan_test
-		kill -STOP $PPID; echo softirqs 150000; echo doze 0 20; kill -CONT $PPID'
-	expect_span '.unknown_ps == .duration_ps and .causes == []'
+	run kspan why --json kspan_test:doze -- taskset 1 sh -c 'exec >/dev/kspan_test
+		kill -STOP $PPID; echo softirqs 70000; echo doze 0 20
+		taskset 2 echo doze 0 20; kill -CONT $PPID'
+	expect_json 'map(select(.type == "span")) | sort_by(.cpu) | map(.cpu) == [0, 1] and
+		(.[0] | .unknown_ps == .duration_ps and .causes == []) and
+		(.[1] | .unknown_ps == 0 and .asleep_ps > 0)' -s
+}
+
+a_spin_names_the_caller_of_the_lock()
+{
+	run kspan why --json kspan_test:contended -- taskset 2 "${firing[@]}" 'contended 0 200'
+	expect_span '.spinning_ps > 0 and .spinning_ps > .running_ps and any(.causes[];
+		.part == "spinning" and (.stack | join(" ") | test("_raw_spin_lock.* contended\\+")))'
 }
 
 a_recording_gives_the_same_split()
@@ -145,7 +155,8 @@ check "--slowest says how many are explained" slowest_says_how_many_are_explaine
 check "a request shows what its submitter and its driver did" \
 	a_request_shows_what_its_submitter_and_its_driver_did
 check "a hang is named, in a scope and in a probe" a_hang_is_named_in_a_scope_and_in_a_probe
-check "lost events are unknown, and never a guess" lost_events_are_unknown_and_never_a_guess
+check "lost events are unknown, on their own CPU alone" lost_events_are_unknown_and_never_a_guess
+check "a spin names the caller of the lock" a_spin_names_the_caller_of_the_lock
 check "a slow CPU is no sleep" a_slow_cpu_is_no_sleep
 check "a recording gives the same split" a_recording_gives_the_same_split
 check "nothing stays attached after kill -9" nothing_stays_attached_after_kill_9

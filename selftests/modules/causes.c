@@ -204,6 +204,50 @@ static int woken_late(u64 cpu, u64 unused)
 	return 0;
 }
 
+struct contest {
+	struct kthread_work work;
+	raw_spinlock_t lock;	/* guards nothing: it is there to be waited for */
+	u64 ms;
+	bool is_held, is_wanted;
+};
+
+static void hold_spinlock(struct kthread_work *work)
+{
+	struct contest *contest = container_of(work, struct contest, work);
+
+	raw_spin_lock(&contest->lock);
+	WRITE_ONCE(contest->is_held, true);
+	while (!READ_ONCE(contest->is_wanted))
+		cpu_relax();
+	spin_for(contest->ms * USEC_PER_MSEC);
+	raw_spin_unlock(&contest->lock);
+}
+
+/* Spins for about @ms on a lock that is held on @cpu. The caller must be bound to another. */
+static int contended(u64 cpu, u64 ms)
+{
+	struct kthread_worker *worker = kthread_create_worker_on_cpu(cpu, 0, "kspan_holder");
+	struct contest contest = { .ms = ms };
+
+	if (IS_ERR(worker))
+		return PTR_ERR(worker);
+	raw_spin_lock_init(&contest.lock);
+	kthread_init_work(&contest.work, hold_spinlock);
+	kthread_queue_work(worker, &contest.work);
+	while (!READ_ONCE(contest.is_held))
+		cond_resched();
+	preempt_disable();
+	{
+		KSPAN_FUNC();
+		WRITE_ONCE(contest.is_wanted, true);
+		raw_spin_lock(&contest.lock);
+	}
+	raw_spin_unlock(&contest.lock);
+	preempt_enable();
+	kthread_destroy_worker(worker);
+	return 0;
+}
+
 static void do_nothing(struct tasklet_struct *tasklet)
 {
 }
@@ -233,6 +277,7 @@ const struct test_command cause_commands[] = {
 	{ "outranked", outranked },
 	{ "blocked", blocked },
 	{ "woken_late", woken_late },
+	{ "contended", contended },
 	{ "softirqs", softirqs },
 	{}
 };

@@ -56,7 +56,7 @@ TEST(every_cycle_goes_to_one_share_and_its_cause)
 	};
 	const struct kspan_cause *causes;
 
-	EXPECT_STREQ(JOIN(task_span, events), "360 500 110 5 25 0");
+	EXPECT_STREQ(JOIN(task_span, events), "360 500 110 5 25 0 0");
 	causes = why.spans->causes.items;
 	EXPECT_STREQ(causes[0].name, "waker");
 	EXPECT_EQ(causes[0].stack, 3);
@@ -92,7 +92,41 @@ TEST(what_lies_around_a_gap_is_unknown)
 		SCHED(PREEMPT, 900, .tid = 9, .other = 7),
 	};
 
-	EXPECT_STREQ(JOIN(task_span, events), "300 0 0 0 0 700");
+	EXPECT_STREQ(JOIN(task_span, events), "300 0 0 0 0 0 700");
+}
+
+TEST(a_gap_on_another_cpu_hides_only_a_thread_that_may_have_been_there)
+{
+	struct kspan_sched events[] = {
+		SCHED(SLEEP, 200, .tid = 7),
+		SCHED(WAKE, 500, .tid = 7, .follows_on = true),
+		SCHED(PREEMPT, 600, .tid = 9, .other = 7, .cpu = 1, .follows_on = true),
+		SCHED(CPU_GAP, 2000, .cycles = 2000, .cpu = 2),
+	};
+
+	EXPECT_STREQ(JOIN(task_span, events), "600 300 100 0 0 0 0");
+	events[2].follows_on = false;
+	EXPECT_STREQ(JOIN(task_span, events), "600 300 0 0 0 0 100");
+	events[3].cpu = 1;
+	EXPECT_STREQ(JOIN(task_span, events), "100 300 0 0 0 0 600");
+}
+
+TEST(a_spin_counts_for_its_own_context)
+{
+	static const struct kspan_sched events[] = {
+		SCHED(SPIN, 200, .tid = 7, .stack = 3),
+		SCHED(HARDIRQ, 300, .tid = 7),
+		SCHED(SPIN, 310, .tid = 7, .context = KSPAN_CONTEXT_HARDIRQ),
+		SCHED(SPIN_END, 330, .tid = 7, .context = KSPAN_CONTEXT_HARDIRQ),
+		SCHED(HARDIRQ_END, 350, .tid = 7),
+		SCHED(SPIN_END, 600, .tid = 7),
+	};
+	struct kspan_span span = task_span;
+
+	EXPECT_STREQ(JOIN(span, events), "600 0 0 50 0 350 0");
+	EXPECT_EQ(why.spans->causes.items[0].stack, 3);
+	span.writer.context = KSPAN_CONTEXT_HARDIRQ;
+	EXPECT_STREQ(JOIN(span, events), "980 0 0 0 0 20 0");
 }
 
 TEST(a_request_that_crossed_contexts_is_split_as_its_submitter_if_that_is_a_task)
@@ -104,17 +138,17 @@ TEST(a_request_that_crossed_contexts_is_split_as_its_submitter_if_that_is_a_task
 	struct kspan_span span = task_span;
 
 	span.flags |= KSPAN_SPAN_CROSSED;
-	EXPECT_STREQ(JOIN(span, events), "0 0 0 0 0 1000");
+	EXPECT_STREQ(JOIN(span, events), "0 0 0 0 0 0 1000");
 	EXPECT_NE(why.spans->unexplained, NULL);
 
 	span.flags |= KSPAN_SPAN_SUBMITTED;
 	span.submitter = span.writer;
 	span.writer.tid = 8;
 	span.writer.context = KSPAN_CONTEXT_HARDIRQ;
-	EXPECT_STREQ(JOIN(span, events), "100 900 0 0 0 0");
+	EXPECT_STREQ(JOIN(span, events), "100 900 0 0 0 0 0");
 
 	span.submitter.context = KSPAN_CONTEXT_SOFTIRQ;
-	EXPECT_STREQ(JOIN(span, events), "0 0 0 0 0 1000");
+	EXPECT_STREQ(JOIN(span, events), "0 0 0 0 0 0 1000");
 }
 
 TEST(idle_tasks_are_told_apart_by_cpu)
@@ -127,7 +161,7 @@ TEST(idle_tasks_are_told_apart_by_cpu)
 
 	span.writer.tid = 0;
 	span.writer.context = KSPAN_CONTEXT_SOFTIRQ;
-	EXPECT_STREQ(JOIN(span, events), "990 0 0 10 0 0");
+	EXPECT_STREQ(JOIN(span, events), "990 0 0 10 0 0 0");
 }
 
 TEST(the_picoseconds_add_up_though_each_is_rounded)

@@ -7,8 +7,9 @@
 
 const char *kspan_share_name(enum kspan_share share)
 {
-	static const char *const names[] = { "running", "asleep",  "runnable",
-					     "hardirq", "softirq", "unknown" };
+	static const char *const names[] = {
+		"running", "asleep", "runnable", "hardirq", "softirq", "spinning", "unknown",
+	};
 
 	return names[share];
 }

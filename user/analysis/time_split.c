@@ -3,8 +3,9 @@
  * Replays the scheduler's and the interrupts' events over the chosen spans.
  *
  * Each span has a small state machine for its thread: running, asleep or waiting for a CPU, with
- * any softirq and hardirq on top. Every event that concerns the thread charges the time since the
- * last one to the state that it was in. Time in a gap of the events is unknown.
+ * any spin, softirq and hardirq on top. Every event that concerns the thread charges the time since
+ * the last one to the state that it was in. Time in a gap of the events is unknown, unless the gap
+ * is another CPU's and the thread cannot have been there.
  */
 #include "analysis/time_split.h"
 
@@ -20,10 +21,15 @@
 /* The unclaimed sleeps of a span that are told apart by their times. */
 #define MAX_SLEEPS 64
 
+#define ANY_CPU	(-1)
+#define NO_CPU	(-2)
+
 /* From the origin. */
 struct kspan_time_split_gap {
 	int64_t begin;
 	int64_t end;
+	int cpu;
+	int64_t reach;			/* the latest end of this and those that begin before it */
 };
 
 struct kspan_time_split_thread {
@@ -37,7 +43,7 @@ static int compare(int64_t a, int64_t b)
 	return (a > b) - (a < b);
 }
 
-static int add_gap(struct kspan_time_split *split, int64_t begin, int64_t end)
+static int add_gap(struct kspan_time_split *split, int64_t begin, int64_t end, int cpu)
 {
 	struct kspan_time_split_gap *gaps, *last;
 
@@ -47,11 +53,12 @@ static int add_gap(struct kspan_time_split *split, int64_t begin, int64_t end)
 		if (!gaps)
 			return -ENOMEM;
 		split->gaps = gaps;
-		gaps[split->nr_gaps++] = (struct kspan_time_split_gap){ begin, end };
+		gaps[split->nr_gaps++] = (struct kspan_time_split_gap){ begin, end, cpu };
 	}
 	last = &split->gaps[split->nr_gaps - 1];
 	last->begin = begin < last->begin ? begin : last->begin;
 	last->end = end > last->end ? end : last->end;
+	last->cpu = cpu == last->cpu ? cpu : ANY_CPU;
 	return 0;
 }
 
@@ -65,10 +72,11 @@ int kspan_time_split_learn(struct kspan_time_split *split, const struct kspan_ev
 		return 0;
 	split->nr_events++;
 	split->last_event = sched->at;
-	if (sched->kind != KSPAN_SCHED_GAP)
+	if (sched->kind != KSPAN_SCHED_GAP && sched->kind != KSPAN_SCHED_CPU_GAP)
 		return 0;
 	return add_gap(split, (int64_t)(sched->at - sched->cycles - split->origin),
-		       (int64_t)(sched->at - split->origin));
+		       (int64_t)(sched->at - split->origin),
+		       sched->kind == KSPAN_SCHED_GAP ? ANY_CPU : sched->cpu);
 }
 
 static const char *obstacle(const struct kspan_span *span)
@@ -93,8 +101,11 @@ int kspan_time_split_pick(struct kspan_time_split *split, const struct kspan_spa
 	if (!spans)
 		return -ENOMEM;
 	split->spans = spans;
-	spans[split->nr_spans++] =
-		(struct kspan_explained){ .span = *span, .unexplained = obstacle(span) };
+	spans[split->nr_spans++] = (struct kspan_explained){
+		.span = *span,
+		.unexplained = obstacle(span),
+		.cpu = span->flags & KSPAN_SPAN_BEGIN_CPU ? span->begin_cpu : ANY_CPU,
+	};
 	/* A request that crossed contexts has no one thread, so its submitter's is followed. */
 	spans[split->nr_spans - 1].span.writer = *kspan_span_owner(span);
 	return 0;
@@ -139,8 +150,7 @@ static int index_threads(struct kspan_time_split *split)
 	for (size_t i = 0; i < split->nr_spans; i++) {
 		const struct kspan_span *span = &split->spans[i].span;
 
-		/* Nothing that we can see comes on top of a hardirq or an NMI. */
-		if (!split->spans[i].unexplained && span->writer.context <= KSPAN_CONTEXT_SOFTIRQ)
+		if (!split->spans[i].unexplained)
 			threads[len++] = (struct kspan_time_split_thread){
 				key_of(span->writer.tid, span->writer.cpu),
 				(int64_t)(span->begin - split->origin), &split->spans[i]
@@ -161,23 +171,24 @@ static int index_threads(struct kspan_time_split *split)
 
 int kspan_time_split_begin(struct kspan_time_split *split, uint64_t known_from, bool cut_short)
 {
-	int err = add_gap(split, INT64_MIN, (int64_t)(known_from - split->origin));
+	int err = add_gap(split, INT64_MIN, (int64_t)(known_from - split->origin), ANY_CPU);
 
 	if (!err && cut_short)
 		err = add_gap(split,
 			      split->nr_events ? (int64_t)(split->last_event - split->origin) : 0,
-			      INT64_MAX);
+			      INT64_MAX, ANY_CPU);
 	if (err)
 		return err;
-	/* With each end made the latest so far, one search finds any overlap. */
 	qsort(split->gaps, split->nr_gaps, sizeof(*split->gaps), compare_gaps);
-	for (size_t i = 1; i < split->nr_gaps; i++)
-		if (split->gaps[i].end < split->gaps[i - 1].end)
-			split->gaps[i].end = split->gaps[i - 1].end;
+	for (struct kspan_time_split_gap *gap = split->gaps; gap < split->gaps + split->nr_gaps;
+	     gap++)
+		gap->reach = gap > split->gaps && gap[-1].reach > gap->end ? gap[-1].reach :
+									     gap->end;
 	return index_threads(split);
 }
 
-static bool meets_a_gap(const struct kspan_time_split *split, uint64_t begin, uint64_t cycles)
+static bool meets_a_gap(const struct kspan_time_split *split, uint64_t begin, uint64_t cycles,
+			int cpu)
 {
 	int64_t from = (int64_t)(begin - split->origin),
 		to = (int64_t)(begin + cycles - split->origin);
@@ -191,7 +202,13 @@ static bool meets_a_gap(const struct kspan_time_split *split, uint64_t begin, ui
 		else
 			high = middle;
 	}
-	return low && split->gaps[low - 1].end > from;
+	for (; low && split->gaps[low - 1].reach > from; low--) {
+		const struct kspan_time_split_gap *gap = &split->gaps[low - 1];
+
+		if (gap->end > from && (gap->cpu == cpu || gap->cpu == ANY_CPU || cpu == ANY_CPU))
+			return true;
+	}
+	return false;
 }
 
 static int keep_stretch(struct kspan_explained *span, const struct kspan_stretch *stretch)
@@ -255,22 +272,33 @@ static int claim_sleeps(const struct kspan_time_split *split, struct kspan_expla
 	}
 }
 
+/* Which CPU's gap could hide events of the thread. Had it left its own, that would have told. */
+static int cpu_at_risk(const struct kspan_explained *span, bool follows_on)
+{
+	if (!span->off_cpu.share)
+		return span->cpu;
+	return follows_on ? NO_CPU : ANY_CPU;
+}
+
 /* Charges the time up to @offset to the state that the thread was in. */
 static int advance(const struct kspan_time_split *split, struct kspan_explained *span,
-		   uint64_t offset)
+		   uint64_t offset, bool follows_on)
 {
 	struct kspan_stretch stretch = { span->done, span->off_cpu };
 
 	if (offset <= span->done)
 		return 0;
 	if (!stretch.cause.share)
-		stretch.cause = span->hardirq.share ? span->hardirq : span->softirq;
+		stretch.cause = span->hardirq.share ? span->hardirq :
+				span->softirq.share ? span->softirq : span->spin;
 	/* Anything may have happened in a gap. The next event says where the thread is. */
-	if (meets_a_gap(split, span->span.begin + span->done, offset - span->done)) {
+	if (meets_a_gap(split, span->span.begin + span->done, offset - span->done,
+			cpu_at_risk(span, follows_on))) {
 		stretch.cause = (struct kspan_cause){ .share = KSPAN_SHARE_UNKNOWN };
 		span->off_cpu = stretch.cause;
 		span->hardirq = (struct kspan_cause){ 0 };
 		span->softirq = span->hardirq;
+		span->spin = span->hardirq;
 	}
 	stretch.cause.cycles = offset - span->done;
 	span->cycles[stretch.cause.share] += stretch.cause.cycles;
@@ -299,6 +327,9 @@ static void change_state(struct kspan_explained *span, const struct kspan_sched 
 	bool in_task = span->span.writer.context == KSPAN_CONTEXT_TASK;
 	struct kspan_cause cause = { 0 };
 
+	/* A lock that gives up spinning and sleeps need not say so. */
+	if (event->kind <= KSPAN_SCHED_PREEMPT)
+		span->spin = cause;
 	switch (event->kind) {
 	case KSPAN_SCHED_SLEEP:
 		cause.share = KSPAN_SHARE_ASLEEP;
@@ -330,10 +361,26 @@ static void change_state(struct kspan_explained *span, const struct kspan_sched 
 	case KSPAN_SCHED_SOFTIRQ_END:
 		span->softirq = cause;
 		break;
+	case KSPAN_SCHED_SPIN:
+		span->spin = (struct kspan_cause){ .share = KSPAN_SHARE_SPINNING,
+						   .stack = event->stack };
+		break;
+	case KSPAN_SCHED_SPIN_END:
+		span->spin = cause;
+		break;
 	default:
 		return;
 	}
 	span->off_cpu = cause;
+	span->cpu = event->cpu;
+}
+
+/* A spin is its own context's. Nothing else that we can see comes on top of a hardirq or an NMI. */
+static bool concerns(const struct kspan_explained *span, const struct kspan_sched *event)
+{
+	if (event->kind == KSPAN_SCHED_SPIN || event->kind == KSPAN_SCHED_SPIN_END)
+		return event->context == span->span.writer.context;
+	return event->kind < KSPAN_SCHED_GAP && span->span.writer.context <= KSPAN_CONTEXT_SOFTIRQ;
 }
 
 static struct kspan_time_split_thread *find_thread(const struct kspan_time_split *split,
@@ -360,6 +407,9 @@ static int follow_thread(struct kspan_time_split *split, uint64_t key,
 			*link = span->next;
 			continue;
 		}
+		link = &span->next;
+		if (!concerns(span, event))
+			continue;
 		if (event->kind == KSPAN_SCHED_WAKE && span->off_cpu.share == KSPAN_SHARE_ASLEEP) {
 			blame(&span->off_cpu, event, event->context == KSPAN_CONTEXT_TASK);
 			/*
@@ -368,13 +418,15 @@ static int follow_thread(struct kspan_time_split *split, uint64_t key,
 			 */
 			offset -= event->cycles < offset ? event->cycles : offset;
 		}
-		if (advance(split, span, offset))
+		if (advance(split, span, offset,
+			    event->follows_on && (arrives || event->kind == KSPAN_SCHED_WAKE)))
 			return -ENOMEM;
-		if (arrives)
+		if (arrives) {
 			span->off_cpu = (struct kspan_cause){ 0 };
-		else
+			span->cpu = event->cpu;
+		} else {
 			change_state(span, event);
-		link = &span->next;
+		}
 	}
 	return 0;
 }
@@ -384,7 +436,7 @@ int kspan_time_split_follow(struct kspan_time_split *split, const struct kspan_e
 	const struct kspan_sched *sched = &event->sched;
 	int err;
 
-	if (event->type != KSPAN_EVENT_SCHED || sched->kind >= KSPAN_SCHED_GAP)
+	if (event->type != KSPAN_EVENT_SCHED)
 		return 0;
 	err = follow_thread(split, key_of(sched->tid, sched->cpu), sched, false);
 	if (!err && sched->kind <= KSPAN_SCHED_PREEMPT)
@@ -423,7 +475,8 @@ int kspan_time_split_finish(struct kspan_time_split *split)
 		if (span->unexplained ||
 		    (span->off_cpu.share && !kspan_explained_is_of_submitter(span)))
 			span->off_cpu = (struct kspan_cause){ .share = KSPAN_SHARE_UNKNOWN };
-		if (advance(split, span, span->span.cycles) || claim_sleeps(split, span, 0, NULL))
+		if (advance(split, span, span->span.cycles, false) ||
+		    claim_sleeps(split, span, 0, NULL))
 			return -ENOMEM;
 		kspan_causes_rank(&span->causes, &split->stacks);
 		if (span->nr_stretches)

@@ -18,6 +18,7 @@ enum kspan_share {
 	KSPAN_SHARE_RUNNABLE,
 	KSPAN_SHARE_HARDIRQ,
 	KSPAN_SHARE_SOFTIRQ,
+	KSPAN_SHARE_SPINNING,
 	KSPAN_SHARE_UNKNOWN,
 	KSPAN_NR_SHARES,
 };
@@ -28,7 +29,7 @@ const char *kspan_share_name(enum kspan_share share);
 struct kspan_cause {
 	uint64_t cycles;
 	const struct kspan_site_info *stage;	/* the innermost in which it slept, or NULL */
-	uint32_t stack;			/* at which it slept, or 0 */
+	uint32_t stack;			/* at which it slept or spun, or 0 */
 	uint32_t tid;
 	uint8_t share;			/* enum kspan_share */
 	bool is_task;			/* and so has a tid */
@@ -83,6 +84,8 @@ struct kspan_explained {
 	struct kspan_cause off_cpu;	/* its share is RUNNING while it is on one */
 	struct kspan_cause hardirq;	/* its share is RUNNING outside an interrupt */
 	struct kspan_cause softirq;
+	struct kspan_cause spin;
+	int cpu;			/* that it was last seen on, or -1 */
 	size_t stretches_room;
 	/* A stage is recorded as it ends. These are the sleeps that none has claimed yet. */
 	struct kspan_stretch *sleeps;

@@ -56,7 +56,7 @@ static int open_module(struct cli_feeds *feeds, const struct cli_options *option
 		start.min_cycles = kspan_filter_min_cycles(&info->filter, &info->clock);
 		start.sample = info->filter.sample;
 	}
-	if ((stream == CLI_STREAM_SCHED || options->pending) &&
+	if ((stream == CLI_STREAM_SCHED || cli_limits_need_pending(options)) &&
 	    feeds->device.info.features & KSPAN_FEATURE_PENDING)
 		rule_flags = KSPAN_RULE_PENDING;
 	for (size_t i = 0; i < options->nr_rules && !err; i++) {

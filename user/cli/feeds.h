@@ -39,4 +39,7 @@ void cli_feeds_close(struct cli_feeds *feeds);
 int cli_probes_attach(struct kspan_feed **feed, const struct cli_options *options,
 		      const struct cli_feeds *feeds);
 
+/* Hands the conditions of --where task= to the probes, which test them in the kernel. */
+void cli_probes_take_tasks(struct cli_options *options);
+
 #endif /* KSPAN_CLI_FEEDS_H */

@@ -59,6 +59,14 @@ int cli_parse_budget(struct cli_options *options, const struct cli_option *optio
 	return add_limit(options, &limit);
 }
 
+bool cli_limits_need_pending(const struct cli_options *options)
+{
+	for (size_t i = 0; i < options->nr_limits; i++)
+		if (options->limits[i].figure == KSPAN_LIMIT_MAX && !options->limits[i].is_above)
+			return true;
+	return options->pending;
+}
+
 /* Returns NULL, or why the other options keep it from ever firing. */
 static const char *obstacle_to(const struct kspan_limit *when, const struct cli_options *options)
 {

@@ -6,6 +6,7 @@
 
 #include "analysis/suggest.h"
 #include "cli/command.h"
+#include "cli/feeds.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "core/macros.h"
@@ -150,6 +151,9 @@ int main(int argc, char **argv)
 	if (!command)
 		return CLI_USAGE;
 	status = cli_options_parse(&options, command, argv + 2);
+	/* A capture, a trigger and an explanation need the other tasks' calls too. */
+	if (!status && (command == &cli_stat || command == &cli_top || command == &cli_log))
+		cli_probes_take_tasks(&options);
 	if (!status)
 		status = cli_options_has(&options, "help ") ? print_help(command) :
 							      command->run(&options);

@@ -82,6 +82,7 @@ struct cli_options {
 	unsigned int sort;		/* enum kspan_sort */
 	unsigned int by;		/* enum kspan_group_by */
 	struct kspan_query query;
+	struct kspan_query probed_tasks;	/* its conditions on tasks are for the kernel */
 	bool all;
 	bool histograms;
 	bool cycles;
@@ -141,6 +142,8 @@ int cli_parse_where(struct cli_options *options, const struct cli_option *option
 int cli_parse_when(struct cli_options *options, const struct cli_option *option, const char *text);
 int cli_parse_budget(struct cli_options *options, const struct cli_option *option,
 		     const char *text);
+/* Whether a scope or a probed call that is still open could fire, or break a budget. */
+bool cli_limits_need_pending(const struct cli_options *options);
 int cli_check_limits(const struct cli_options *options);
 
 /* Whether --by and --where can be answered only from the spans themselves. */

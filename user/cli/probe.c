@@ -5,7 +5,14 @@
 
 #include "cli/feeds.h"
 #include "cli/message.h"
+#include "cli/selection.h"
+#include "core/duration.h"
+#include "source/axis.h"
 #include "source/bpf.h"
+
+#define REFUSALS_SHOWN	8
+#define MANY_FUNCTIONS	64		/* so many take long enough to be worth a word */
+#define PROGRESS_NS	(2 * KSPAN_NS_PER_S)
 
 static const char use_a_scope[] = "a KSPAN_SCOPE() in its source would reach it";
 
@@ -32,15 +39,6 @@ static int refuse_absent(const char *pattern, const struct kspan_matches *matche
 			pattern, use_a_scope);
 }
 
-static size_t count_functions(const struct kspan_matches *matches)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < matches->len; i += kspan_function_len(matches, i))
-		count++;
-	return count;
-}
-
 /* People paste a frame of a stack, or put brackets after a function's name. */
 static int check_syntax(const char *pattern)
 {
@@ -61,82 +59,103 @@ static int check_syntax(const char *pattern)
 	return CLI_OK;
 }
 
-static int find(const char *pattern, struct kspan_matches *matches)
+static int find(struct kspan_symbol_list *list, const char *pattern)
 {
-	const struct kspan_symbol *first = matches->symbols, *second;
-	int err;
+	const struct kspan_matches matches = kspan_functions_match(list, pattern);
+	const struct kspan_listed *first = matches.first, *second = matches.elsewhere;
 
-	if (check_syntax(pattern))
-		return CLI_USAGE;
-	err = kspan_functions_match(pattern, matches);
-	if (err == -E2BIG || (!err && count_functions(matches) > KSPAN_MAX_PROBES))
-		return refuse_many();
-	if (err)
-		return cli_fail_errno("read /proc/kallsyms", err);
-	if (!matches->len)
-		return refuse_absent(pattern, matches);
-	if (count_functions(matches) == 1 || is_glob(pattern))
+	if (!first)
+		return refuse_absent(pattern, &matches);
+	if (!second || is_glob(pattern))
 		return CLI_OK;
-	second = first + kspan_function_len(matches, 0);
 	return cli_fail("cannot probe '%s': it is ambiguous; write %s:%s or %s:%s, or %s", pattern,
 			first->module, first->name, second->module, second->name, use_a_scope);
+}
+
+static bool is_listed(const struct kspan_symbol *symbol, enum kspan_symbol_source source,
+		      bool if_unknown)
+{
+	struct kspan_symbol_list list = { 0 };
+	bool found = kspan_symbol_list_read(&list, source) ?
+			     if_unknown :
+			     kspan_symbol_list_has(&list, symbol->module, symbol->name);
+
+	kspan_symbol_list_clear(&list);
+	return found;
 }
 
 /* Finding out takes a while, so it is not done for each of the functions of a glob. */
 static const char *why_refused(const struct kspan_symbol *symbol, int err, bool in_depth)
 {
 	if (err == -ENOTUNIQ || err == -EADDRNOTAVAIL)
-		return "it is ambiguous, since several functions have that name";
+		return "it has a namesake, and kernel.kptr_restrict hides their addresses";
 	if (err == -ENODEV)
 		return "it needs a kprobe, and /sys/kernel/tracing is not mounted or has none";
 	if (err == -KSPAN_BPF_ENOJIT)
 		return kspan_bpf_advice(KSPAN_BPF_LACKS_JIT).cause;
 	if (err != -EINVAL)
 		return strerror(-err);
-	if (kspan_symbol_is_blacklisted(symbol))
+	if (is_listed(symbol, KSPAN_SYMBOLS_BLACKLISTED, false))
 		return "it is forbidden by the kprobe blacklist";
-	if (in_depth && kspan_symbol_is_notrace(symbol))
+	if (in_depth && !is_listed(symbol, KSPAN_SYMBOLS_TRACEABLE, true))
 		return "it is forbidden, being built without tracing (notrace)";
 	return "it is forbidden by the kernel";
 }
 
-/* A glob does without what cannot be probed, so long as something can. */
-static int attach(struct kspan_feed *probes, const struct kspan_matches *matches)
+struct attaching {
+	const struct kspan_functions *functions;
+	uint32_t nr_refused;
+	uint64_t told_ns;
+};
+
+static void tell_refusal(void *self, const struct kspan_symbol *symbol, int err)
 {
-	bool is_alone = count_functions(matches) == 1;
-	size_t attached = 0;
+	struct attaching *attaching = self;
+	const bool is_alone = attaching->functions->len == 1;
 
-	for (size_t i = 0, len; i < matches->len; i += len) {
-		const struct kspan_symbol *refused;
-		int err;
+	if (attaching->nr_refused++ < REFUSALS_SHOWN)
+		(is_alone ? cli_note : cli_warn)("cannot probe '%s:%s': %s; %s", symbol->module,
+			symbol->name, why_refused(symbol, err, is_alone), use_a_scope);
+}
 
-		len = kspan_function_len(matches, i);
-		err = kspan_probes_add(probes, &matches->symbols[i], len, &refused);
-		if (err == -E2BIG)
-			return refuse_many();
-		if (err)
-			(is_alone ? cli_note : cli_warn)("cannot probe '%s:%s': %s; %s",
-				refused->module, refused->name, why_refused(refused, err, is_alone),
-				use_a_scope);
-		attached += !err;
-	}
-	return attached ? CLI_OK : CLI_FAILED;
+static void tell_progress(void *self, uint32_t done)
+{
+	const uint64_t now_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
+	struct attaching *attaching = self;
+
+	if (now_ns - attaching->told_ns < PROGRESS_NS ||
+	    attaching->functions->len <= MANY_FUNCTIONS)
+		return;
+	attaching->told_ns = now_ns;
+	if (done > 1)
+		cli_note("attached to %u of %u functions", done - attaching->nr_refused,
+			 attaching->functions->len);
 }
 
 static int open_probes(struct kspan_feed **probes, const struct cli_options *options,
-		       const struct cli_feeds *feeds, size_t nr_functions)
+		       const struct cli_feeds *feeds, const struct kspan_symbol_list *list,
+		       const struct kspan_functions *functions)
 {
+	struct attaching attaching = { functions, .told_ns = kspan_monotonic_ns(CLOCK_MONOTONIC) };
 	const struct kspan_run_info *info = &feeds->live.source.info;
 	const struct kspan_probe_setup setup = {
+		.list = list,
+		.functions = functions,
 		.clock = &info->clock,
 		.filter = feeds->live.streams ? &info->filter : NULL,
+		.tasks = &options->probed_tasks,
 		.first_id = feeds->has_module ? KSPAN_MAX_SITE_ID + 1U : 1,
-		.room = nr_functions < KSPAN_MAX_PROBES ? nr_functions : KSPAN_MAX_PROBES,
-		.lists_pending = info->has_sched || options->pending,
+		.lists_pending = info->has_sched || cli_limits_need_pending(options),
 		.only_kprobes = getenv("KSPAN_KPROBES"),
+		.refuse = tell_refusal,
+		.progress = tell_progress,
+		.self = &attaching,
 	};
-	int err = kspan_probes_open(probes, &setup);
+	int err;
 
+	if (functions->len > MANY_FUNCTIONS)
+		cli_note("attaching to %u functions", functions->len);
+	err = kspan_probes_open(probes, &setup);
 	if (err == -KSPAN_BPF_ENOJIT)
 		return cli_fail("cannot probe: %s; %s", kspan_bpf_advice(KSPAN_BPF_LACKS_JIT).cause,
 				kspan_bpf_advice(KSPAN_BPF_LACKS_JIT).remedy);
@@ -145,32 +164,64 @@ static int open_probes(struct kspan_feed **probes, const struct cli_options *opt
 	if (err)
 		return cli_fail("cannot load the probes' BPF: %s; KSPAN_BPF_DEBUG=1 shows why",
 				strerror(-err));
-	return CLI_OK;
+
+	/* A glob does without what cannot be probed, so long as something can. */
+	if (attaching.nr_refused > REFUSALS_SHOWN)
+		cli_warn("cannot probe %u more of the functions; name one to see why",
+			 attaching.nr_refused - REFUSALS_SHOWN);
+	return attaching.nr_refused < functions->len ? CLI_OK : CLI_FAILED;
+}
+
+static int find_all(struct kspan_functions *functions, struct kspan_symbol_list *list,
+		    const struct cli_options *options)
+{
+	int err, status = CLI_OK;
+
+	for (size_t i = 0; i < options->probes.len; i++)
+		if (check_syntax(options->probes.items[i]))
+			return CLI_USAGE;
+	err = kspan_symbol_list_read(list, KSPAN_SYMBOLS_ALL);
+	if (err)
+		return cli_fail_errno("read /proc/kallsyms", err);
+	for (size_t i = 0; i < options->probes.len && !status; i++)
+		status = find(list, options->probes.items[i]);
+	err = status ? 0 : kspan_functions_gather(functions, list);
+	if (err)
+		return err == -E2BIG ? refuse_many() : cli_fail_errno("find the functions", err);
+	return status;
 }
 
 int cli_probes_attach(struct kspan_feed **feed, const struct cli_options *options,
 		      const struct cli_feeds *feeds)
 {
 	enum kspan_bpf_lack lack = kspan_bpf_survey();
-	struct kspan_matches *matches;
-	size_t nr_functions = 0;
-	int status = CLI_OK;
+	struct kspan_functions functions = { 0 };
+	struct kspan_symbol_list list = { 0 };
+	int status;
 
 	if (lack)
 		return cli_fail("cannot probe: %s; %s", kspan_bpf_advice(lack).cause,
 				kspan_bpf_advice(lack).remedy);
-	matches = calloc(options->probes.len, sizeof(*matches));
-	if (!matches)
-		return cli_fail_errno("find the functions", -ENOMEM);
-
-	for (size_t i = 0; i < options->probes.len && !status; i++) {
-		status = find(options->probes.items[i], &matches[i]);
-		nr_functions += count_functions(&matches[i]);
-	}
-	if (!status)
-		status = open_probes(feed, options, feeds, nr_functions);
-	for (size_t i = 0; i < options->probes.len && !status; i++)
-		status = attach(*feed, &matches[i]);
-	free(matches);
+	status = find_all(&functions, &list, options) ?:
+		 open_probes(feed, options, feeds, &list, &functions);
+	free(functions.symbols);
+	kspan_symbol_list_clear(&list);
 	return status;
+}
+
+void cli_probes_take_tasks(struct cli_options *options)
+{
+	struct kspan_query *query = &options->query;
+	size_t len = 0;
+
+	if (!options->probes.len || !kspan_probes_can_choose_tasks(query))
+		return;
+	options->probed_tasks = *query;
+	/* A scope's task is known only from its spans, so the conditions stay for those. */
+	if (cli_selection_is_given(options))
+		return;
+	for (size_t i = 0; i < query->nr_conditions; i++)
+		if (query->conditions[i].subject != KSPAN_SUBJECT_TASK)
+			query->conditions[len++] = query->conditions[i];
+	query->nr_conditions = len;
 }

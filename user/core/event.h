@@ -124,6 +124,10 @@ enum kspan_sched_kind {
 	KSPAN_SCHED_SOFTIRQ,
 	KSPAN_SCHED_SOFTIRQ_END,
 	KSPAN_SCHED_GAP,		/* events were lost in the @cycles up to @at */
+	KSPAN_SCHED_CPU_GAP,		/* the same, but only those of @cpu */
+	/* @tid began to spin on a lock, at @stack and in @context. */
+	KSPAN_SCHED_SPIN,
+	KSPAN_SCHED_SPIN_END,
 };
 
 #define KSPAN_SCHED_NAME_BYTES 32
@@ -136,7 +140,9 @@ struct kspan_sched {
 	uint32_t other;			/* a tid; for a WAKE, only if @context is a task's */
 	uint16_t cpu;
 	uint8_t kind;			/* enum kspan_sched_kind */
-	uint8_t context;		/* for a WAKE, the waker's enum kspan_context */
+	uint8_t context;		/* an enum kspan_context; for a WAKE, the waker's */
+	/* Nothing has been lost of the thread that wakes or arrives. */
+	bool follows_on;
 	char name[KSPAN_SCHED_NAME_BYTES];	/* of @other, or of the interrupt; ends in a NUL */
 };
 

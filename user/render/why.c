@@ -8,7 +8,8 @@
 #include "render/wrap.h"
 
 static const char *const phrases[KSPAN_NR_SHARES] = {
-	"running", "asleep", "waiting for a CPU", "in a hardirq", "in a softirq", "unknown",
+	"running", "asleep", "waiting for a CPU", "in a hardirq", "in a softirq",
+	"spinning on a lock", "unknown",
 };
 
 static const char *next_frame(const char *frame)
@@ -24,7 +25,8 @@ static int name_len(const char *frame)
 /* The scheduler's frames and the locks' slow paths do not show why the task slept. */
 static bool is_plumbing(const char *frame)
 {
-	return strstr(frame, "schedule") || !strncmp(frame, "__", 2);
+	return strstr(frame, "schedule") || strstr(frame, "_lock_slowpath") ||
+	       !strncmp(frame, "__", 2);
 }
 
 /* The call that a module's code made, or else the first frame that is not the scheduler's. */
@@ -51,7 +53,7 @@ const char *kspan_cause_text(const struct kspan_time_split *why, const struct ks
 			     char text[KSPAN_CAUSE_BYTES])
 {
 	static const char *const links[KSPAN_NR_SHARES] = {
-		"", ", woken by ", ", preempted by ", ", ", ", ", "",
+		"", ", woken by ", ", preempted by ", ", ", ", ", "", "",
 	};
 	const struct kspan_stack *stack = kspan_stack_cache_find(&why->stacks, cause->stack);
 	int len = snprintf(text, KSPAN_CAUSE_BYTES, "%s", phrases[cause->share]);

@@ -7,6 +7,7 @@
 #define KSPAN_SOURCE_BPF_H
 
 #include "core/bpf_lack.h"
+#include "core/query.h"
 #include "source/functions.h"
 #include "source/live.h"
 
@@ -19,28 +20,32 @@
  */
 enum kspan_bpf_lack kspan_bpf_survey(void);
 
+/* The probes keep nothing of this once they are open. */
 struct kspan_probe_setup {
+	const struct kspan_symbol_list *list;	/* all of the kernel's symbols */
+	const struct kspan_functions *functions;
 	const struct kspan_clock *clock;	/* in whose cycles to count */
 	const struct kspan_filter *filter;	/* or NULL if no spans are wanted */
+	const struct kspan_query *tasks;	/* only those that meet its conditions are timed */
 	uint32_t first_id;			/* of the probes' sites */
-	uint32_t room;				/* how many, up to KSPAN_MAX_PROBES */
 	bool only_kprobes;
 	bool lists_pending;			/* a cut can give the calls under way */
+
+	/* @symbol's function is left out. -ENODEV means that it needs tracefs, which is missing. */
+	void (*refuse)(void *self, const struct kspan_symbol *symbol, int err);
+	void (*progress)(void *self, uint32_t nr_functions);
+	void *self;
 };
 
-/* Makes a feed with no probes yet. It returns 0, or a negative errno and no feed. */
+/* Makes a feed of the functions that it can probe. Returns 0, or a negative errno and no feed. */
 int kspan_probes_open(struct kspan_feed **feed, const struct kspan_probe_setup *setup);
 
-/*
- * Attaches to all of one function's @symbols or to none, unless it has already. On failure,
- * @refused is the symbol to blame. -ENODEV means that it needs tracefs, which is missing.
- */
-int kspan_probes_add(struct kspan_feed *feed, const struct kspan_symbol *symbols, size_t len,
-		     const struct kspan_symbol **refused);
+/* Whether the kernel can test the conditions that @query has on tasks. If not, it times all. */
+bool kspan_probes_can_choose_tasks(const struct kspan_query *query);
 
 /*
  * Starts gathering SCHED events. A SLEEP_STACK comes before the first event that names it, and
- * a KSPAN_SCHED_GAP covers every stretch in which events were lost.
+ * a gap covers every stretch in which events were lost.
  */
 int kspan_sched_open(struct kspan_feed **feed);
 

@@ -2,118 +2,69 @@
 #include "source/functions.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-int kspan_tracefs_open(const char *name, int flags)
-{
-	bool is_mounted = !access("/sys/kernel/tracing/events", F_OK);
-	char path[PATH_MAX];
-	int fd;
-
-	snprintf(path, sizeof(path), "/sys/kernel/%stracing/%s", is_mounted ? "" : "debug/", name);
-	fd = open(path, flags | O_CLOEXEC);
-	return fd < 0 ? -errno : fd;
-}
-
-#define LINE_BYTES 1024
-
-struct listed {
-	const char *name;
-	const char *module;
-};
-
-/* The kernel's lists all end a line in "NAME" or "NAME [MODULE]". Cuts @line up. */
-static struct listed parse(char *line)
-{
-	struct listed symbol = { .module = KSPAN_CORE_KERNEL };
-	char *end = strchr(line, '['), *name;
-
-	if (end && end > line) {
-		symbol.module = end + 1;
-		*strchrnul(end--, ']') = '\0';
-	} else {
-		end = strchrnul(line, '\n');
-	}
-	*end = '\0';
-	for (name = end; name > line && name[-1] != ' ' && name[-1] != '\t';)
-		name--;
-	symbol.name = name;
-	return symbol;
-}
+/* A pattern with a dot asks for some of the compiler's symbols by themselves. */
+#define WITH_ITS_FUNCTION	1U
+#define BY_ITSELF		2U
 
 /* Padding, the cold part of a function, a trampoline or a BPF program. */
-static bool is_never_called(struct listed symbol)
+static bool is_never_called(const struct kspan_listed *symbol)
 {
-	return !strncmp(symbol.name, "__pfx_", 6) || !strncmp(symbol.name, "__cfi_", 6) ||
-	       strstr(symbol.name, ".cold") || !strcmp(symbol.module, "bpf") ||
-	       !strncmp(symbol.module, "__builtin__", 11);
+	return !strncmp(symbol->name, "__pfx_", 6) || !strncmp(symbol->name, "__cfi_", 6) ||
+	       strstr(symbol->name, ".cold") || !strcmp(symbol->module, "bpf") ||
+	       !strncmp(symbol->module, "__builtin__", 11);
 }
 
-static bool is_text(const char *type)
+static const char *copy_name(char to[KSPAN_NAME_BYTES], const char *name, unsigned int mark)
 {
-	return type[1] && strchr("tTwW", type[1]);
+	snprintf(to, KSPAN_NAME_BYTES, "%.*s", (int)strcspn(name, mark == BY_ITSELF ? "" : "."),
+		 name);
+	return to;
 }
 
-static int add(struct kspan_matches *matches, struct listed listed, const char *function,
-	       uint64_t address)
+/* As in a selector, a module can go by the name of its file. */
+static void copy_module(char to[KSPAN_NAME_BYTES], const char *pattern, int len)
 {
-	struct kspan_symbol *symbol = matches->symbols;
+	if (len > 3 && !strncmp(pattern + len - 3, ".ko", 3))
+		len -= 3;
+	snprintf(to, KSPAN_NAME_BYTES, "%.*s", len ?: 1, len ? pattern : "*");
+	for (char *dash = to; !strchr(to, '[') && (dash = strchr(dash, '-'));)
+		*dash = '_';
+}
 
-	for (; symbol < matches->symbols + matches->len; symbol++) {
-		if (address && symbol->address == address)
-			return 0;
-		if (!strcmp(symbol->name, listed.name) && !strcmp(symbol->module, listed.module)) {
-			symbol->copies++;
-			return 0;
+struct kspan_matches kspan_functions_match(struct kspan_symbol_list *list, const char *pattern)
+{
+	const char *colon = strchr(pattern, ':'), *name = colon ? colon + 1 : pattern;
+	const unsigned int mark = strchr(name, '.') ? BY_ITSELF : WITH_ITS_FUNCTION;
+	char module[KSPAN_NAME_BYTES], function[KSPAN_NAME_BYTES];
+	const size_t fixed = strcspn(name, "*?[\\");
+	struct kspan_matches matches = { 0 };
+
+	copy_module(module, pattern, colon ? (int)(colon - pattern) : 0);
+	for (size_t i = 0; i < list->len; i++) {
+		struct kspan_listed *symbol = &list->items[i];
+
+		if ((matches.has_module && strncmp(symbol->name, name, fixed) != 0) ||
+		    fnmatch(module, symbol->module, 0) || is_never_called(symbol))
+			continue;
+		matches.has_module = true;
+		if (fnmatch(name, copy_name(function, symbol->name, mark), 0))
+			continue;
+		if (!symbol->is_text) {
+			matches.has_data |= !strchr(symbol->name, '.');
+			continue;
 		}
+		symbol->marks |= mark;
+		if (!matches.first)
+			matches.first = symbol;
+		else if (!matches.elsewhere && strcmp(symbol->module, matches.first->module) != 0)
+			matches.elsewhere = symbol;
 	}
-	if (matches->len == KSPAN_MAX_SYMBOLS)
-		return -E2BIG;
-	snprintf(symbol->module, sizeof(symbol->module), "%s", listed.module);
-	snprintf(symbol->name, sizeof(symbol->name), "%s", listed.name);
-	snprintf(symbol->function, sizeof(symbol->function), "%s", function);
-	symbol->address = address;
-	symbol->copies = 1;
-	symbol->is_part = strstr(listed.name + strlen(function), ".part.");
-	matches->len++;
-	return 0;
-}
-
-static int find_symbols(FILE *list, const char *module, const char *name,
-			struct kspan_matches *matches)
-{
-	size_t fixed = strcspn(name, "*?[\\");
-	char line[LINE_BYTES], function[KSPAN_NAME_BYTES];
-	int err = 0;
-
-	while (!err && fgets(line, sizeof(line), list)) {
-		const char *type = strchr(line, ' ');
-		struct listed listed;
-
-		if (!type || (matches->has_module && strncmp(type + 3, name, fixed) != 0))
-			continue;
-		listed = parse(line);
-		if (fnmatch(module, listed.module, 0) || is_never_called(listed))
-			continue;
-		matches->has_module = true;
-		/* A pattern with a dot asks for some of the compiler's symbols by themselves. */
-		snprintf(function, sizeof(function), "%.*s",
-			 (int)strcspn(listed.name, strchr(name, '.') ? "" : "."), listed.name);
-		if (fnmatch(name, function, 0))
-			continue;
-		if (is_text(type))
-			err = add(matches, listed, function, strtoull(line, NULL, 16));
-		else
-			matches->has_data |= !strchr(listed.name, '.');
-	}
-	return err;
+	return matches;
 }
 
 /* Whether @name is @other under another prefix, as __x64_sys_getpid is __do_sys_getpid. */
@@ -146,134 +97,161 @@ static bool is_among(const char *name, const char *names)
 	return false;
 }
 
+static int compare_addresses(const void *left, const void *right)
+{
+	const struct kspan_symbol *a = left, *b = right;
+
+	return (a->address > b->address) - (a->address < b->address);
+}
+
+/* The names lie in one text, in the kernel's order. */
+static int compare_places(const void *left, const void *right)
+{
+	const struct kspan_symbol *a = left, *b = right;
+
+	return compare_addresses(a, b) ?: (a->name > b->name) - (a->name < b->name) ?:
+	       a->is_repeated - b->is_repeated;
+}
+
+static int compare_functions(const struct kspan_symbol *a, const struct kspan_symbol *b)
+{
+	return strcmp(a->module, b->module) ?: strcmp(a->function, b->function);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	const struct kspan_symbol *a = left, *b = right;
+
+	return compare_functions(a, b) ?: strcmp(a->name, b->name) ?: compare_places(a, b);
+}
+
+static void sort(struct kspan_functions *functions, int (*compare)(const void *, const void *))
+{
+	qsort(functions->symbols, functions->nr_symbols, sizeof(*functions->symbols), compare);
+}
+
+static int take_marked(struct kspan_functions *functions, const struct kspan_symbol_list *list)
+{
+	size_t len = 0;
+
+	for (size_t i = 0; i < list->len; i++)
+		len += __builtin_popcount(list->items[i].marks);
+	if (len > KSPAN_MAX_SYMBOLS)
+		return -E2BIG;
+	functions->symbols = calloc(len + 1, sizeof(*functions->symbols));
+	if (!functions->symbols)
+		return -ENOMEM;
+
+	for (const struct kspan_listed *at = list->items; at < list->items + list->len; at++) {
+		for (unsigned int mark = WITH_ITS_FUNCTION; mark <= at->marks; mark *= 2) {
+			struct kspan_symbol *symbol = &functions->symbols[functions->nr_symbols];
+
+			if (!(at->marks & mark))
+				continue;
+			*symbol = (struct kspan_symbol){
+				.module = at->module,
+				.name = at->name,
+				.address = at->address,
+				.is_part = mark != BY_ITSELF && strstr(at->name, ".part."),
+				.is_repeated = mark == BY_ITSELF && at->marks != BY_ITSELF,
+			};
+			copy_name(symbol->function, at->name, mark);
+			functions->nr_symbols += !symbol->is_repeated || strchr(at->name, '.');
+		}
+	}
+	return 0;
+}
+
+/* Of the names that one address has, the first stays. The symbols are left in order of address. */
+static void drop_aliases(struct kspan_functions *functions)
+{
+	struct kspan_symbol *symbols = functions->symbols;
+	size_t len = 0;
+
+	sort(functions, compare_places);
+	for (size_t i = 0; i < functions->nr_symbols; i++)
+		if (!len || !symbols[i].address || symbols[i].is_repeated ||
+		    symbols[i].address != symbols[len - 1].address)
+			symbols[len++] = symbols[i];
+	functions->nr_symbols = len;
+}
+
 /* Calls to @other land on @symbol as well, so its whole function takes both names. */
-static void add_name(struct kspan_matches *matches, const struct kspan_symbol *symbol,
+static void add_name(struct kspan_functions *functions, const struct kspan_symbol *symbol,
 		     const char *other)
 {
-	char before[KSPAN_NAME_BYTES];
-	size_t len = snprintf(before, sizeof(before), "%s", symbol->function);
+	const struct kspan_symbol before = *symbol;
+	const size_t len = strlen(before.function);
 
-	for (size_t i = 0; i < matches->len; i++) {
-		struct kspan_symbol *each = &matches->symbols[i];
+	for (size_t i = 0; i < functions->nr_symbols; i++) {
+		struct kspan_symbol *each = &functions->symbols[i];
 
-		if (!strcmp(each->function, before) && !strcmp(each->module, symbol->module))
+		if (!compare_functions(each, &before))
 			snprintf(each->function + len, KSPAN_NAME_BYTES - len, "|%s", other);
 	}
 }
 
-static void find_merged(FILE *list, struct kspan_matches *matches)
+static void name_merged(struct kspan_functions *functions, const struct kspan_symbol_list *list)
 {
-	char line[LINE_BYTES], own[KSPAN_NAME_BYTES], other[KSPAN_NAME_BYTES];
+	char own[KSPAN_NAME_BYTES], other[KSPAN_NAME_BYTES];
+	struct kspan_symbol wanted = { 0 };
 
-	while (matches->len && fgets(line, sizeof(line), list)) {
-		uint64_t address = strtoull(line, NULL, 16);
-		const struct kspan_symbol *symbol = matches->symbols;
-		struct listed listed;
+	for (const struct kspan_listed *at = list->items; at < list->items + list->len; at++) {
+		const struct kspan_symbol *symbol;
 
-		while (symbol < matches->symbols + matches->len && symbol->address != address)
-			symbol++;
-		if (!address || symbol == matches->symbols + matches->len)
+		wanted.address = at->address;
+		symbol = bsearch(&wanted, functions->symbols, functions->nr_symbols, sizeof(wanted),
+				 compare_addresses);
+		if (!symbol || !at->address || is_never_called(at))
 			continue;
-		listed = parse(line);
-		snprintf(own, sizeof(own), "%.*s", (int)strcspn(symbol->name, "."), symbol->name);
-		snprintf(other, sizeof(other), "%.*s", (int)strcspn(listed.name, "."), listed.name);
-		if (strcmp(own, other) != 0 && !is_never_called(listed) &&
-		    !is_another_name(other, own) && !is_among(other, symbol->function))
-			add_name(matches, symbol, other);
+		copy_name(own, symbol->name, WITH_ITS_FUNCTION);
+		copy_name(other, at->name, WITH_ITS_FUNCTION);
+		if (strcmp(own, other) != 0 && !is_another_name(other, own) &&
+		    !is_among(other, symbol->function))
+			add_name(functions, symbol, other);
 	}
 }
 
-static bool is_same_function(const struct kspan_symbol *a, const struct kspan_symbol *b)
+/* Nothing says which clone is of which of two namesakes, so then each symbol stands alone. */
+static void number_function(struct kspan_functions *functions, struct kspan_symbol *first,
+			    const struct kspan_symbol *end)
 {
-	return !strcmp(a->module, b->module) && !strcmp(a->function, b->function);
-}
+	bool has_namesakes = false, has_parts = false;
 
-/* Brings each function's symbols together. The functions stay in the kernel's order. */
-static void group(struct kspan_matches *matches)
-{
-	struct kspan_symbol *symbols = matches->symbols;
+	for (const struct kspan_symbol *symbol = first; symbol < end; symbol++) {
+		has_namesakes |= symbol > first && !strcmp(symbol->name, symbol[-1].name);
+		has_parts |= symbol->is_part;
+	}
+	for (struct kspan_symbol *symbol = first; symbol < end; symbol++) {
+		size_t len = strlen(symbol->function);
 
-	for (size_t i = 1; i < matches->len; i++) {
-		const struct kspan_symbol symbol = symbols[i];
-		size_t place = i;
-
-		while (place && !is_same_function(&symbols[place - 1], &symbol))
-			place--;
-		if (!place)
-			continue;
-		memmove(&symbols[place + 1], &symbols[place], (i - place) * sizeof(symbol));
-		symbols[place] = symbol;
+		symbol->has_namesake = has_namesakes;
+		symbol->is_part &= !has_namesakes;
+		symbol->has_parts = has_parts && !has_namesakes;
+		functions->len += has_namesakes || symbol == first;
+		symbol->number = functions->len - 1;
+		if (has_namesakes)
+			snprintf(symbol->function + len, KSPAN_NAME_BYTES - len, "#%td",
+				 symbol - first + 1);
 	}
 }
 
-int kspan_functions_match(const char *pattern, struct kspan_matches *matches)
+int kspan_functions_gather(struct kspan_functions *functions, const struct kspan_symbol_list *list)
 {
-	const char *colon = strchr(pattern, ':');
-	FILE *list = fopen("/proc/kallsyms", "re");
-	int err, module_len = colon ? (int)(colon - pattern) : 0;
-	char module[KSPAN_NAME_BYTES] = "*";
+	struct kspan_symbol *first, *next, *end;
+	int err = take_marked(functions, list);
 
-	if (!list)
-		return -errno;
-	memset(matches, 0, sizeof(*matches));
-	/* As in a selector, a module can go by the name of its file. */
-	if (module_len > 3 && !strncmp(pattern + module_len - 3, ".ko", 3))
-		module_len -= 3;
-	if (module_len)
-		snprintf(module, sizeof(module), "%.*s", module_len, pattern);
-	for (char *dash = module; !strchr(module, '[') && (dash = strchr(dash, '-'));)
-		*dash = '_';
+	if (err)
+		return err;
+	drop_aliases(functions);
+	name_merged(functions, list);
+	sort(functions, compare_names);
 
-	err = find_symbols(list, module, colon ? colon + 1 : pattern, matches);
-	if (!err && fseek(list, 0, SEEK_SET))
-		err = -errno;
-	if (!err)
-		find_merged(list, matches);
-	fclose(list);
-	group(matches);
-	return err;
-}
-
-size_t kspan_function_len(const struct kspan_matches *matches, size_t first)
-{
-	size_t end = first;
-
-	while (end < matches->len &&
-	       is_same_function(&matches->symbols[first], &matches->symbols[end]))
-		end++;
-	return end - first;
-}
-
-/* Takes over @fd. Returns 1, 0, or -1 if the list cannot be read. */
-static int is_listed(int fd, const struct kspan_symbol *wanted)
-{
-	FILE *list = fd < 0 ? NULL : fdopen(fd, "r");
-	char line[LINE_BYTES];
-	bool found = false;
-
-	if (!list) {
-		if (fd >= 0)
-			close(fd);
-		return -1;
+	end = functions->symbols + functions->nr_symbols;
+	for (first = functions->symbols; first < end; first = next) {
+		for (next = first; next < end && !compare_functions(first, next);)
+			next++;
+		number_function(functions, first, next);
 	}
-	while (!found && fgets(line, sizeof(line), list)) {
-		struct listed symbol = parse(line);
-
-		found = !strcmp(symbol.name, wanted->name) &&
-			!strcmp(symbol.module, wanted->module);
-	}
-	fclose(list);
-	return found;
-}
-
-bool kspan_symbol_is_blacklisted(const struct kspan_symbol *wanted)
-{
-	int fd = open("/sys/kernel/debug/kprobes/blacklist", O_RDONLY | O_CLOEXEC);
-
-	return is_listed(fd, wanted) > 0;
-}
-
-bool kspan_symbol_is_notrace(const struct kspan_symbol *wanted)
-{
-	return !is_listed(kspan_tracefs_open("available_filter_functions", O_RDONLY), wanted);
+	return functions->len > KSPAN_MAX_PROBES ? -E2BIG : 0;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The running kernel's functions: which a pattern names, and why one cannot be probed.
+ * The running kernel's functions: which of them some patterns name.
  *
  * A compiler may make several symbols of one function. A clone, such as NAME.constprop.0 or
  * NAME.isra.0, is all of it, for some of its callers. A part, NAME.part.0, is what is left once
@@ -10,43 +10,43 @@
 #ifndef KSPAN_SOURCE_FUNCTIONS_H
 #define KSPAN_SOURCE_FUNCTIONS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "source/kallsyms.h"
 
-#include <uapi/kspan.h>
-
-#define KSPAN_MAX_PROBES	64
-#define KSPAN_MAX_SYMBOLS	256		/* over all of them */
-#define KSPAN_CORE_KERNEL	"vmlinux"	/* stands for a module's name */
+#define KSPAN_MAX_PROBES	4096
+#define KSPAN_MAX_SYMBOLS	(2 * KSPAN_MAX_PROBES)	/* over all of them */
 
 struct kspan_symbol {
-	char module[KSPAN_MODULE_BYTES];
-	char name[KSPAN_NAME_BYTES];
-	char function[KSPAN_NAME_BYTES];	/* as in the source; "f|g" if it serves for both */
+	const char *module;		/* these two point into the list */
+	const char *name;
+	/* As in the source; "f|g" if it serves for both, and "f#2" for the second of that name. */
+	char function[KSPAN_NAME_BYTES];
 	uint64_t address;		/* or 0, if the kernel hides it */
-	unsigned int copies;		/* symbols of this name in this module */
+	uint32_t number;		/* of its function, from 0 */
+	bool has_namesake;		/* in its module, so only its address tells which it is */
 	bool is_part;
+	bool has_parts;			/* its function does */
+	bool is_repeated;		/* it is also one of another function's symbols */
 };
 
+/* A zeroed structure is empty. Free @symbols. */
+struct kspan_functions {
+	struct kspan_symbol *symbols;	/* in order of their functions' numbers */
+	size_t nr_symbols;
+	uint32_t len;
+};
+
+/* What one pattern matched. */
 struct kspan_matches {
-	struct kspan_symbol symbols[KSPAN_MAX_SYMBOLS];	/* a function's are together */
-	size_t len;
-	bool has_module;		/* MODULE is loaded */
-	bool has_data;			/* it names a variable */
+	const struct kspan_listed *first;	/* or NULL */
+	const struct kspan_listed *elsewhere;	/* one in another module than that; or NULL */
+	bool has_module;			/* MODULE is loaded */
+	bool has_data;				/* it names a variable */
 };
 
-/* @pattern is [MODULE:]FUNCTION. Returns 0, -E2BIG as soon as too many match, or another errno. */
-int kspan_functions_match(const char *pattern, struct kspan_matches *matches);
+/* Marks in @list the symbols of @pattern, which is [MODULE:]FUNCTION. */
+struct kspan_matches kspan_functions_match(struct kspan_symbol_list *list, const char *pattern);
 
-/* How many symbols, from the one at @first on, are of its function. */
-size_t kspan_function_len(const struct kspan_matches *matches, size_t first);
-
-/* Both are false if the kernel will not tell. */
-bool kspan_symbol_is_blacklisted(const struct kspan_symbol *symbol);
-bool kspan_symbol_is_notrace(const struct kspan_symbol *symbol);
-
-/* Opens a file of tracefs, wherever that is mounted. Returns it, or a negative errno. */
-int kspan_tracefs_open(const char *name, int flags);
+/* Makes functions of all that are marked. Returns 0, -E2BIG or -ENOMEM. */
+int kspan_functions_gather(struct kspan_functions *functions, const struct kspan_symbol_list *list);
 
 #endif /* KSPAN_SOURCE_FUNCTIONS_H */

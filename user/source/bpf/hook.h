@@ -1,69 +1,60 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Puts a pair of programs around a function: as fentry and fexit if it can, or else as kprobes. */
+/*
+ * Puts the programs around functions, by the cheapest route that the kernel has for each, or for
+ * many at once. What returns int returns 0 or a negative errno.
+ */
 #ifndef KSPAN_SOURCE_BPF_HOOK_H
 #define KSPAN_SOURCE_BPF_HOOK_H
 
-#include <bpf/btf.h>
 #include <bpf/libbpf.h>
-#include <stdint.h>
 
-#include "source/functions.h"
+#include "source/bpf/kprobes.h"
+#include "source/bpf/programs/probe.h"
+#include "source/bpf/types.h"
 
-/*
- * Kprobes, defined through tracefs: those that perf defines can follow only ten
- * or so calls at once. What returns int returns a negative errno on failure.
- */
+/* Past this many symbols, a trampoline and a copy of the programs for each would take too long. */
+#define KSPAN_FEW_HOOKS 64
 
-/* A zeroed structure has no kprobes. */
-struct kspan_kprobes {
-	char group[32];			/* of their trace events */
-	int control_fd;
-	int janitor_fd;
-};
+#define KSPAN_HOOK_LOG_BYTES (8 << 20)
 
-/* Returns a perf event for the entry to @symbol, or for its return. -ENODEV without tracefs. */
-int kspan_kprobes_open(struct kspan_kprobes *kprobes, const struct kspan_symbol *symbol,
-		       uint32_t hook, bool is_return);
-
-/* Once its perf events are closed. */
-void kspan_kprobes_remove(const struct kspan_kprobes *kprobes, uint32_t hook);
-
-struct kspan_kretprobe_counts {
-	int64_t hits;		/* returns that it saw, whether or not its program ran */
-	int64_t misses;		/* calls that it could not follow */
-};
-
-/* Fills in the kernel's counts so far, for each hook that has a kretprobe. */
-void kspan_kprobes_count(const struct kspan_kprobes *kprobes,
-			 struct kspan_kretprobe_counts counts[KSPAN_MAX_SYMBOLS]);
-
-void kspan_kprobes_destroy(struct kspan_kprobes *kprobes);
-
-/* What all hooks share. Set the programs, which are loaded, and zero the rest. */
+/* What all hooks share. Set the loaded templates, @kprobes and @log, and zero the rest. */
 struct kspan_hooks {
-	const struct bpf_program *fentry;	/* or NULL, to use only kprobes */
+	const struct bpf_program *fsession;
+	const struct bpf_program *fentry;
 	const struct bpf_program *fexit;
 	const struct bpf_program *spare;	/* a second fexit */
 	const struct bpf_program *kprobe;
 	const struct bpf_program *kretprobe;
-	struct btf *kernel_btf;
+	const struct bpf_program *multi;
 	struct kspan_kprobes kprobes;
+	char *log;				/* for the verifier's refusals; or NULL */
+	struct kspan_session_calls session;
+	int shared_fds[2];			/* among many kprobes, and their kretprobes */
 };
 
+/* The caller sets the first four fields, and zeroes the rest. */
 struct kspan_hook {
-	int fds[6];			/* programs and links; the last is the return's link */
+	const struct kspan_symbol *symbol;
+	struct kspan_function_type type;
+	uint32_t number;		/* among the hooks */
+	uint32_t cookie;		/* for its programs */
+
+	enum probe_route route;
+	int fds[6];			/* programs and links */
 	unsigned int nr_fds;
-	uint32_t number;		/* among the hooks, below KSPAN_MAX_SYMBOLS */
-	uint64_t cookie;		/* for its programs */
-	bool is_kprobe;
+	int return_fd;			/* the one of those whose skips count its calls; or 0 */
 };
 
-/* Returns 0, or a negative errno with nothing attached. */
-int kspan_hook_attach(struct kspan_hooks *hooks, struct kspan_hook *hook,
-		      const struct kspan_symbol *symbol, uint32_t number, uint64_t cookie);
+/* On failure nothing is attached. @route must not be PROBE_BY_MULTI. */
+int kspan_hook_attach(struct kspan_hooks *hooks, struct kspan_hook *hook, enum probe_route route);
+
+/* Attaches to the symbols of all @hooks or of none. Only @link then has anything to detach. */
+int kspan_hook_attach_many(struct kspan_hooks *hooks, struct kspan_hook *link,
+			   struct kspan_hook *const *members, size_t len);
+
 void kspan_hook_detach(const struct kspan_hooks *hooks, struct kspan_hook *hook);
 
-/* The calls so far for which the kernel would not run the return's program. */
+/* How often so far the kernel would not run the return's program, or had no room for a call. */
 uint64_t kspan_hook_skipped(const struct kspan_hook *hook);
 
 void kspan_hooks_destroy(struct kspan_hooks *hooks);

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "source/bpf/hook.h"
+#include "source/bpf/kprobes.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,9 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "source/functions.h"
-
 #define MAX_ACTIVE	4096		/* calls at once; the most that the kernel allows */
+#define ALL_ACTIVE	(128 * MAX_ACTIVE)	/* over all kretprobes */
 #define JANITOR_TRIES	600
 #define JANITOR_NAP_US	100000
 
@@ -65,7 +66,7 @@ static void be_janitor(struct kspan_kprobes *kprobes, int pipe_fd)
 
 	if (read(pipe_fd, &none, 1))
 		return;
-	for (uint32_t event = 0; event < 2 * KSPAN_MAX_SYMBOLS; event++)
+	for (uint32_t event = 0; event < 2 * kprobes->nr_hooks; event++)
 		while (!undefine(kprobes, event / 2, event % 2) && tries-- > 0)
 			usleep(JANITOR_NAP_US);
 }
@@ -116,7 +117,7 @@ static int open_event(const char *name)
 	if (read(fd, id, sizeof(id) - 1) > 0)
 		attr.config = strtoull(id, NULL, 10);
 	close(fd);
-	fd = (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC);
+	fd = (int)syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1, PERF_FLAG_FD_CLOEXEC);
 	return fd < 0 ? -errno : fd;
 }
 
@@ -124,21 +125,27 @@ int kspan_kprobes_open(struct kspan_kprobes *kprobes, const struct kspan_symbol 
 		       uint32_t hook, bool is_return)
 {
 	bool in_module = strcmp(symbol->module, KSPAN_CORE_KERNEL) != 0;
-	char name[96], kind[8] = "p", line[512];
+	const uint32_t share = ALL_ACTIVE / kprobes->nr_hooks;
+	char name[96], kind[16] = "p", place[2 * KSPAN_NAME_BYTES], line[3 * KSPAN_NAME_BYTES];
 	int len, err = *kprobes->group ? 0 : begin(kprobes);
 
 	if (err)
 		return err;
 	if (is_return)
-		snprintf(kind, sizeof(kind), "r%d", MAX_ACTIVE);
-	len = snprintf(line, sizeof(line), "%s:%s %s%s%s\n", kind,
-		       name_event(kprobes, hook, is_return, name),
-		       in_module ? symbol->module : "", in_module ? ":" : "", symbol->name);
+		snprintf(kind, sizeof(kind), "r%u", share < MAX_ACTIVE ? share : MAX_ACTIVE);
+	/* By its name, the kernel would go through all of its symbols to see that it is unique. */
+	if (symbol->address)
+		snprintf(place, sizeof(place), "0x%" PRIx64, symbol->address);
+	else
+		snprintf(place, sizeof(place), "%s%s%s", in_module ? symbol->module : "",
+			 in_module ? ":" : "", symbol->name);
+	len = snprintf(line, sizeof(line), "%s:%s %s\n", kind,
+		       name_event(kprobes, hook, is_return, name), place);
 	return write(kprobes->control_fd, line, len) < 0 ? -errno : open_event(name);
 }
 
 void kspan_kprobes_count(const struct kspan_kprobes *kprobes,
-			 struct kspan_kretprobe_counts counts[KSPAN_MAX_SYMBOLS])
+			 struct kspan_kretprobe_counts *counts)
 {
 	int fd = *kprobes->group ? kspan_tracefs_open("kprobe_profile", O_RDONLY) : -1;
 	FILE *profile = fd < 0 ? NULL : fdopen(fd, "r");
@@ -154,7 +161,7 @@ void kspan_kprobes_count(const struct kspan_kprobes *kprobes,
 		if (strncmp(name, kprobes->group, len) != 0 || strncmp(name + len, "_r", 2) != 0)
 			continue;
 		hook = strtoul(name + len + 2, &rest, 10);
-		if (hook >= KSPAN_MAX_SYMBOLS)
+		if (hook >= kprobes->nr_hooks)
 			continue;
 		counts[hook].hits = strtoll(rest, &rest, 10);
 		counts[hook].misses = strtoll(rest, NULL, 10);

@@ -2,10 +2,12 @@
 /*
  * The probes, as the feed of a live run. programs/probe.c does the timing.
  *
- * As in the module, each probe has two banks on each CPU. A cut changes which of them counts, waits
- * for the programs that are running to end, and then reads and clears the other. Spans come through
- * one BPF ring buffer, on CLOCK_MONOTONIC, and are put on the run's clock as they are read.
+ * As in the module, each CPU has two banks. A cut changes which of them counts, waits for the
+ * programs that are running to end, and then reads and clears the other. Spans come through one BPF
+ * ring buffer, on CLOCK_MONOTONIC, and are put on the run's clock as they are read.
  */
+#include "source/bpf/probes.h"
+
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -14,59 +16,15 @@
 
 #include "core/duration.h"
 #include "core/macros.h"
-#include "probe.skel.h"
-#include "source/axis.h"
-#include "source/bpf.h"
-#include "source/bpf/calls.h"
 #include "source/bpf/context.h"
-#include "source/bpf/hook.h"
-#include "source/bpf/programs/probe.h"
+#include "source/bpf/shared.h"
+#include "source/bpf/tasks.h"
 
 #define RING_BYTES	(4U << 20)
 #define POLL_NS		(10 * KSPAN_NS_PER_MS)
+#define TALLIES_APART	4		/* so many keep two CPUs' tallies out of one cache line */
 
-_Static_assert(PROBE_MOST == KSPAN_MAX_PROBES && PROBE_NUMBER == PROBE_MOST - 1,
-	       "the programs count for each probe");
-
-struct probe {
-	struct kspan_symbol symbol;	/* the first of its function's */
-	uint32_t first_hook;
-	uint32_t end_hook;
-	int64_t missed;			/* up to the last cut */
-	uint64_t newly_missed;		/* the part of that since the cut before */
-	int64_t skipped;		/* the part of that for which no return's program ran */
-	int64_t early_hits;		/* of its kretprobes, before they had a program */
-};
-
-struct kspan_probes {
-	struct kspan_feed feed;
-	struct probe_bpf *bpf;
-	struct kspan_hooks hooks;
-	struct probe probes[KSPAN_MAX_PROBES];
-	uint32_t len;
-	struct kspan_hook attached[KSPAN_MAX_SYMBOLS];
-	uint32_t nr_attached;
-	uint32_t room;
-	uint32_t first_id;
-	uint32_t nr_cpus;
-	uint32_t bank;			/* the one that counts */
-	struct probe_bank *banks;	/* of the probe whose cut is being read, by CPU */
-	uint32_t next_probe;		/* how far the reading of a cut has come */
-	uint32_t next_cpu;
-	struct kspan_counts counts;	/* of the COUNTED event that was given last */
-	struct kspan_bucket buckets[KSPAN_HIST_LONG_BUCKETS];
-	struct kspan_calls pending;
-	size_t next_pending;
-	int inner_fd;			/* these two serve only wait_for_programs() */
-	int outer_fd;
-
-	struct ring_buffer *ring;
-	struct kspan_axis axis;
-	uint32_t announced;		/* how many sites have been given */
-	uint64_t latest_ns;		/* the end of the last span that was given */
-	struct kspan_event *next;	/* during a read */
-	struct kspan_event *end;
-};
+_Static_assert(KSPAN_MAX_PROBES < PROBE_NUMBER, "the yardstick and the tracks have numbers too");
 
 static struct kspan_probes *probes_of(struct kspan_feed *feed)
 {
@@ -77,46 +35,61 @@ static int take_span(void *self, void *data, size_t bytes)
 {
 	struct kspan_probes *probes = self;
 	const struct probe_span *span = data;
-	struct kspan_event *event = probes->next++;
+	struct kspan_event *event = probes->next;
 
 	(void)bytes;
+	if (span->probe == probes->len)
+		return 0;
 	probes->latest_ns = span->end_ns;
 	event->type = KSPAN_EVENT_SPAN;
 	event->span = (struct kspan_span){
 		.begin = kspan_axis_cycles(&probes->axis, span->end_ns) - span->cycles,
 		.cycles = span->cycles,
 		.extent = span->cycles,
+		.nested_cost = span->nested_cost,
 		.writer = span->writer,
 		.site = probes->first_id + span->probe,
 		.begin_cpu = span->begin_cpu,
 		.flags = span->flags | KSPAN_SPAN_PROBED,
 	};
-	return probes->next == probes->end ? -ENOSPC : 0;
+	kspan_span_set_tags(&event->span, kspan_result_tags(span->result));
+	return ++probes->next == probes->end ? -ENOSPC : 0;
 }
 
 static int load(struct kspan_probes *probes, const struct kspan_probe_setup *setup)
 {
+	const uint32_t nr_cpus = probes->cells.nr_cpus;
 	struct probe_bpf *bpf = probes->bpf;
 	uint64_t hz = setup->clock->hz;
 
 	bpf->rodata->setup.cycles_per_ns = hz / KSPAN_NS_PER_S;
 	bpf->rodata->setup.fraction = ((hz % KSPAN_NS_PER_S) << 32) / KSPAN_NS_PER_S;
 	bpf->rodata->setup.lists = setup->lists_pending;
+	bpf->rodata->setup.nests = probes->len > 1;
+	bpf->rodata->setup.yardstick = probes->len;
+	bpf->rodata->setup.tallies_per_cpu = probes->len + 1 + TALLIES_APART;
+	bpf->rodata->setup.bank_bits = probes->cells.bank_bits;
 	if (setup->filter) {
 		bpf->rodata->setup.streams = true;
 		bpf->rodata->setup.sample = setup->filter->sample;
 		bpf->rodata->setup.min_cycles =
 			kspan_filter_min_cycles(setup->filter, setup->clock);
 	}
-	bpf_map__set_max_entries(bpf->maps.banks, 2 * setup->room);
+	kspan_tasks_compile(&bpf->rodata->tasks, setup->tasks);
+	bpf_map__set_max_entries(bpf->maps.cells, 2 * nr_cpus << probes->cells.bank_bits);
+	bpf_map__set_max_entries(bpf->maps.tallies, nr_cpus * bpf->rodata->setup.tallies_per_cpu);
 	bpf_map__set_max_entries(bpf->maps.ring,
 				 setup->filter ? RING_BYTES : (uint32_t)getpagesize());
-	probes->hooks = (struct kspan_hooks){
-		.fentry = setup->only_kprobes ? NULL : bpf->progs.kspan_fentry,
+	probes->templates = (struct kspan_hooks){
+		.fsession = bpf->progs.kspan_fsession,
+		.fentry = bpf->progs.kspan_fentry,
 		.fexit = bpf->progs.kspan_fexit,
 		.spare = bpf->progs.kspan_spare,
 		.kprobe = bpf->progs.kspan_kprobe,
 		.kretprobe = bpf->progs.kspan_kretprobe,
+		.multi = bpf->progs.kspan_multi,
+		.kprobes.nr_hooks = probes->nr_hooks + 1,
+		.log = getenv("KSPAN_BPF_DEBUG") ? calloc(1, KSPAN_HOOK_LOG_BYTES) : NULL,
 	};
 	return probe_bpf__load(bpf);
 }
@@ -160,66 +133,6 @@ static int wait_for_programs(const struct kspan_probes *probes)
 	return bpf_map_update_elem(probes->outer_fd, &key, &probes->inner_fd, BPF_ANY);
 }
 
-static void detach_from(struct kspan_probes *probes, uint32_t first)
-{
-	while (probes->nr_attached > first)
-		kspan_hook_detach(&probes->hooks, &probes->attached[--probes->nr_attached]);
-}
-
-static int attach(struct kspan_probes *probes, const struct kspan_symbol *symbol, uint64_t cookie)
-{
-	uint32_t number = probes->nr_attached;
-	int err;
-
-	if (symbol->copies > 1)
-		return -ENOTUNIQ;
-	if (number == KSPAN_MAX_SYMBOLS)
-		return -E2BIG;
-	err = kspan_hook_attach(&probes->hooks, &probes->attached[number], symbol, number,
-				cookie | (symbol->is_part ? PROBE_IS_PART : 0));
-	probes->nr_attached += !err;
-	return err;
-}
-
-static bool is_probed(const struct kspan_symbol *symbol, const struct kspan_symbol *probed)
-{
-	if (strcmp(symbol->module, probed->module) != 0)
-		return false;
-	/* Each of two functions that share their code names the other after itself. */
-	return !strcmp(symbol->function, probed->function) ||
-	       (symbol->address && symbol->address == probed->address &&
-		strchr(symbol->function, '|'));
-}
-
-int kspan_probes_add(struct kspan_feed *feed, const struct kspan_symbol *symbols, size_t len,
-		     const struct kspan_symbol **refused)
-{
-	struct kspan_probes *probes = probes_of(feed);
-	struct probe *probe = probes->probes;
-	uint64_t cookie = probes->len;
-	int err = 0;
-
-	*refused = symbols;
-	for (; probe < probes->probes + probes->len; probe++)
-		if (is_probed(symbols, &probe->symbol))
-			return 0;
-	if (probes->len == probes->room)
-		return -E2BIG;
-
-	for (size_t i = 0; i < len; i++)
-		cookie |= symbols[i].is_part ? PROBE_HAS_PARTS : 0;
-	*probe = (struct probe){ .symbol = *symbols, .first_hook = probes->nr_attached };
-	for (size_t i = 0; i < len && !err; i++) {
-		*refused = &symbols[i];
-		err = attach(probes, &symbols[i], cookie);
-	}
-	if (err)
-		detach_from(probes, probe->first_hook);
-	probe->end_hook = probes->nr_attached;
-	probes->len += !err;
-	return err;
-}
-
 static void raise_to(int64_t *most, int64_t value)
 {
 	if (value > *most)
@@ -231,63 +144,108 @@ static int64_t read_count(const __s64 *count)
 	return __atomic_load_n(count, __ATOMIC_RELAXED);
 }
 
-/*
- * The calls that returned untimed since this was last asked. The counts cannot be read at one
- * instant, so a total can waver while calls are returning, and only its growth is taken.
- * @kernel must be older than every program that is running, or a hit could pass for a skip.
- */
-static uint64_t take_missed(struct kspan_probes *probes, uint32_t i,
-			    const struct kspan_kretprobe_counts *kernel)
+static struct probe_tally read_tally(const struct kspan_probes *probes, uint32_t probe)
 {
-	const struct probe_bpf__bss *shared = probes->bpf->bss;
-	struct probe *probe = &probes->probes[i];
-	int64_t unanswered = -probe->early_hits - read_count(&shared->kretprobe_runs[i]);
-	int64_t before = probe->missed, skipped = 0, misses = 0;
+	struct probe_tally sum = { 0 };
 
-	for (uint32_t hook = probe->first_hook; hook < probe->end_hook; hook++) {
-		unanswered += kernel[hook].hits;
-		misses += kernel[hook].misses;
-		skipped += (int64_t)kspan_hook_skipped(&probes->attached[hook]);
+	for (size_t cpu = 0; cpu < probes->cells.nr_cpus; cpu++) {
+		const struct probe_tally *tally =
+			&probes->tallies[cpu * probes->bpf->rodata->setup.tallies_per_cpu + probe];
+
+		sum.untimed += read_count(&tally->untimed);
+		sum.kretprobe_runs += read_count(&tally->kretprobe_runs);
+		sum.sessions += read_count(&tally->sessions);
+		sum.bare_returns += read_count(&tally->bare_returns);
 	}
-	raise_to(&probe->skipped, unanswered);
+	return sum;
+}
+
+/*
+ * An fsession is one program, which may be skipped at either end of a call or at both. A call that
+ * lost only its return looks like one that is under way, so those can raise the result a little.
+ */
+static int64_t calls_of_skips(int64_t skips, const struct probe_tally *tally)
+{
+	int64_t rest = skips > tally->bare_returns ? skips - tally->bare_returns : 0;
+	int64_t open = tally->sessions > 0 ? tally->sessions : 0;
+
+	return tally->bare_returns + (rest + (open < rest ? open : rest)) / 2;
+}
+
+/*
+ * Finds the calls that returned untimed since this was last done. The counts cannot be read at one
+ * instant, so a total can waver while calls are returning, and only its growth is taken. The
+ * kretprobes' counts must be older than every program that is running, or a hit could pass for a
+ * skip.
+ */
+static void take_missed(struct kspan_probes *probes, uint32_t i)
+{
+	struct kspan_probe *probe = &probes->probes[i];
+	int64_t hits = -probe->early_hits, before = probe->missed;
+	int64_t skipped = 0, in_sessions = 0, misses = 0;
+	struct probe_tally tally;
+
+	for (uint32_t at = probe->first_hook; at < probe->end_hook; at++) {
+		const struct kspan_hook *hook = &probes->hooks[at];
+
+		hits += probes->kretprobes[at].hits;
+		misses += probes->kretprobes[at].misses;
+		*(hook->route == PROBE_BY_FSESSION ? &in_sessions : &skipped) +=
+			(int64_t)kspan_hook_skipped(hook);
+	}
+	tally = read_tally(probes, i);
+	if (i == probes->len)
+		misses = (int64_t)kspan_hook_skipped(&probes->link);
+	raise_to(&probe->skipped, hits - tally.kretprobe_runs);
 	raise_to(&probe->skipped, skipped);
-	raise_to(&probe->missed, probe->skipped + misses + read_count(&shared->unmatched[i]));
-	return probe->missed - before;
+	raise_to(&probe->missed,
+		 probe->skipped + misses + calls_of_skips(in_sessions, &tally) + tally.untimed);
+	probe->newly_missed = probe->missed - before;
 }
 
 static int start(struct kspan_feed *feed, struct kspan_run_info *info)
 {
 	struct kspan_probes *probes = probes_of(feed);
-	struct kspan_kretprobe_counts kernel[KSPAN_MAX_SYMBOLS] = { 0 };
 
+	if (!info->clock.floor_cycles)
+		info->clock.floor_cycles = probes->floor_cycles;
 	kspan_axis_init(&probes->axis, &info->clock, &info->begin);
-	for (uint32_t i = 0; i < probes->len; i++)
-		probes->probes[i].early_hits = -read_count(&probes->bpf->bss->kretprobe_runs[i]);
-	kspan_kprobes_count(&probes->hooks.kprobes, kernel);
-	for (uint32_t i = 0; i < probes->len; i++) {
-		struct probe *probe = &probes->probes[i];
+	for (uint32_t i = 0; i <= probes->len; i++)
+		probes->probes[i].early_hits = -read_tally(probes, i).kretprobe_runs;
+	kspan_kprobes_count(&probes->templates.kprobes, probes->kretprobes);
+	for (uint32_t i = 0; i <= probes->len; i++) {
+		struct kspan_probe *probe = &probes->probes[i];
 
 		for (uint32_t hook = probe->first_hook; hook < probe->end_hook; hook++)
-			probe->early_hits += kernel[hook].hits;
-		take_missed(probes, i, kernel);
+			probe->early_hits += probes->kretprobes[hook].hits;
+		take_missed(probes, i);
 	}
 	__atomic_store_n(&probes->bpf->bss->turn, 1, __ATOMIC_SEQ_CST);
 	return 0;
 }
 
-static struct kspan_site_info site_of(const struct kspan_probes *probes, uint32_t probe)
+/* Gives the site of the first probe from @next on that has one. */
+static bool give_site(const struct kspan_probes *probes, uint32_t *next, struct kspan_event *event)
 {
-	const struct kspan_symbol *symbol = &probes->probes[probe].symbol;
+	while (*next <= probes->len) {
+		const struct kspan_probe *probe = &probes->probes[(*next)++];
 
-	return (struct kspan_site_info){
-		.module = symbol->module,
-		.label = symbol->function,
-		.file = "",
-		.function = symbol->function,
-		.id = probes->first_id + probe,
-		.flags = KSPAN_SITE_LOADED | KSPAN_SITE_ON,
-		.kind = KSPAN_KIND_PROBE,
-	};
+		if (!probe->is_attached)
+			continue;
+		event->type = KSPAN_EVENT_SITE;
+		event->site = (struct kspan_site_info){
+			.module = probe->module,
+			.label = probe->function,
+			.file = "",
+			.function = probe->function,
+			.id = probes->first_id + *next - 1,
+			.flags = KSPAN_SITE_LOADED | KSPAN_SITE_ON |
+				 (probes->has_net ? KSPAN_SITE_NET : 0),
+			.kind = KSPAN_KIND_PROBE,
+		};
+		return true;
+	}
+	return false;
 }
 
 static int read_lost(struct kspan_probes *probes, struct kspan_event *event)
@@ -316,67 +274,37 @@ static void turn(struct kspan_feed *feed, bool is_last)
 static int cut(struct kspan_feed *feed, uint32_t flags, struct kspan_anchor *at,
 	       struct kspan_clock *clock)
 {
-	struct kspan_kretprobe_counts kernel[KSPAN_MAX_SYMBOLS] = { 0 };
 	struct kspan_probes *probes = probes_of(feed);
 	int err;
 
-	kspan_kprobes_count(&probes->hooks.kprobes, kernel);
-	err = wait_for_programs(probes);
-	for (uint32_t i = 0; i < probes->len; i++)
-		probes->probes[i].newly_missed = take_missed(probes, i, kernel);
+	kspan_kprobes_count(&probes->templates.kprobes, probes->kretprobes);
+	err = wait_for_programs(probes) ?: kspan_cells_take(&probes->cells, probes->bank ^ 1);
+	for (uint32_t i = 0; i <= probes->len; i++)
+		take_missed(probes, i);
 	kspan_calls_clear(&probes->pending);
 	probes->next_pending = 0;
 	if (!err && flags & KSPAN_SNAPSHOT_PENDING && probes->bpf->rodata->setup.lists)
 		err = kspan_calls_read(&probes->pending, bpf_map__fd(probes->bpf->maps.sets), at,
 				       clock);
 	probes->next_probe = 0;
-	probes->next_cpu = probes->nr_cpus;
 	return err;
 }
 
-/* Describes what @cpu counted for the probe in hand, and returns false if that is nothing. */
-static bool count_cpu(struct kspan_probes *probes, uint32_t cpu, struct kspan_event *event)
+static bool give_counted(struct kspan_probes *probes, uint32_t i, struct kspan_event *event)
 {
-	const struct probe_bank *bank = &probes->banks[cpu];
-	struct kspan_counts *counts = &probes->counts;
-	uint32_t probe = probes->next_probe - 1;
+	struct kspan_probe *probe = &probes->probes[i];
 
-	*counts = (struct kspan_counts){
-		.sum_low = bank->sum,
-		.min = ~bank->not_min,
-		.max = bank->max,
-		.invalid = bank->invalid,
-		.lost = bank->lost,
-		.filtered = bank->filtered,
+	if (!kspan_cells_give(&probes->cells, i, &event->counted)) {
+		if (!probe->newly_missed || !probe->is_attached)
+			return false;
 		/* The kernel does not say on which CPU it skipped a program. */
-		.missed = cpu ? 0 : probes->probes[probe].newly_missed,
-	};
-	event->type = KSPAN_EVENT_COUNTED;
-	event->counted = (struct kspan_counted){
-		.counts = counts,
-		.buckets = probes->buckets,
-		.site = probes->first_id + probe,
-		.cpu = cpu,
-	};
-	for (uint32_t i = 0; i < KSPAN_HIST_LONG_BUCKETS; i++) {
-		if (!bank->buckets[i])
-			continue;
-		probes->buckets[event->counted.nr_buckets++] =
-			(struct kspan_bucket){ .index = i, .count = bank->buckets[i] };
-		counts->count += bank->buckets[i];
+		probes->cells.counts = (struct kspan_counts){ .missed = probe->newly_missed };
+		event->counted = (struct kspan_counted){ .counts = &probes->cells.counts };
+		probe->newly_missed = 0;
 	}
-	return counts->count || counts->invalid || counts->missed;
-}
-
-/* Copies out a probe's bank that no program is using, and clears it. */
-static int take_bank(struct kspan_probes *probes, uint32_t probe)
-{
-	int fd = bpf_map__fd(probes->bpf->maps.banks);
-	uint32_t key = 2 * probe + (probes->bank ^ 1);
-
-	/* The second half of the array is never written, and so stays zeroed. */
-	return bpf_map_lookup_elem(fd, &key, probes->banks) ?:
-	       bpf_map_update_elem(fd, &key, probes->banks + probes->nr_cpus, BPF_ANY);
+	event->type = KSPAN_EVENT_COUNTED;
+	event->counted.site = probes->first_id + i;
+	return true;
 }
 
 static int read_pending(struct kspan_probes *probes, struct kspan_event *event)
@@ -393,16 +321,10 @@ static int read_cut(struct kspan_feed *feed, struct kspan_event *event)
 {
 	struct kspan_probes *probes = probes_of(feed);
 
-	while (probes->next_cpu < probes->nr_cpus)
-		if (count_cpu(probes, probes->next_cpu++, event))
-			return 1;
-	if (probes->next_probe == probes->len)
-		return read_pending(probes, event);
-
-	event->type = KSPAN_EVENT_SITE;
-	event->site = site_of(probes, probes->next_probe);
-	probes->next_cpu = 0;
-	return take_bank(probes, probes->next_probe++) ?: 1;
+	/* The link has a row only once it has missed a call. */
+	probes->probes[probes->len].is_attached |= !!probes->probes[probes->len].newly_missed;
+	return (probes->next_probe && give_counted(probes, probes->next_probe - 1, event)) ||
+	       give_site(probes, &probes->next_probe, event) || read_pending(probes, event);
 }
 
 static int read_spans(struct kspan_feed *feed, const struct kspan_anchor *now,
@@ -411,11 +333,8 @@ static int read_spans(struct kspan_feed *feed, const struct kspan_anchor *now,
 	struct kspan_probes *probes = probes_of(feed);
 	int result;
 
-	if (probes->announced < probes->len) {
-		events->type = KSPAN_EVENT_SITE;
-		events->site = site_of(probes, probes->announced++);
+	if (give_site(probes, &probes->announced, events))
 		return 1;
-	}
 	if (probes->latest_ns > now->monotonic_ns)
 		return 0;
 
@@ -432,16 +351,22 @@ static void close_probes(struct kspan_feed *feed)
 {
 	struct kspan_probes *probes = probes_of(feed);
 
-	detach_from(probes, 0);
-	kspan_hooks_destroy(&probes->hooks);
+	kspan_probes_detach(probes);
 	if (probes->outer_fd >= 0)
 		close(probes->outer_fd);
 	if (probes->inner_fd >= 0)
 		close(probes->inner_fd);
+	if (probes->cells.all)
+		kspan_array_unshare(probes->bpf->maps.cells, probes->cells.all);
+	if (probes->tallies)
+		kspan_array_unshare(probes->bpf->maps.tallies, probes->tallies);
 	ring_buffer__free(probes->ring);
 	probe_bpf__destroy(probes->bpf);
 	kspan_calls_clear(&probes->pending);
-	free(probes->banks);
+	free(probes->cells.taken);
+	free(probes->kretprobes);
+	free(probes->hooks);
+	free(probes->probes);
 	free(probes);
 }
 
@@ -451,15 +376,23 @@ static int prepare(struct kspan_probes *probes, const struct kspan_probe_setup *
 
 	if (nr_cpus < 0)
 		return nr_cpus;
-	probes->nr_cpus = nr_cpus;
-	probes->banks = calloc(2 * (size_t)nr_cpus, sizeof(*probes->banks));
+	probes->cells.nr_cpus = nr_cpus;
+	probes->cells.bank_bits = kspan_cells_bank_bits(probes->len, nr_cpus);
+	probes->probes = calloc(probes->len + 1, sizeof(*probes->probes));
+	probes->hooks = calloc(probes->nr_hooks, sizeof(*probes->hooks));
+	probes->kretprobes = calloc(probes->nr_hooks + 1, sizeof(*probes->kretprobes));
 	probes->bpf = probe_bpf__open();
-	if (!probes->banks || !probes->bpf)
+	if (!probes->probes || !probes->hooks || !probes->kretprobes || !probes->bpf)
 		return -ENOMEM;
+	probes->probes[probes->len] = (struct kspan_probe){ "*", "(any probe)" };
 
 	err = load(probes, setup) ?: learn_own_pid(probes->bpf) ?: learn_contexts(probes->bpf);
 	if (err)
 		return err;
+	probes->cells.all = kspan_array_share(probes->bpf->maps.cells);
+	probes->tallies = kspan_array_share(probes->bpf->maps.tallies);
+	if (!probes->cells.all || !probes->tallies)
+		return -ENOMEM;
 	probes->ring =
 		ring_buffer__new(bpf_map__fd(probes->bpf->maps.ring), take_span, probes, NULL);
 	return probes->ring ? prepare_waiting(probes) : -errno;
@@ -483,13 +416,16 @@ int kspan_probes_open(struct kspan_feed **feed, const struct kspan_probe_setup *
 	probes->feed = (struct kspan_feed){ .ops = &ops, .fd = -1, .poll_ns = POLL_NS };
 	probes->inner_fd = -1;
 	probes->outer_fd = -1;
-	probes->room = setup->room;
+	probes->len = setup->functions->len;
+	probes->nr_hooks = setup->functions->nr_symbols;
 	probes->first_id = setup->first_id;
 
 	err = prepare(probes, setup);
-	if (err)
+	if (err) {
 		close_probes(&probes->feed);
-	else
-		*feed = &probes->feed;
-	return err;
+		return err;
+	}
+	kspan_probes_attach(probes, setup);
+	*feed = &probes->feed;
+	return 0;
 }

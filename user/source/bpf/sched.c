@@ -1,41 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loads programs/sched.c, and turns its records into events. */
-#include <bpf/bpf.h>
+/*
+ * Turns the records of programs/sched.c into events.
+ *
+ * A round notes how far each CPU's ring has come. It gives the stacks that had been sent by then,
+ * each ring up to that point, and last the gaps.
+ */
 #include <bpf/libbpf.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/duration.h"
 #include "core/macros.h"
-#include "sched.skel.h"
 #include "source/axis.h"
 #include "source/bpf.h"
-#include "source/bpf/programs/sched.h"
+#include "source/bpf/sched_hooks.h"
+#include "source/bpf/shared.h"
 
 /* A loss is counted a little after the time that its event would have had. */
 #define LOSS_SLACK_NS	1000000
 #define POLL_NS		(25 * KSPAN_NS_PER_MS)
 
-/* A program has one link, and may need another for its interrupt's exit. */
-#define MAX_LINKS	(2 * sizeof(((struct sched_bpf *)0)->progs) / sizeof(void *))
+/* The CPUs divide so many slots, if each then has the least. */
+#define ALL_RING_BITS	18
+#define LEAST_RING_BITS	15
 
 _Static_assert(SCHED_NAME_BYTES == KSPAN_SCHED_NAME_BYTES, "names are copied whole");
 
+struct cpu_reader {
+	uint64_t head;		/* as this round began */
+	uint64_t lost;		/* so far */
+};
+
 struct sched_feed {
 	struct kspan_feed feed;
-	struct sched_bpf *bpf;
-	struct ring_buffer *ring;
-	struct bpf_link *links[MAX_LINKS];
-	size_t nr_links;
+	struct kspan_sched_hooks hooks;
+	struct ring_buffer *stack_ring;
+	struct sched_ring *rings;
+	struct sched_record *slots;
+	struct cpu_reader *cpus;
+	uint32_t nr_cpus;
+	uint32_t ring_bits;
 	struct kspan_axis axis;
-	uint64_t losses;	/* so far */
-	uint64_t checked_ns;	/* when they were last counted */
+	uint64_t skipped;	/* so far */
 
-	uint64_t latest_ns;	/* of the last record that was given */
+	uint64_t round_ns;	/* when this round began */
+	uint64_t last_round_ns;
+	uint32_t stacks_due;
+	uint32_t stacks_given;
+	uint32_t cpu;		/* that is being read; past @nr_cpus between rounds */
 	struct kspan_event *next;	/* during a read */
-	struct kspan_event *end;
 	char frames[SCHED_FRAMES * SCHED_FRAME_BYTES];	/* of the stack that was given last */
 };
 
@@ -56,14 +70,18 @@ static bool is_tracing(const char *frame)
 	       starts_with(frame, "__traceiter_");
 }
 
-static void give_stack(struct sched_feed *sched, const struct sched_stack_record *record)
+/* Only an error stops libbpf, and there is room for only one stack. */
+static int give_stack(void *self, void *data, size_t bytes)
 {
+	const struct sched_stack_record *record = data;
+	struct sched_feed *sched = self;
 	char *frames = sched->frames, *end = frames;
 	struct kspan_event event = {
 		.type = KSPAN_EVENT_SLEEP_STACK,
 		.stack = { .id = record->id, .frames = frames },
 	};
 
+	(void)bytes;
 	for (unsigned int i = 0; i < record->nr_frames; i++) {
 		const char *frame = record->frames[i];
 
@@ -74,9 +92,11 @@ static void give_stack(struct sched_feed *sched, const struct sched_stack_record
 	}
 	event.stack.bytes = end - frames;
 	*sched->next++ = event;
+	sched->stacks_given++;
+	return -ENOSPC;
 }
 
-static void give_sched(struct sched_feed *sched, const struct sched_record *record)
+static void give_sched(struct sched_feed *sched, const struct sched_record *record, uint32_t seal)
 {
 	static const uint8_t kinds[] = {
 		[RECORD_SLEEP] = KSPAN_SCHED_SLEEP,
@@ -86,179 +106,150 @@ static void give_sched(struct sched_feed *sched, const struct sched_record *reco
 		[RECORD_HARDIRQ_END] = KSPAN_SCHED_HARDIRQ_END,
 		[RECORD_SOFTIRQ] = KSPAN_SCHED_SOFTIRQ,
 		[RECORD_SOFTIRQ_END] = KSPAN_SCHED_SOFTIRQ_END,
+		[RECORD_SPIN] = KSPAN_SCHED_SPIN,
+		[RECORD_SPIN_END] = KSPAN_SCHED_SPIN_END,
 	};
-	struct kspan_event event = {
-		.type = KSPAN_EVENT_SCHED,
-		.sched = {
-			.at = kspan_axis_cycles(&sched->axis, record->ns),
-			.stack = record->stack,
-			.tid = record->tid,
-			.other = record->other,
-			.cpu = record->cpu,
-			.kind = kinds[record->kind],
-			.context = record->context,
-		},
+	const enum sched_record_kind kind = (uint8_t)seal;
+	struct kspan_event *event = sched->next++;
+
+	event->type = KSPAN_EVENT_SCHED;
+	event->sched = (struct kspan_sched){
+		.at = kspan_axis_cycles(&sched->axis, record->ns),
+		.stack = kind == RECORD_WAKE ? 0 : record->stack,
+		.tid = record->tid,
+		.other = kind <= RECORD_WAKE ? record->other : 0,
+		.cpu = sched->cpu,
+		.kind = kinds[kind],
+		.context = seal >> SEAL_CONTEXT_SHIFT & SEAL_CONTEXT_MASK,
+		.follows_on = seal & SEAL_FOLLOWS_ON,
 	};
-
-	if (record->kind == RECORD_WAKE && record->waking_ns < record->ns)
-		event.sched.cycles =
-			event.sched.at - kspan_axis_cycles(&sched->axis, record->waking_ns);
-	memcpy(event.sched.name, record->name, sizeof(event.sched.name));
-	*sched->next++ = event;
+	if (kind == RECORD_WAKE && record->waking_ns < record->ns)
+		event->sched.cycles =
+			event->sched.at - kspan_axis_cycles(&sched->axis, record->waking_ns);
+	if (kind <= RECORD_HARDIRQ || kind == RECORD_SOFTIRQ)
+		memcpy(event->sched.name, record->name,
+		       strnlen(record->name, SCHED_NAME_BYTES - 1));
 }
 
-/* Only an error stops libbpf. A stack ends the batch too, since there is room for only one. */
-static int on_record(void *self, void *data, size_t bytes)
+/* Returns whether it has given all that the ring has for this round. */
+static bool read_ring(struct sched_feed *sched, const struct kspan_event *end)
 {
-	const struct sched_record *record = data;
-	struct sched_feed *sched = self;
+	const struct sched_record *slots = sched->slots + ((size_t)sched->cpu << sched->ring_bits);
+	struct sched_ring *ring = &sched->rings[sched->cpu];
+	uint64_t tail;
 
-	(void)bytes;
-	if (record->kind == RECORD_STACK) {
-		give_stack(sched, data);
-		return -ENOSPC;
+	for (tail = ring->tail; tail < sched->cpus[sched->cpu].head && sched->next < end; tail++) {
+		const struct sched_record *record = &slots[tail & ((1U << sched->ring_bits) - 1)];
+		const uint32_t seal = __atomic_load_n(&record->seal, __ATOMIC_ACQUIRE);
+
+		if (seal >> SEAL_LAP_SHIFT != (uint16_t)((tail >> sched->ring_bits) + 1))
+			break;
+		give_sched(sched, record, seal);
 	}
-	give_sched(sched, record);
-	sched->latest_ns = record->ns;
-	return sched->next == sched->end ? -ENOSPC : 0;
+	__atomic_store_n(&ring->tail, tail, __ATOMIC_RELEASE);
+	return sched->next < end;
 }
 
-/* Counts the events that found the ring full, and those whose program the kernel would not nest. */
-static int count_losses(const struct sched_feed *sched, uint64_t *losses)
+/* Nothing says when events were lost, so a gap reaches back to the round before. */
+static void give_gap_if_grown(struct sched_feed *sched, uint64_t *known, uint64_t lost)
 {
-	struct bpf_program *program;
+	const bool is_of_a_cpu = sched->cpu < sched->nr_cpus;
+	uint64_t from, at;
 
-	*losses = __atomic_load_n(&sched->bpf->bss->lost, __ATOMIC_RELAXED);
-	bpf_object__for_each_program(program, sched->bpf->obj) {
-		struct bpf_prog_info info;
-		__u32 bytes = sizeof(info);
-		int err;
+	if (lost == *known)
+		return;
+	*known = lost;
+	from = kspan_axis_cycles(&sched->axis, sched->last_round_ns - LOSS_SLACK_NS);
+	at = kspan_axis_cycles(&sched->axis, kspan_monotonic_ns(CLOCK_MONOTONIC));
+	*sched->next++ = (struct kspan_event){ KSPAN_EVENT_SCHED, .sched = {
+		.at = at,
+		.cycles = at - from < at ? at - from : at,
+		.cpu = is_of_a_cpu ? sched->cpu : 0,
+		.kind = is_of_a_cpu ? KSPAN_SCHED_CPU_GAP : KSPAN_SCHED_GAP,
+	} };
+}
 
-		memset(&info, 0, sizeof(info));
-		err = bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &bytes);
-		if (err)
-			return err;
-		*losses += info.recursion_misses;
+static void begin_round(struct sched_feed *sched)
+{
+	sched->last_round_ns = sched->round_ns;
+	sched->round_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
+	for (uint32_t cpu = 0; cpu < sched->nr_cpus; cpu++)
+		sched->cpus[cpu].head = __atomic_load_n(&sched->rings[cpu].head, __ATOMIC_ACQUIRE);
+	sched->stacks_due = __atomic_load_n(&sched->hooks.bpf->bss->stacks_sent, __ATOMIC_ACQUIRE);
+	sched->cpu = 0;
+}
+
+/* Returns how many events it gave. That is 0 only once the round is over. */
+static int go_on(struct sched_feed *sched, struct kspan_event *events, int room)
+{
+	uint64_t skipped;
+	int err;
+
+	sched->next = events;
+	/*
+	 * One that is still being named on another CPU holds up those after it, but not for long.
+	 */
+	while ((int32_t)(sched->stacks_due - sched->stacks_given) > 0) {
+		err = ring_buffer__consume(sched->stack_ring);
+		if (err < 0)
+			return err == -ENOSPC ? 1 : err;
 	}
-	return 0;
-}
+	for (; sched->cpu < sched->nr_cpus; sched->cpu++) {
+		if (!read_ring(sched, events + room))
+			return room;
+		give_gap_if_grown(sched, &sched->cpus[sched->cpu].lost,
+				  __atomic_load_n(&sched->rings[sched->cpu].lost,
+						  __ATOMIC_RELAXED));
+	}
+	if (sched->next > events)
+		return (int)(sched->next - events);
 
-/* The kernel does not say when it skipped a program, so a gap reaches back to the last check. */
-static int give_gap(struct sched_feed *sched)
-{
-	struct kspan_event event = { .type = KSPAN_EVENT_SCHED, .sched.kind = KSPAN_SCHED_GAP };
-	uint64_t from_ns = sched->checked_ns - LOSS_SLACK_NS;
-	uint64_t now_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
-	uint64_t losses;
-	int err = count_losses(sched, &losses);
-
+	err = kspan_sched_hooks_skipped(&sched->hooks, &skipped);
 	if (err)
 		return err;
-	sched->checked_ns = now_ns;
-	if (losses == sched->losses)
-		return 0;
-	sched->losses = losses;
-	event.sched.at = kspan_axis_cycles(&sched->axis, kspan_monotonic_ns(CLOCK_MONOTONIC));
-	event.sched.cycles = event.sched.at - kspan_axis_cycles(&sched->axis, from_ns);
-	if (event.sched.cycles > event.sched.at)
-		event.sched.cycles = event.sched.at;
-	*sched->next++ = event;
-	return 1;
+	give_gap_if_grown(sched, &sched->skipped, skipped);
+	sched->cpu++;
+	return (int)(sched->next - events);
 }
 
 static int read_events(struct kspan_feed *feed, const struct kspan_anchor *now,
 		       struct kspan_event *events, int room)
 {
 	struct sched_feed *sched = container_of(feed, struct sched_feed, feed);
-	int err = 0;
+	int len;
 
 	kspan_axis_add(&sched->axis, now);
-	sched->next = events;
-	sched->end = events + room;
-	if (sched->latest_ns <= now->monotonic_ns)
-		err = ring_buffer__consume(sched->ring);
-	if (err < 0 && err != -ENOSPC)
-		return err;
-	if (sched->next > events)
-		return (int)(sched->next - events);
-	return sched->checked_ns > now->monotonic_ns ? 0 : give_gap(sched);
-}
-
-static int attach(struct sched_feed *sched, struct bpf_program *program,
-		  const char *tracepoint)
-{
-	struct bpf_link *link = bpf_program__type(program) == BPF_PROG_TYPE_RAW_TRACEPOINT ?
-					bpf_program__attach_raw_tracepoint(program, tracepoint) :
-					bpf_program__attach(program);
-
-	if (!link)
-		return -errno;
-	sched->links[sched->nr_links++] = link;
-	return 0;
-}
-
-/* A hardirq's exit is watched first, so that no entry is left without one. */
-static int attach_with_exit(struct sched_feed *sched, struct bpf_program *program)
-{
-	const char *tracepoint = strchr(bpf_program__section_name(program), '/') + 1;
-	int err = 0;
-
-	if (starts_with(bpf_program__name(program), "kspan_in_")) {
-		int stem = (int)(strlen(tracepoint) - strlen("entry"));
-		char exit_point[64];
-
-		snprintf(exit_point, sizeof(exit_point), "%.*sexit", stem, tracepoint);
-		err = attach(sched, sched->bpf->progs.kspan_irq_exit, exit_point);
-	}
-	return err ?: attach(sched, program, tracepoint);
-}
-
-static int attach_all(struct sched_feed *sched)
-{
-	struct bpf_program *hardirq_exit = sched->bpf->progs.kspan_irq_exit;
-	struct bpf_program *softirq_exit = sched->bpf->progs.kspan_soft_exit;
-	struct bpf_program *program;
-	int err = attach(sched, softirq_exit, NULL);
-
-	if (err)
-		return err;
-	bpf_object__for_each_program(program, sched->bpf->obj) {
-		bool is_optional = bpf_program__type(program) == BPF_PROG_TYPE_RAW_TRACEPOINT;
-
-		if (program == hardirq_exit || program == softirq_exit)
-			continue;
-		err = attach_with_exit(sched, program);
-		if (err && !(err == -ENOENT && is_optional))
-			return err;
-	}
-	return 0;
-}
-
-/* After its heading, this file has a line for each softirq, in the order of their numbers. */
-static int name_softirqs(char names[SCHED_SOFTIRQS][SCHED_NAME_BYTES])
-{
-	FILE *file = fopen("/proc/softirqs", "re");
-	unsigned int vector = 0;
-
-	if (!file)
-		return -errno;
-	while (vector < SCHED_SOFTIRQS && fscanf(file, "%*[^\n] %31[^:]", names[vector]) == 1)
-		vector++;
-	fclose(file);
-	return 0;
+	len = sched->cpu > sched->nr_cpus ? 0 : go_on(sched, events, room);
+	if (len || sched->round_ns > now->monotonic_ns)
+		return len;
+	begin_round(sched);
+	return go_on(sched, events, room);
 }
 
 static int load(struct sched_feed *sched)
 {
-	sched->bpf = sched_bpf__open_and_load();
-	if (!sched->bpf)
-		return -errno;
-	sched->ring = ring_buffer__new(bpf_map__fd(sched->bpf->maps.ring), on_record, sched,
-				       NULL);
-	if (!sched->ring)
-		return -errno;
-	sched->checked_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
-	return name_softirqs(sched->bpf->bss->softirq_names) ?: attach_all(sched);
+	int err, nr_cpus = libbpf_num_possible_cpus();
+	const struct sched_bpf *bpf;
+
+	if (nr_cpus < 0)
+		return nr_cpus;
+	sched->nr_cpus = nr_cpus;
+	sched->cpu = nr_cpus + 1;
+	sched->ring_bits = LEAST_RING_BITS;
+	while (sched->nr_cpus << sched->ring_bits < 1U << ALL_RING_BITS)
+		sched->ring_bits++;
+	sched->round_ns = kspan_monotonic_ns(CLOCK_MONOTONIC);
+	err = kspan_sched_hooks_open(&sched->hooks, sched->nr_cpus, sched->ring_bits);
+	if (err)
+		return err;
+
+	bpf = sched->hooks.bpf;
+	sched->cpus = calloc(sched->nr_cpus, sizeof(*sched->cpus));
+	sched->rings = kspan_array_share(bpf->maps.rings);
+	sched->slots = kspan_array_share(bpf->maps.slots);
+	sched->stack_ring =
+		ring_buffer__new(bpf_map__fd(bpf->maps.stack_ring), give_stack, sched, NULL);
+	return sched->cpus && sched->rings && sched->slots && sched->stack_ring ? 0 : -ENOMEM;
 }
 
 static int start(struct kspan_feed *feed, struct kspan_run_info *info)
@@ -273,10 +264,13 @@ static void close_sched(struct kspan_feed *feed)
 {
 	struct sched_feed *sched = container_of(feed, struct sched_feed, feed);
 
-	while (sched->nr_links)
-		bpf_link__destroy(sched->links[--sched->nr_links]);
-	ring_buffer__free(sched->ring);
-	sched_bpf__destroy(sched->bpf);
+	if (sched->rings)
+		kspan_array_unshare(sched->hooks.bpf->maps.rings, sched->rings);
+	if (sched->slots)
+		kspan_array_unshare(sched->hooks.bpf->maps.slots, sched->slots);
+	ring_buffer__free(sched->stack_ring);
+	kspan_sched_hooks_close(&sched->hooks);
+	free(sched->cpus);
 	free(sched);
 }
 

@@ -138,11 +138,14 @@ static uint8_t *put_span(struct kspan_packed_writer *writer, uint8_t *to,
 	return flags & HAS_COST ? kspan_put_number(to, span->nested_cost) : to;
 }
 
+#define FOLLOWS_ON 0x40U	/* beside a context */
+
 static uint8_t *put_sched(uint8_t *to, const struct kspan_sched *sched)
 {
 	to = kspan_put_number(kspan_put_number(to, sched->kind), sched->cpu);
 	to = kspan_put_number(kspan_put_number(to, sched->tid), sched->other);
-	to = kspan_put_number(kspan_put_number(to, sched->context), sched->stack);
+	to = kspan_put_number(to, sched->context | (sched->follows_on ? FOLLOWS_ON : 0));
+	to = kspan_put_number(to, sched->stack);
 	return kspan_put_string(kspan_put_number(to, sched->cycles), sched->name,
 				sizeof(sched->name));
 }
@@ -154,6 +157,8 @@ static void get_sched(struct kspan_wire *block, struct kspan_sched *sched)
 	sched->tid = kspan_get_at_most(block, UINT32_MAX);
 	sched->other = kspan_get_at_most(block, UINT32_MAX);
 	sched->context = kspan_get_at_most(block, UINT8_MAX);
+	sched->follows_on = sched->context & FOLLOWS_ON;
+	sched->context &= ~FOLLOWS_ON;
 	sched->stack = kspan_get_at_most(block, UINT32_MAX);
 	sched->cycles = kspan_get_number(block);
 	kspan_get_text(block, sched->name, sizeof(sched->name));

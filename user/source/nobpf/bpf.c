@@ -15,13 +15,10 @@ int kspan_probes_open(struct kspan_feed **feed, const struct kspan_probe_setup *
 	return -EOPNOTSUPP;
 }
 
-int kspan_probes_add(struct kspan_feed *feed, const struct kspan_symbol *symbols, size_t len,
-		     const struct kspan_symbol **refused)
+bool kspan_probes_can_choose_tasks(const struct kspan_query *query)
 {
-	(void)feed;
-	(void)len;
-	*refused = symbols;
-	return -EOPNOTSUPP;
+	(void)query;
+	return false;
 }
 
 int kspan_sched_open(struct kspan_feed **feed)

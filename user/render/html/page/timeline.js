@@ -41,7 +41,7 @@ function spanTitle(span)
 
 /** @type {Record<string, string>} */
 const SHARE_COLOURS = {running: "#8fd19e", asleep: "#9ec5fe", runnable: "#ffda6a", hardirq: "#f1aeb5",
-		       softirq: "#d3b8f5", unknown: "#ced4da"};
+		       softirq: "#d3b8f5", spinning: "#ffb877", unknown: "#ced4da"};
 
 /** @param {Why} why */
 function whyText({unexplained, of_submitter, shares, stretches, nr_stretches})

@@ -44,6 +44,11 @@ extern const struct pcpu_hot pcpu_hot __ksym __weak;
 __u32 softirq_offset;
 __u32 hardirq_offset;
 
+static __always_inline __u32 has_threaded_softirqs(void)
+{
+	return bpf_core_field_exists(((struct task_struct___context *)0)->softirq_disable_cnt);
+}
+
 static __always_inline __u32 preempt_count(void)
 {
 	struct task_struct___context *task = (void *)bpf_get_current_task_btf();
@@ -55,7 +60,7 @@ static __always_inline __u32 preempt_count(void)
 		count = *(int *)bpf_this_cpu_ptr(&__preempt_count);
 	else if (&pcpu_hot)
 		count = ((struct pcpu_hot *)bpf_this_cpu_ptr(&pcpu_hot))->preempt_count;
-	if (bpf_core_field_exists(task->softirq_disable_cnt))
+	if (has_threaded_softirqs())
 		count |= task->softirq_disable_cnt;
 	/* Where the sign bit is used at all, it is a flag for the scheduler. */
 	return count & __INT_MAX__;

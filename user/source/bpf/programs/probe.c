@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Times calls. A call is known by the address of its stack frame, which no other
- * live call shares, so recursion, idle tasks and interrupts need no special care.
- *
- * The programs for entry and return are templates: the loader copies them for each
- * symbol, with a cookie that says which probe it is of.
+ * Times calls, by each of the routes in probe.h.
  *
  * The kernel skips a program that is already running on that CPU, whether under an
  * interrupt or in a task that was preempted. Calls that could not be timed are therefore
@@ -19,13 +15,13 @@
 #include <bpf/bpf_helpers.h>
 #include <bpf/bpf_tracing.h>
 
-#include "source/bpf/programs/probe.h"
-#include "source/bpf/programs/context.h"
+#include "source/bpf/programs/calls.h"
+#include "source/bpf/programs/tasks.h"
 
-#define PROBE_SHIFT	56
 #define NESTING		4		/* task, softirq, hardirq and NMI */
+#define CELL_TRIES	24
 
-/* The beginning of a call that is outside the run, is our own, or is already being timed. */
+/* The beginning of a call that is outside the run, is not wanted, or is already being timed. */
 #define NOT_TIMED	0
 
 /* What a return has taken off the stack by the time that a kretprobe sees it. */
@@ -50,22 +46,20 @@ struct task_struct {
 
 #pragma clang attribute pop
 
-/*
- * This is not a BPF hash map, since that takes a lock, and so is slower and fails under an
- * interrupt.
- */
+/* Each CPU has two banks of these: one counts while the other is read. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 1 << PROBE_SET_BITS);
-	__type(key, __u32);
-	__type(value, struct probe_set);
-} sets SEC(".maps");
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(struct probe_cell));
+} cells SEC(".maps");
 
 struct {
-	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
 	__uint(key_size, sizeof(__u32));
-	__uint(value_size, sizeof(struct probe_bank));
-} banks SEC(".maps");
+	__uint(value_size, sizeof(struct probe_tally));
+} tallies SEC(".maps");
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -78,85 +72,66 @@ const volatile struct {
 	__u32 sample;
 	__u32 streams;
 	__u32 lists;			/* the calls under way are to be listed */
+	__u32 nests;			/* what is inside each call is to be measured */
+	__u32 yardstick;		/* the probe after the last, which measures the costs */
+	__u32 tallies_per_cpu;
+	__u32 bank_bits;
 } setup = {};
 
+struct probe_cost costs[PROBE_ROUTES];
 __u32 turn;				/* 0 while stopped, or 1 + the bank that counts */
 __u32 own_pid;				/* of the loader, whose calls are left out */
 __u32 lost_cpu;
 __u64 lost_ns;
 __u64 lost;
 
-/* Returns that found no entry, less those that only the spare program timed. */
-__s64 unmatched[PROBE_MOST];
+/* NOLINTBEGIN(performance-no-int-to-ptr): this is how BPF names a helper. */
+static __u32 (*const cookie_of)(void *ctx) = (void *)PROBE_BLANK_COOKIE;
+static __u64 (*const session_is_return)(void *ctx) = (void *)PROBE_BLANK_IS_RETURN;
+/* Eight bytes that the kernel keeps from a call's entry to its return. */
+static __u64 *(*const session_note)(void *ctx) = (void *)PROBE_BLANK_NOTE;
+/* NOLINTEND(performance-no-int-to-ptr) */
 
-/* Before Linux 6.7 the kernel does not count the skips of a kprobe's program, only its hits. */
-__s64 kretprobe_runs[PROBE_MOST];
-
-static __always_inline struct probe_bank *bank_of(__u32 probe)
+static __always_inline bool is_template(void)
 {
-	__u32 now = *(volatile __u32 *)&turn, index = 2 * probe + now - 1;
+	__u64 blank;
 
-	return now ? bpf_map_lookup_elem(&banks, &index) : NULL;
+	asm volatile("%0 = %1" : "=r"(blank) : "i"(PROBE_BLANK_TEMPLATE));
+	return blank;
 }
 
-static __always_inline struct probe_set *set_of(__u64 key)
+static __always_inline struct probe_tally *tally_of(__u32 cookie)
 {
-	__u32 index = key * 0x9e3779b97f4a7c15ULL >> (64 - PROBE_SET_BITS);
+	__u32 index = bpf_get_smp_processor_id() * setup.tallies_per_cpu + (cookie & PROBE_NUMBER);
 
-	return bpf_map_lookup_elem(&sets, &index);
+	return bpf_map_lookup_elem(&tallies, &index);
 }
 
-static __always_inline __u64 key_of(__u64 frame, __u32 cookie)
+static __always_inline void count_untimed(__u32 cookie, __s64 change)
 {
-	/* A part that is reached by a tail call has its caller's frame, but another cookie. */
-	return (frame ^ (__u64)cookie << PROBE_SHIFT) | 1;
+	struct probe_tally *tally = tally_of(cookie);
+
+	if (tally)
+		__sync_fetch_and_add(&tally->untimed, change);
 }
 
-static __always_inline struct probe_call *find(struct probe_set *set, __u64 key)
+static __always_inline struct probe_cell *cell_of(__u32 bank, __u64 key)
 {
-#pragma unroll
-	for (int i = 0; i < PROBE_WAYS; i++)
-		if (set->calls[i].key == key)
-			return &set->calls[i];
+	const __u32 first = (2 * bpf_get_smp_processor_id() + bank) << setup.bank_bits;
+	__u32 place = key * GOLDEN_RATIO >> 32;
+
+	for (int i = 1; i <= CELL_TRIES; place += i++) {
+		__u32 index = first + (place & ((1 << setup.bank_bits) - 1));
+		struct probe_cell *cell = bpf_map_lookup_elem(&cells, &index);
+
+		if (!cell)
+			break;
+		if (!cell->key)
+			__sync_val_compare_and_swap(&cell->key, 0, key);
+		if (*(volatile __u64 *)&cell->key == key)
+			return cell;
+	}
 	return NULL;
-}
-
-static __always_inline struct probe_call *claim(struct probe_set *set, __u64 key)
-{
-#pragma unroll
-	for (int i = 0; i < PROBE_WAYS; i++)
-		if (!__sync_val_compare_and_swap(&set->calls[i].key, 0, key))
-			return &set->calls[i];
-	return NULL;
-}
-
-/*
- * A function that goes on into its own part is one call. So it leaves a mark for its task and
- * context, in a slot of the same table. The part takes the mark, or else the return does.
- */
-static __always_inline __u64 mark_of(__u32 cookie)
-{
-	return key_of(bpf_get_current_task() + 2 * current_context(), cookie & PROBE_NUMBER);
-}
-
-static __always_inline void leave_mark(__u32 cookie)
-{
-	__u64 key = mark_of(cookie);
-	struct probe_set *set = set_of(key);
-
-	if (set && !find(set, key))
-		claim(set, key);
-}
-
-static __always_inline bool take_mark(__u32 cookie)
-{
-	__u64 key = mark_of(cookie);
-	struct probe_set *set = set_of(key);
-	struct probe_call *mark = set ? find(set, key) : NULL;
-
-	if (mark)
-		__sync_lock_test_and_set(&mark->key, 0);
-	return mark;
 }
 
 /* A call in an interrupt that lands on the loader is not the loader's own. */
@@ -166,10 +141,20 @@ static __always_inline bool is_own_call(void)
 	       current_context() == KSPAN_CONTEXT_TASK;
 }
 
-static __always_inline int enter(__u64 frame, __u32 cookie)
+static __always_inline bool is_yardstick(__u32 cookie)
 {
-	__u64 key = key_of(frame, cookie);
-	struct probe_set *set = set_of(key);
+	return (cookie & PROBE_NUMBER) == setup.yardstick;
+}
+
+static __always_inline bool is_wanted(__u32 cookie)
+{
+	if (is_yardstick(cookie))
+		return is_own_call();
+	return turn && !is_own_call() && is_wanted_task();
+}
+
+static __always_inline void enter(__u64 key, __u32 cookie)
+{
 	bool is_under_way = false;
 	struct probe_call *call;
 
@@ -177,15 +162,13 @@ static __always_inline int enter(__u64 frame, __u32 cookie)
 		is_under_way = take_mark(cookie);
 	else if (cookie & PROBE_HAS_PARTS)
 		leave_mark(cookie);
-	if (!set)
-		return 0;
 	/* A call whose return was never seen has left its slot behind. */
-	call = find(set, key) ?: claim(set, key);
+	call = find(key) ?: claim(key);
 	if (!call)
-		return 0;
-	if (!turn || is_under_way || is_own_call()) {
+		return;
+	if (is_under_way || !is_wanted(cookie)) {
 		call->begin_ns = NOT_TIMED;
-		return 0;
+		return;
 	}
 	if (setup.streams) {
 		struct task_struct *task = bpf_get_current_task_btf();
@@ -199,19 +182,23 @@ static __always_inline int enter(__u64 frame, __u32 cookie)
 		call->context = current_context();
 		call->listed_as = (cookie & PROBE_NUMBER) + 1;
 	}
+	if (setup.nests)
+		join_track(call);
+	/* The yardstick stands for a call inside another, which finds its track there. */
+	if (is_yardstick(cookie))
+		call->is_outermost = false;
 	call->begin_ns = bpf_ktime_get_ns();
-	return 0;
 }
 
-static __always_inline void stream(struct probe_bank *bank, const struct probe_call *call,
-				   __u32 probe, __u64 end_ns, __u64 cycles)
+static __always_inline void stream(struct probe_cell *cell, const struct probe_call *call,
+				   __u64 end_ns, __u64 cycles)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct probe_span *span;
 
 	if (cycles < setup.min_cycles ||
 	    (setup.sample > 1 && bpf_get_prandom_u32() % setup.sample)) {
-		__sync_fetch_and_add(&bank->filtered, 1);
+		__sync_fetch_and_add(&cell->filtered, 1);
 		return;
 	}
 	span = bpf_ringbuf_reserve(&ring, sizeof(*span), 0);
@@ -221,7 +208,7 @@ static __always_inline void stream(struct probe_bank *bank, const struct probe_c
 			lost_cpu = bpf_get_smp_processor_id();
 		}
 		__sync_fetch_and_add(&lost, 1);
-		__sync_fetch_and_add(&bank->lost, 1);
+		__sync_fetch_and_add(&cell->lost, 1);
 		return;
 	}
 	span->end_ns = end_ns;
@@ -231,7 +218,9 @@ static __always_inline void stream(struct probe_bank *bank, const struct probe_c
 	span->writer.context = current_context();
 	span->writer.reserved = 0;
 	bpf_get_current_comm(span->writer.comm, sizeof(span->writer.comm));
-	span->probe = probe;
+	span->nested_cost = call->nested_cost;
+	span->probe = PROBE_CELL_PROBE(cell->key);
+	span->result = PROBE_CELL_RESULT(cell->key);
 	span->begin_cpu = call->cpu;
 	span->flags = KSPAN_SPAN_BEGIN_CPU | KSPAN_SPAN_ONE_THREAD;
 	if (call->sleeps != (__u32)task->nvcsw)
@@ -270,99 +259,203 @@ static __always_inline __u64 bucket_of(__u64 cycles)
 	return cycles + (shift << KSPAN_HIST_STEP_BITS);
 }
 
-static __always_inline void add_to(__s64 counts[PROBE_MOST], __u64 probe, __s64 change)
+static __always_inline __u32 result_of(__u32 cookie, int value)
 {
-	barrier_var(probe);
-	if (probe < PROBE_MOST)
-		__sync_fetch_and_add(&counts[probe], change);
+	if (!(cookie & PROBE_HAS_RESULT))
+		return PROBE_RESULT_NONE;
+	if (value < -PROBE_MAX_ERRNO)
+		return PROBE_RESULT_OTHER;
+	return PROBE_RESULT_OK - (value < 0 ? value : 0);
 }
 
-static __always_inline int leave(__u64 frame, __u32 cookie, bool is_spare)
+static __always_inline __u64 at_most(__u64 value, __u64 most)
 {
-	__u64 key = key_of(frame, cookie), end_ns, ns, cycles, bucket;
-	__u32 probe = cookie & PROBE_NUMBER;
-	struct probe_set *set = set_of(key);
-	struct probe_call *slot = set ? find(set, key) : NULL, call;
-	struct probe_bank *bank;
+	return value < most ? value : most;
+}
+
+static __always_inline void count(struct probe_call *call, __u64 end_ns, __u32 cookie,
+				  __u32 result, enum probe_route route)
+{
+	const __u32 now = is_yardstick(cookie) ? 1 : *(volatile __u32 *)&turn;
+	const bool is_valid = (__s64)(end_ns - call->begin_ns) >= 0;
+	const __u64 ns = is_valid ? end_ns - call->begin_ns : 0;
+	const __u64 cycles = ns * setup.cycles_per_ns + (ns >> 32) * setup.fraction +
+			     ((ns & 0xffffffff) * setup.fraction >> 32);
+	const __u64 bucket = bucket_of(cycles);
+	struct probe_cell *cell;
+
+	if (setup.nests) {
+		leave_track(call, cycles, &costs[route]);
+		call->covered = at_most(call->covered, cycles << KSPAN_COST_SHIFT);
+		call->nested_cost = at_most(call->nested_cost, call->covered);
+	} else {
+		call->nested_cost = 0;
+	}
+	if (!now)
+		return;
+	cell = cell_of(now - 1, PROBE_CELL_KEY(cookie & PROBE_NUMBER, result,
+					       bucket >> KSPAN_HIST_STEP_BITS));
+	if (!cell)
+		return count_untimed(cookie, 1);
+	if (!is_valid) {
+		__sync_fetch_and_add(&cell->invalid, 1);
+		return;
+	}
+	__sync_fetch_and_add(&cell->buckets[bucket % KSPAN_HIST_STEPS], 1);
+	__sync_fetch_and_add(&cell->sum, cycles);
+	raise_to(&cell->max, cycles);
+	raise_to(&cell->not_min, ~cycles);
+	if (setup.nests) {
+		__sync_fetch_and_add(&cell->nested_cost, call->nested_cost);
+		__sync_fetch_and_add(&cell->covered, call->covered);
+	}
+	if (setup.streams)
+		stream(cell, call, end_ns, cycles);
+}
+
+static __always_inline void leave(__u64 key, __u32 cookie, int value, enum probe_route route,
+				  bool is_spare)
+{
+	struct probe_call *slot = find(key), call;
+	__u64 end_ns;
 
 	if (!slot) {
 		if (!is_spare)
-			add_to(unmatched, probe, 1);
-		return 0;
+			count_untimed(cookie, 1);
+		return;
 	}
 	end_ns = bpf_ktime_get_ns();
 	call = *slot;
 	if (setup.lists)
 		slot->listed_as = 0;
-	/* A full barrier, since another CPU may claim the slot at once. */
-	__sync_lock_test_and_set(&slot->key, 0);
+	release(slot);
 	if ((cookie & (PROBE_HAS_PARTS | PROBE_IS_PART)) == PROBE_HAS_PARTS)
 		take_mark(cookie);
-
-	bank = bank_of(probe);
-	if (!bank || call.begin_ns == NOT_TIMED)
-		return 0;
+	if (call.begin_ns == NOT_TIMED)
+		return;
 	if (is_spare)
-		add_to(unmatched, probe, -1);
-	ns = end_ns - call.begin_ns;
-	if ((__s64)ns < 0) {
-		__sync_fetch_and_add(&bank->invalid, 1);
-		return 0;
-	}
-	cycles = ns * setup.cycles_per_ns + (ns >> 32) * setup.fraction +
-		 ((ns & 0xffffffff) * setup.fraction >> 32);
-	bucket = bucket_of(cycles);
-	barrier_var(bucket);
-	if (bucket < KSPAN_HIST_LONG_BUCKETS)
-		__sync_fetch_and_add(&bank->buckets[bucket], 1);
-	__sync_fetch_and_add(&bank->sum, cycles);
-	raise_to(&bank->max, cycles);
-	raise_to(&bank->not_min, ~cycles);
-	if (setup.streams)
-		stream(bank, &call, probe, end_ns, cycles);
-	return 0;
+		count_untimed(cookie, -1);
+	count(&call, end_ns, cookie, result_of(cookie, value), route);
 }
 
 /*
- * A trampoline keeps the arguments in its frame, and gives fentry and fexit the
+ * A trampoline keeps the arguments in its frame, and gives the entry and the return the
  * same pointer to them. Only a difference of pointers is a number to the verifier.
  */
-static __always_inline __u64 frame_of(void *arguments)
+static __always_inline __u64 key_in_trampoline(void *arguments, __u32 cookie)
 {
 	__u64 frame = (__u64)arguments;
 
 	asm volatile("%0 -= %1" : "+r"(frame) : "r"(&lost));
-	return frame;
+	return key_of(frame, cookie);
 }
 
-SEC("kprobe") int kspan_fentry(void *arguments)
+static __always_inline int value_in_trampoline(void *arguments, __u32 cookie)
 {
-	return enter(frame_of(arguments), bpf_get_attach_cookie(arguments));
+	__u64 value = 0;
+
+	if (cookie & PROBE_HAS_RESULT)
+		bpf_get_func_ret(arguments, &value);
+	return (int)value;
 }
 
-SEC("kprobe") int kspan_fexit(void *arguments)
+static __always_inline void leave_trampoline(void *arguments, __u32 cookie, enum probe_route route,
+					     bool is_spare)
 {
-	return leave(frame_of(arguments), bpf_get_attach_cookie(arguments), false);
+	leave(key_in_trampoline(arguments, cookie), cookie, value_in_trampoline(arguments, cookie),
+	      route, is_spare);
+}
+
+/* Declares a template, whose body follows. */
+#define TEMPLATE(name, type)								\
+	static __always_inline void run_##name(type *ctx, __u32 cookie);		\
+	SEC("kprobe") int kspan_##name(type *ctx)					\
+	{										\
+		if (!is_template())							\
+			run_##name(ctx, cookie_of(ctx));				\
+		return 0;								\
+	}										\
+	static __always_inline void run_##name(type *ctx, __u32 cookie)
+
+/* The note begins as 0. A call that needs only its beginning has that there, and takes no slot. */
+TEMPLATE(fsession, void)
+{
+	const bool has_slot =
+		setup.streams || setup.lists || setup.nests || cookie & PROBE_HAS_PARTS;
+	const __u64 no_time = ~0ULL;
+	__u64 *note = session_note(ctx);
+	struct probe_tally *tally;
+
+	if (!(session_is_return(ctx) & 1)) {
+		tally = tally_of(cookie);
+		if (tally)
+			__sync_fetch_and_add(&tally->sessions, 1);
+		if (has_slot)
+			enter(key_in_trampoline(ctx, cookie), cookie);
+		*note = has_slot || !is_wanted(cookie) ? no_time : bpf_ktime_get_ns();
+		return;
+	}
+	if (*note && has_slot) {
+		leave_trampoline(ctx, cookie, PROBE_BY_FSESSION, false);
+	} else if (*note && *note != no_time) {
+		__u64 end_ns = bpf_ktime_get_ns();
+
+		count(&(struct probe_call){ .begin_ns = *note }, end_ns, cookie,
+		      result_of(cookie, value_in_trampoline(ctx, cookie)), PROBE_BY_FSESSION);
+	}
+	tally = tally_of(cookie);
+	if (tally && *note)
+		__sync_fetch_and_add(&tally->sessions, -1);
+	else if (tally)
+		__sync_fetch_and_add(&tally->bare_returns, 1);
+}
+
+TEMPLATE(fentry, void)
+{
+	enter(key_in_trampoline(ctx, cookie), cookie);
+}
+
+TEMPLATE(fexit, void)
+{
+	leave_trampoline(ctx, cookie, PROBE_BY_FENTRY, false);
 }
 
 /* A return that went unseen could lend its entry to a later call, so there is a spare. */
-SEC("kprobe") int kspan_spare(void *arguments)
+TEMPLATE(spare, void)
 {
-	return leave(frame_of(arguments), bpf_get_attach_cookie(arguments), true);
+	leave_trampoline(ctx, cookie, PROBE_BY_FENTRY, true);
 }
 
-SEC("kprobe") int kspan_kprobe(struct pt_regs *regs)
+TEMPLATE(kprobe, struct pt_regs)
 {
-	return enter(STACK_POINTER(regs), bpf_get_attach_cookie(regs));
+	enter(key_of(STACK_POINTER(ctx), cookie), cookie);
 }
 
-SEC("kprobe") int kspan_kretprobe(struct pt_regs *regs)
+/* Before Linux 6.7 the kernel does not count the skips of a kprobe's program, only its hits. */
+TEMPLATE(kretprobe, struct pt_regs)
 {
-	__u32 cookie = bpf_get_attach_cookie(regs);
+	struct probe_tally *tally;
 
-	leave(STACK_POINTER(regs) - RETURN_BYTES, cookie, false);
-	add_to(kretprobe_runs, cookie & PROBE_NUMBER, 1);
-	return 0;
+	leave(key_of(STACK_POINTER(ctx) - RETURN_BYTES, cookie), cookie, (int)PT_REGS_RC(ctx),
+	      PROBE_BY_KPROBE, false);
+	tally = tally_of(cookie);
+	if (tally)
+		__sync_fetch_and_add(&tally->kretprobe_runs, 1);
+}
+
+/* Kernels differ in the stack pointer that they give this return, so the note has the key. */
+TEMPLATE(multi, struct pt_regs)
+{
+	__u64 *note = session_note(ctx);
+
+	if (!note)
+		return;
+	if (session_is_return(ctx) & 1) {
+		leave(*note | 1, cookie, (int)PT_REGS_RC(ctx), PROBE_BY_MULTI, false);
+	} else {
+		*note = key_of(STACK_POINTER(ctx), cookie);
+		enter(*note, cookie);
+	}
 }
 
 SEC("syscall") int kspan_own(void *unused)
