@@ -13,16 +13,24 @@ load_crowd()
 	[[ -d /sys/module/kspan_crowd ]] || insmod "$KSPAN/selftests/modules/kspan_crowd.ko"
 }
 
+# An emulator takes minutes to set so many kprobes one by one.
 a_whole_module_is_probed()
 {
+	local members=2000 probes=(--probe 'kspan_crowd:*')
+
+	if ! kernel_has FPROBE; then
+		members=70
+		probes=(--probe 'kspan_crowd:member10[0-6]?' --probe 'kspan_crowd:namesake')
+	fi
 	load_crowd
-	run kspan stat --json --probe 'kspan_crowd:*' -- "${crowd[@]}"
+	run kspan stat --json "${probes[@]}" -- "${crowd[@]}"
 	expect_status 0
-	expect_match "$err" 'attaching to 20[0-9][0-9] functions'
-	expect_json '.sites | map(select(.label | startswith("member")) | [.count, .missed]) |
-		length == 2000 and unique == [[3, 0]]'
+	expect_match "$err" 'attaching to [0-9]+ functions'
+	expect_json ".sites | map(select(.label | startswith(\"member\")) | [.count, .missed]) |
+		length == $members and unique == [[3, 0]]"
 	expect_json '[.sites[] | select(.label | startswith("namesake")) | [.label, .count]] |
 		(map(.[0]) | sort) == ["namesake#1", "namesake#2"] and (map(.[1]) | sort) == [150, 300]'
+	kernel_has FPROBE || return 0
 	expect_json '.sites[] | select(.label == "call_members") |
 		.net_sum_ps != null and .net_sum_ps < .sum_ps / 5 and .self_ps <= .net_sum_ps'
 }

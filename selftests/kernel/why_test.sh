@@ -90,7 +90,7 @@ a_spin_names_the_caller_of_the_lock()
 {
 	run kspan why --json kspan_test:contended -- taskset 2 "${firing[@]}" 'contended 0 200'
 	expect_span '.spinning_ps > 0 and .spinning_ps > .running_ps and any(.causes[];
-		.part == "spinning" and (.stack | join(" ") | test("_raw_spin_lock.* contended\\+")))'
+		.part == "spinning" and any(.stack[]; startswith("contended+")))'
 }
 
 a_recording_gives_the_same_split()

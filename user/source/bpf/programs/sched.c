@@ -40,7 +40,7 @@ struct name {
 
 struct cpu_state {
 	struct name hardirq;
-	__u64 spins_on[KSPAN_CONTEXT_NMI + 1];	/* a lock, or 0, for each context */
+	__u64 spins_on[KSPAN_CONTEXT_NMI + 1];	/* a lock, or 0 as each context begins */
 	__u32 hardirq_depth;
 	__u32 softirq;
 	struct cpu_stacks stacks;
@@ -289,6 +289,7 @@ static __always_inline int enter_hardirq(const char *text, const struct name *na
 	if (!cpu)
 		return 0;
 	cpu->hardirq_depth++;
+	cpu->spins_on[KSPAN_CONTEXT_HARDIRQ] = 0;
 	if (name)
 		cpu->hardirq = *name;
 	else
@@ -359,6 +360,7 @@ int BPF_PROG(kspan_soft_entry, unsigned int vector)
 	if (!cpu)
 		return 0;
 	*softirq_of(cpu) = vector;
+	cpu->spins_on[KSPAN_CONTEXT_SOFTIRQ] = 0;
 	send(RECORD_SOFTIRQ, &softirq_names[vector % SCHED_SOFTIRQS], 0, bpf_ktime_get_ns());
 	return 0;
 }
