@@ -97,6 +97,7 @@ completes_names_from_a_capture()
 	make_capture
 	expect_typed "kspan report run.kspan $all" kspan report run.kspan bang glob nvme odd quote
 	expect_typed "kspan report run.kspan n$tab:q$tab" kspan report run.kspan nvme:queue
+	expect_typed "kspan export --ab$tab" kspan export --absolute
 	expect_typed "kspan export run.kspan n$tab${tab}i$tab" kspan export run.kspan nvme:irq
 	expect_typed "kspan diff run.kspan b --select=nvme:i$tab" \
 		kspan diff run.kspan b --select=nvme:irq

@@ -18,6 +18,28 @@ trace_cmd_sees_and_filters_them()
 	expect_eq "$(kspan show --json kspan_test:between | jq '.sites[0].count')" 13
 }
 
+# An event is written after its span ends and before the next begins, which brackets the export's
+# error from both sides. The slack is for an emulator's anchors, whose readings lie far apart.
+# absolute_times_agree_with_trace_cmds CLOCK
+absolute_times_agree_with_trace_cmds()
+{
+	reload "clock=$1"
+	trace-cmd record -C mono -e kspan:span -o trace.dat \
+		kspan record kspan_test:empty -o run.kspan -- sh -ec \
+		'for _ in 1 2 3 4; do echo empty 50 >/dev/kspan_test; sleep 0.4; done'
+	trace-cmd report -t trace.dat |
+		sed -nE 's/.* ([0-9]+)\.([0-9]{9}): +span: .* cycles=([0-9]+) .*/[\1e9, 1\2, \3]/p' |
+		jq -s 'map({ns: (.[0] + .[1] - 1e9), cycles: .[2]})' >events.json
+	run kspan export run.kspan --format jsonl --absolute
+	expect_status 0
+	# shellcheck disable=SC2016 # For jq.
+	expect_json 'map(select(.type == "span")) as $spans | $events[0] as $events | 5000 as $slack |
+		($spans | length) == 200 and ($spans | map(.cycles)) == ($events | map(.cycles)) and
+		all(range(200); $spans[.].end_monotonic_ns <= $events[.].ns + $slack) and
+		all(range(199); $events[.].ns <= $spans[. + 1].begin_monotonic_ns + $slack)' \
+		--slurp --slurpfile events events.json
+}
+
 bpftrace_counts_them_beside_a_stream()
 {
 	command -v bpftrace >/dev/null || skip "there is no bpftrace"
@@ -46,6 +68,10 @@ the_event_may_be_on_before_the_clock_is_chosen()
 }
 
 check "trace-cmd sees and filters them" trace_cmd_sees_and_filters_them
+for clock in auto raw; do
+	check "an export's absolute times agree with trace-cmd's, with clock=$clock" \
+		absolute_times_agree_with_trace_cmds "$clock"
+done
 check "bpftrace counts them, beside a stream" bpftrace_counts_them_beside_a_stream
 check "the event may be on before the clock is chosen" \
 	the_event_may_be_on_before_the_clock_is_chosen

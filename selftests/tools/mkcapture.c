@@ -5,6 +5,9 @@
  *	hz N				first, if not 1000000000
  *	stats-only			likewise
  *	why				likewise, for a capture with sched lines
+ *	monotonic NS			likewise, for CLOCK_MONOTONIC at the start
+ *	suspended			likewise, to flag the clock
+ *	window|snapshot			likewise, for a capture of that kind
  *	site ID KIND MODULE LABEL FILE LINE [FUNCTION]
  *	stage ID SCOPE LABEL LINE	a stage of the site whose id is SCOPE
  *	net				the sites that follow know their nested costs
@@ -18,7 +21,9 @@
  *					N is a sleep's stack, or how long a wake-up took
  *	mark AT
  *	lost SITE CPU AT CYCLES		one span, which only the statistics have
- *	cut AT				the statistics so far; the last is at the latest end
+ *	cut AT [NS]			the statistics so far; the last is at the latest end
+ *					NS is CLOCK_MONOTONIC, which otherwise keeps to hz
+ *	killed				ends the capture here, cut short
  *	nvme REQUESTS			seven sites and the spans of that many reads
  *
  * KIND is scope, timer, between, accum, log or error. CONTEXT is task, softirq, hardirq
@@ -124,8 +129,16 @@ static void mark(uint64_t at)
 	add((struct kspan_event){ KSPAN_EVENT_MARK, .mark = at });
 }
 
+/* The last one whose CLOCK_MONOTONIC was given. */
+static struct kspan_anchor given = { .cycles = ORIGIN };
+
 static void cut(uint64_t at, bool is_last)
 {
+	const struct kspan_anchor anchor = {
+		at, given.monotonic_ns + kspan_u128_scale(at - given.cycles, 1000000000,
+							  info.clock.hz)
+	};
+
 	mark(at);
 	for (uint32_t site = 0; site < MAX_SITES; site++)
 		for (struct tally *tally = counted[site]; tally; tally = tally->next)
@@ -134,7 +147,7 @@ static void cut(uint64_t at, bool is_last)
 					cut_one(site, cpu, tally);
 	for (size_t i = 0; is_last && i < nr_pending; i++)
 		add((struct kspan_event){ KSPAN_EVENT_PENDING, .pending = pending[i] });
-	add((struct kspan_event){ KSPAN_EVENT_CUT, .cut = { { .cycles = at }, &info.clock } });
+	add((struct kspan_event){ KSPAN_EVENT_CUT, .cut = { anchor, &info.clock } });
 }
 
 static void add_site(struct kspan_site_info site)
@@ -416,6 +429,34 @@ static char *unescape(char *word)
 	return word;
 }
 
+static void read_cut(char **words)
+{
+	if (words[2])
+		given = (struct kspan_anchor){ ORIGIN + number(words[1]), number(words[2]) };
+	cut(ORIGIN + number(words[1]), false);
+}
+
+static void begin_at(uint64_t monotonic_ns)
+{
+	info.begin.monotonic_ns = monotonic_ns;
+	given = info.begin;
+}
+
+static void set_trigger(enum kspan_trigger_cause cause)
+{
+	info.trigger = (struct kspan_trigger){
+		cause, .at = ORIGIN, .from = ORIGIN, .to = ORIGIN, .span.begin = ORIGIN
+	};
+}
+
+static int stop_short(void)
+{
+	mark(latest);
+	require(!kspan_recorder_flush(recorder) && !fflush(stdout), "output");
+	kspan_recorder_close(recorder);
+	return 0;
+}
+
 int main(void)
 {
 	char line[4096];
@@ -433,6 +474,16 @@ int main(void)
 			info.stats_only = true;
 		else if (!strcmp(words[0], "why"))
 			info.has_sched = true;
+		else if (!strcmp(words[0], "monotonic"))
+			begin_at(number(words[1]));
+		else if (!strcmp(words[0], "suspended"))
+			info.clock.flags |= KSPAN_CLOCK_SUSPENDED;
+		else if (!strcmp(words[0], "window"))
+			set_trigger(KSPAN_TRIGGER_NONE);
+		else if (!strcmp(words[0], "snapshot"))
+			set_trigger(KSPAN_TRIGGER_SNAPSHOT);
+		else if (!strcmp(words[0], "killed"))
+			return stop_short();
 		else if (!strcmp(words[0], "sched"))
 			read_sched(words);
 		else if (!strcmp(words[0], "site"))
@@ -456,7 +507,7 @@ int main(void)
 		else if (!strcmp(words[0], "lost"))
 			read_lost(words);
 		else if (!strcmp(words[0], "cut"))
-			cut(ORIGIN + number(words[1]), false);
+			read_cut(words);
 		else if (!strcmp(words[0], "mark"))
 			mark(ORIGIN + number(words[1]));
 		else if (!strcmp(words[0], "nvme"))
@@ -464,7 +515,7 @@ int main(void)
 		else
 			require(false, "command");
 	}
-	cut(latest, true);
+	cut(kspan_later_of(latest, given.cycles), true);
 	require(!kspan_recorder_finish(recorder) && !fflush(stdout), "output");
 	kspan_recorder_close(recorder);
 	return 0;

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/monotonic.h"
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/selection.h"
@@ -158,6 +159,20 @@ void cli_capture_tell_moment(const char *path)
 	cli_capture_close(&capture, CLI_OK);
 }
 
+static int check_monotonic(const struct cli_capture *capture, const struct kspan_monotonic *map)
+{
+	const bool was_suspended = map->info->clock.flags & KSPAN_CLOCK_SUSPENDED;
+
+	if (map->ran_backwards)
+		return cli_fail("the clock of %s ran backwards, as a counter can in a suspend, so its times have no one place on CLOCK_MONOTONIC; leave out --absolute, or record with clock=raw",
+				capture->name);
+	if (kspan_monotonic_is_doubtful(map))
+		cli_warn("%s, so absolute times %s may be wrong",
+			 was_suspended ? "the system was suspended" : "the counter was unsteady",
+			 map->info->trigger.cause ? "before that" : "around then");
+	return CLI_OK;
+}
+
 int cli_report_analyse(struct cli_report *report)
 {
 	struct kspan_input *input = report->input;
@@ -165,7 +180,8 @@ int cli_report_analyse(struct cli_report *report)
 
 	if (cli_capture_read(&report->capture, false) ||
 	    (!input->is_stopped &&
-	     cli_selection_require_recorded(report->capture.options, input->sites)))
+	     cli_selection_require_recorded(report->capture.options, input->sites)) ||
+	    (report->view.monotonic && check_monotonic(&report->capture, report->view.monotonic)))
 		return CLI_FAILED;
 	err = kspan_input_finish(input);
 	return err ? refuse_reading(&report->capture, err) : CLI_OK;

@@ -47,6 +47,12 @@ int cli_report_with(const struct cli_options *options, int (*show)(struct cli_re
 /* Runs the analyses that have been attached. It fails if a selector matches nothing. */
 int cli_report_analyse(struct cli_report *report);
 
+/* The sweep in which to write events as they come. An absolute time needs the cuts after it. */
+static inline enum kspan_sweep cli_event_sweep(const struct kspan_view *view)
+{
+	return view->monotonic ? KSPAN_SWEEP_LAST : KSPAN_SWEEP_FIRST;
+}
+
 /* Ends the reading early if the output fails during @sweep. */
 void cli_report_writes_in(struct cli_report *report, enum kspan_sweep sweep);
 

@@ -303,6 +303,8 @@ const struct cli_option cli_option_table[] = {
 	{ "html", .help = "write one web page, with pictures" },
 	{ "format", "NAME", "trace, folded, csv or jsonl",
 	  choice, FIELD(export), .choices = "trace folded csv jsonl " },
+	{ "absolute", NULL, "give times on CLOCK_MONOTONIC, as other tracers can",
+	  .parse = flag, .field = FIELD(absolute) },
 	{ "vs", NULL, "the old captures come before this, the new after", .parse = versus },
 	{ "select", "SELECTOR", "only these sites; may be repeated",
 	  append, FIELD(selectors), .repeats = true },

@@ -50,6 +50,7 @@ struct cli_options {
 	struct kspan_filter filter;
 	bool stacks;
 	bool strict;
+	bool absolute;
 	bool stats_only;
 	bool why;
 	bool sync;

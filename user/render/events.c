@@ -13,6 +13,7 @@ enum field {
 	DURATION, EXTENT, CYCLES, LAPS, VALUE, BEGIN_CPU, SLEPT, PREEMPTED, CROSSED,
 	LEVEL, MESSAGE, TRUNCATED, CODE, STATUS, MIGRATED, CODE_NAME, ALLOCATOR, PURPOSE, SIZE,
 	TAGS, BYTES, SUBMIT_CPU, SUBMIT_TID, SUBMIT_COMM, SUBMIT_CONTEXT,
+	BEGIN_MONOTONIC, END_MONOTONIC,
 };
 
 /* A new field goes at the end, so that the columns of CSV keep their places. */
@@ -172,6 +173,13 @@ static void fill(const void *cursor, int field, struct kspan_cell *cell)
 	case BEGIN:
 		return kspan_cell_s64(cell, kspan_clock_offset_ps(&row->info->clock,
 								  row->info->begin.cycles, begin));
+	case BEGIN_MONOTONIC:
+		return kspan_cell_s64(cell, kspan_monotonic_at(row->monotonic, begin));
+	case END_MONOTONIC:
+		if (is_span)
+			kspan_cell_s64(cell, kspan_monotonic_at(row->monotonic,
+								kspan_span_end(&event->span)));
+		return;
 	default:
 		return (is_span ? fill_span : fill_line)(row, field, cell);
 	}
@@ -191,6 +199,19 @@ void kspan_event_row_init(struct kspan_event_row *row, const struct kspan_run_in
 	for (int i = 0; i < (int)ARRAY_SIZE(keys); i++)
 		kspan_table_add(&row->table, &(struct kspan_column){ .name = keys[i], .field = i },
 				1);
+}
+
+void kspan_event_row_add_monotonic(struct kspan_event_row *row,
+				   const struct kspan_monotonic *monotonic)
+{
+	static const struct kspan_column columns[] = {
+		{ .name = "begin_monotonic_ns", .field = BEGIN_MONOTONIC },
+		{ .name = "end_monotonic_ns", .field = END_MONOTONIC },
+	};
+
+	row->monotonic = monotonic;
+	if (monotonic)
+		kspan_table_add(&row->table, columns, ARRAY_SIZE(columns));
 }
 
 void kspan_event_row_set(struct kspan_event_row *row, const struct kspan_site_info *site,

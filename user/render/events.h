@@ -3,6 +3,7 @@
 #ifndef KSPAN_RENDER_EVENTS_H
 #define KSPAN_RENDER_EVENTS_H
 
+#include "analysis/monotonic.h"
 #include "core/event.h"
 #include "core/run_info.h"
 #include "render/table.h"
@@ -32,6 +33,7 @@ void kspan_stack_text(FILE *out, const struct kspan_stack *stack);
 struct kspan_event_row {
 	struct kspan_table table;	/* it has no row until one is set */
 	const struct kspan_run_info *info;
+	const struct kspan_monotonic *monotonic;
 	const struct kspan_site_info *site;
 	const struct kspan_event *event;
 	const char *message;
@@ -39,6 +41,10 @@ struct kspan_event_row {
 };
 
 void kspan_event_row_init(struct kspan_event_row *row, const struct kspan_run_info *info);
+
+/* Adds the fields for times on CLOCK_MONOTONIC, unless @monotonic is NULL. */
+void kspan_event_row_add_monotonic(struct kspan_event_row *row,
+				   const struct kspan_monotonic *monotonic);
 
 /* @event is a SPAN or a LOG, and is not copied. */
 void kspan_event_row_set(struct kspan_event_row *row, const struct kspan_site_info *site,

@@ -136,6 +136,9 @@ static void put_lost(const struct kspan_log *log, const struct kspan_lost *lost)
 	kspan_json_u64(&json, "count", lost->count);
 	kspan_json_s64(&json, "begin_ps",
 		       kspan_clock_offset_ps(log->view->clock, origin_of(log), lost->at));
+	if (log->view->monotonic)
+		kspan_json_s64(&json, "begin_monotonic_ns",
+			       kspan_monotonic_at(log->view->monotonic, lost->at));
 	kspan_json_end_object(&json);
 }
 
@@ -271,6 +274,7 @@ void kspan_log_init(struct kspan_log *log, const struct kspan_view *view,
 {
 	*log = (struct kspan_log){ .view = view, .sites = sites };
 	kspan_event_row_init(&log->row, info);
+	kspan_event_row_add_monotonic(&log->row, view->monotonic);
 }
 
 void kspan_log_destroy(struct kspan_log *log)

@@ -46,6 +46,7 @@ struct kspan_perfetto {
 	struct kspan_event_row row;
 	const struct kspan_run_info *info;
 	const struct kspan_input *input;
+	const struct kspan_monotonic *monotonic;	/* or NULL, to count from the run's start */
 	struct kspan_outliers outliers;
 	uint64_t requests;
 	struct kspan_overlaps overlaps;
@@ -59,8 +60,11 @@ struct kspan_perfetto {
 static int64_t time_of(const struct kspan_perfetto *trace, uint64_t cycles)
 {
 	const struct kspan_run_info *info = trace->info;
-	int64_t ps = kspan_clock_offset_ps(&info->clock, info->begin.cycles, cycles);
+	int64_t ps;
 
+	if (trace->monotonic)
+		return kspan_monotonic_at(trace->monotonic, cycles);
+	ps = kspan_clock_offset_ps(&info->clock, info->begin.cycles, cycles);
 	return ps > 0 ? ps / KSPAN_PS_PER_NS + (ps % KSPAN_PS_PER_NS >= KSPAN_PS_PER_NS / 2) : 0;
 }
 
@@ -70,8 +74,9 @@ static struct kspan_timespan when_ns(const struct kspan_perfetto *trace,
 	int64_t begin_ns = time_of(trace, span->begin),
 		end_ns = time_of(trace, kspan_span_end(span));
 
-	return kspan_timespan_from_ends(begin_ns,
-					end_ns < begin_ns ? INT64_MAX / KSPAN_PS_PER_NS : end_ns);
+	if (end_ns < begin_ns)
+		end_ns = trace->monotonic ? INT64_MAX : INT64_MAX / KSPAN_PS_PER_NS;
+	return kspan_timespan_from_ends(begin_ns, end_ns);
 }
 
 static void put_us(struct kspan_json *json, const char *key, int64_t ns)
@@ -325,13 +330,15 @@ static int put_tail(void *self)
 	return 0;
 }
 
-struct kspan_perfetto *kspan_perfetto_attach(FILE *out, struct kspan_input *input)
+struct kspan_perfetto *kspan_perfetto_attach(const struct kspan_view *view,
+					     struct kspan_input *input)
 {
 	struct kspan_perfetto *trace = calloc(1, sizeof(*trace));
 
 	if (!trace)
 		return NULL;
-	trace->json.out = out;
+	trace->json.out = view->out;
+	trace->monotonic = view->monotonic;
 	trace->input = input;
 	trace->info = input->info;
 	kspan_event_row_init(&trace->row, input->info);

@@ -3,14 +3,14 @@
 #ifndef KSPAN_RENDER_PERFETTO_H
 #define KSPAN_RENDER_PERFETTO_H
 
-#include <stdio.h>
-
 #include "analysis/input.h"
+#include "render/view.h"
 
 struct kspan_perfetto;
 
-/* Has @input write the trace to @out, in its last sweep. Returns NULL if memory runs out. */
-struct kspan_perfetto *kspan_perfetto_attach(FILE *out, struct kspan_input *input);
+/* Has @input write the trace to @view, in its last sweep. Returns NULL if memory runs out. */
+struct kspan_perfetto *kspan_perfetto_attach(const struct kspan_view *view,
+					     struct kspan_input *input);
 
 /* Returns how many of the slowest spans went unexplained because there were too many. */
 uint64_t kspan_perfetto_close(struct kspan_perfetto *trace);

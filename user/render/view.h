@@ -7,6 +7,8 @@
 
 #include "core/clock.h"
 
+struct kspan_monotonic;
+
 enum kspan_format {
 	KSPAN_FORMAT_TEXT,
 	KSPAN_FORMAT_JSON,
@@ -24,6 +26,7 @@ struct kspan_view {
 	bool shows_self;		/* even where it is the same as the total */
 	bool is_coloured;
 	bool histograms;		/* not in CSV */
+	const struct kspan_monotonic *monotonic;	/* for an export's absolute times; or NULL */
 };
 
 #endif /* KSPAN_RENDER_VIEW_H */

@@ -70,13 +70,23 @@ static int print_all(struct printer *printer)
 	return result < 0 ? result : 0;
 }
 
+/* A replay does not give these again, so they are learnt in the first sweep. */
+static int learn(void *self, const struct kspan_event *event)
+{
+	struct printer *printer = self;
+
+	if (event->type == KSPAN_EVENT_SITE || event->type == KSPAN_EVENT_STACK)
+		return kspan_log_add(&printer->log, event, false);
+	return 0;
+}
+
 static int take(void *self, const struct kspan_event *event)
 {
 	struct printer *printer = self;
 	int result;
 
 	if (event->type == KSPAN_EVENT_SITE || event->type == KSPAN_EVENT_STACK)
-		return kspan_log_add(&printer->log, event, false);
+		return learn(self, event);
 	if (!kspan_input_wants(printer->input, event))
 		return 0;
 
@@ -113,8 +123,10 @@ static int attach(struct printer *printer, struct kspan_input *input, const stru
 
 	printer->input = input;
 	kspan_log_init(&printer->log, view, input->info, input->sites);
+	if (cli_event_sweep(view) != KSPAN_SWEEP_FIRST)
+		kspan_input_add(input, (struct kspan_listener){ .self = printer, .take = learn });
 	kspan_input_add(input, (struct kspan_listener){
-		.self = printer, .take = take, .end = finish
+		cli_event_sweep(view), printer, .take = take, .end = finish
 	});
 	return err ? cli_fail_errno("sort the spans", err) : CLI_OK;
 }
@@ -130,7 +142,7 @@ int cli_show_log(struct cli_report *report)
 	struct printer printer = { 0 };
 	int status;
 
-	cli_report_writes_in(report, KSPAN_SWEEP_FIRST);
+	cli_report_writes_in(report, cli_event_sweep(&report->view));
 	status = cli_capture_need_spans(&report->capture, "a replay") ?:
 		 attach(&printer, report->input, &report->view) ?: cli_report_analyse(report);
 	destroy(&printer);
