@@ -100,7 +100,7 @@ help:
 	@echo
 	@echo 'So do these, which run kernels in QEMU:'
 	@echo "make demo     time Linux's NVMe driver"
-	@echo 'make bench    measure kspan and its peers [PARTS="peers targets requests scale nvme reads captures"]'
+	@echo 'make bench    measure kspan and its peers [PARTS="native peers targets requests scale nvme reads captures"]'
 	@echo 'make test     run the tests [TESTS="unit cli kernel NAME..." ARCH=]'
 	@echo 'make test-all those on every kernel and machine, with torture and fuzzing [STEPS=]'
 	@echo 'make lint     run static checks [CHECKS="checkpatch kernel tidy shell ..."]'
