@@ -2,6 +2,7 @@
 /* The driver whose object code is timed on the real CPU. It is built like any other. */
 #include <kspan.h>
 #include <linux/module.h>
+#include <linux/timex.h>
 
 #include "subjects.h"
 
@@ -10,9 +11,15 @@ void nothing(void)
 	barrier();
 }
 
+/* The least that any way of timing must do: it takes their difference, and no more. */
 void two_reads(void)
 {
-	asm volatile("lfence; rdtsc; lfence; rdtsc" : : : "rax", "rdx");
+	u64 begin;
+
+	asm volatile("lfence");
+	begin = rdtsc();
+	asm volatile("lfence");
+	asm volatile("" : : "r" (rdtsc() - begin));
 }
 
 void one_scope(void)

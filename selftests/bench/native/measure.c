@@ -242,8 +242,10 @@ static void print_table(void)
 	print_row("a boundary, streaming", MANY_STREAM, ONE_STREAM, MORE_STAGES, STREAM,
 		  STAGE_TARGET);
 	puts("\n  A scope's ratio is to the two reads, and a boundary's to a scope with net time.");
-	printf("  All %lu calls were counted, and all %lu streamed spans were read, in %.0f %s\n",
-	       passes_made, streamed, (double)rig_written() / streamed, "bytes each.");
+	printf("  All %lu calls were counted, and all %lu streamed spans were read.\n",
+	       passes_made, streamed);
+	printf("  Such a span took %.0f bytes of the ring, on average.\n",
+	       (double)rig_written() / streamed);
 }
 
 /* Returns the first CPU after @cpu that this process may use, or -1. */
