@@ -3,10 +3,12 @@
 #include <kspan.h>
 #include <linux/module.h>
 
+/* With KSPAN_DISABLE, only the empty assembly keeps the functions from being merged or dropped. */
 #define SITE(n)								\
 static noinline void site##n(void)				\
 {									\
 	KSPAN_FUNC();							\
+	asm volatile("" : : "i" (1##n));				\
 }
 #define CALL(n) site##n();
 
