@@ -26,7 +26,7 @@ struct kspan_view {
 	bool shows_self;		/* even where it is the same as the total */
 	bool is_coloured;
 	bool histograms;		/* not in CSV */
-	const struct kspan_monotonic *monotonic;	/* for an export's absolute times; or NULL */
+	const struct kspan_monotonic *monotonic;	/* for absolute times; or NULL */
 };
 
 #endif /* KSPAN_RENDER_VIEW_H */

@@ -38,9 +38,9 @@ asm(".pushsection .text; .globl __x86_return_thunk; __x86_return_thunk: ret; .po
 
 /* Only the set-up makes indirect calls. */
 asm(".pushsection .text\n"
-    ".irp reg, rax, rbx, rcx, rdx, rsi, rdi, rbp, r8, r9, r10, r11, r12, r13, r14, r15\n"
-    ".globl __x86_indirect_thunk_\\reg; __x86_indirect_thunk_\\reg: jmp *%\\reg\n"
-    ".endr; .popsection");
+	".irp reg, rax, rbx, rcx, rdx, rsi, rdi, rbp, r8, r9, r10, r11, r12, r13, r14, r15\n"
+	".globl __x86_indirect_thunk_\\reg; __x86_indirect_thunk_\\reg: jmp *%\\reg\n"
+	".endr; .popsection");
 
 /* The linker's, past the last variable. */
 extern char end[];

@@ -155,7 +155,8 @@ static double time_round(const struct subject *subject, const struct setting *se
 	read = rig_read();
 	fault = rig_end(subject->name, passes + 1, &streamed);
 	if (fault)
-		errx(1, "%s, %s: %s, so the cost is not known", subject->name, setting->name, fault);
+		errx(1, "%s, %s: %s, so the cost is not known", subject->name, setting->name,
+		     fault);
 	passes_made += passes + 1;
 
 	/* It must have taken at least half of the round's records while the round went on. */
