@@ -124,8 +124,9 @@ old_formats_have_anchors_too()
 			--format jsonl --absolute
 		# shellcheck disable=SC2016 # For jq.
 		expect_json 'last.capture.monotonic_ns as $start | map(select(.type == "span")) |
-			length > 10 and all((.begin_monotonic_ns - $start - .begin_ps / 1000 | fabs) <=
-					    (.begin_ps | fabs) / 1e6 + 1)' -s
+			length > 10 and
+			all((.begin_monotonic_ns - $start - .begin_ps / 1000 | fabs) <=
+			    (.begin_ps | fabs) / 1e6 + 1)' -s
 	done
 }
 

@@ -28,13 +28,14 @@ absolute_times_agree_with_trace_cmds()
 		kspan record kspan_test:empty -o run.kspan -- sh -ec \
 		'for _ in 1 2 3 4; do echo empty 50 >/dev/kspan_test; sleep 0.4; done'
 	trace-cmd report -t trace.dat |
-		sed -nE 's/.* ([0-9]+)\.([0-9]{9}): +span: .* cycles=([0-9]+) .*/[\1e9, 1\2, \3]/p' |
-		jq -s 'map({ns: (.[0] + .[1] - 1e9), cycles: .[2]})' >events.json
+		sed -nE 's/.* ([0-9]+)\.([0-9]{9}): +span: .* cycles=([0-9]+) .*/\1\2 \3/p' |
+		jq -Rn '[inputs / " " | map(tonumber) | {ns: .[0], cycles: .[1]}]' >events.json
 	run kspan export run.kspan --format jsonl --absolute
 	expect_status 0
 	# shellcheck disable=SC2016 # For jq.
-	expect_json 'map(select(.type == "span")) as $spans | $events[0] as $events | 5000 as $slack |
-		($spans | length) == 200 and ($spans | map(.cycles)) == ($events | map(.cycles)) and
+	expect_json 'map(select(.type == "span")) as $spans | $events[0] as $events |
+		5000 as $slack | ($spans | length) == 200 and
+		($spans | map(.cycles)) == ($events | map(.cycles)) and
 		all(range(200); $spans[.].end_monotonic_ns <= $events[.].ns + $slack) and
 		all(range(199); $events[.].ns <= $spans[. + 1].begin_monotonic_ns + $slack)' \
 		--slurp --slurpfile events events.json
