@@ -54,38 +54,58 @@ static __always_inline void put_span(struct kspan_span_rec *to, const struct ksp
 	to->stack = 0;
 }
 
-size_t kspan_decode_short_spans(struct kspan_span_rec *to, size_t room,
-				struct kspan_ring_cursor *cursor, unsigned int cpu)
+/* Makes a long record of what put_span() has written. */
+static __always_inline void lengthen(struct kspan_long_span_rec *to, u32 tags, u64 nested_cost)
 {
-	struct kspan_slot *first = kspan_ring_ahead(cursor, 0), *slot = first;
-	struct kspan_slot *end = first + min(room / sizeof(*to), kspan_ring_straight(cursor));
+	to->span.rec.size = sizeof(*to);
+	to->tags = tags;
+	to->flags = 0;
+	to->submitter = (struct kspan_writer){};
+	to->nested_cost = nested_cost;
+}
 
-	for (; slot < end && kspan_slot_tag(slot) == KSPAN_SLOT_SPAN; slot++, to++) {
+size_t kspan_decode_short_spans(void *to, size_t room, struct kspan_ring_cursor *cursor,
+				unsigned int cpu)
+{
+	const size_t most = room / sizeof(struct kspan_long_span_rec);
+	struct kspan_slot *first = kspan_ring_ahead(cursor, 0), *slot = first;
+	struct kspan_slot *end = first + min(most, kspan_ring_straight(cursor));
+	void *next = to;
+
+	for (; slot < end; slot++) {
+		const u32 tag = kspan_slot_tag(slot);
+
+		if (!KSPAN_TAG_IS_SHORT_SPAN(tag))
+			break;
 		if (likely(is_plain(slot->origin)))
-			put_span(to, slot, KSPAN_SPAN_BEGIN_CPU | KSPAN_SPAN_ONE_THREAD, cpu);
+			put_span(next, slot, KSPAN_SPAN_BEGIN_CPU | KSPAN_SPAN_ONE_THREAD, cpu);
 		else
-			put_span(to, slot, flags_of(slot->origin), cpu);
+			put_span(next, slot, flags_of(slot->origin), cpu);
 		kspan_slot_clear(slot);
+		if (tag == KSPAN_TAG_OF_SHORT_SPAN(0)) {
+			next += sizeof(struct kspan_span_rec);
+		} else {
+			lengthen(next, 0, KSPAN_TAG_COST(tag));
+			next += sizeof(struct kspan_long_span_rec);
+		}
 	}
 	cursor->position += (slot - first) * KSPAN_SLOT_BYTES;
-	return (slot - first) * sizeof(*to);
+	return next - to;
 }
 
 size_t kspan_decode_long_span(struct kspan_long_span_rec *to, const struct kspan_slot *slot,
 			      const struct kspan_span_extra *extra, unsigned int cpu)
 {
-	*to = (struct kspan_long_span_rec){ .tags = extra->tags,
-					    .nested_cost = extra->nested_cost };
 	put_span(&to->span, slot, flags_of(slot->origin), cpu);
 	to->span.extent = extra->extent;
 	to->span.laps = extra->laps;
 	to->span.stack = extra->stack_id;
+	if (extra->tags || extra->has_submitter || extra->nested_cost)
+		lengthen(to, extra->tags, extra->nested_cost);
 	if (extra->has_submitter) {
 		to->flags = KSPAN_LONG_SUBMITTER;
 		kspan_writer_set(&to->submitter, &extra->submitter, to->span.begin_cpu);
 	}
-	if (to->tags || to->flags || to->nested_cost)
-		to->span.rec.size = sizeof(*to);
 	return to->span.rec.size;
 }
 

@@ -9,8 +9,8 @@
 #define KSPAN_DECODED_BYTES (sizeof(struct kspan_log_rec) + sizeof(struct kspan_log_extra))
 
 /* Consumes a series of spans that have no extra, from @cursor on. Returns the bytes written. */
-size_t kspan_decode_short_spans(struct kspan_span_rec *to, size_t room,
-				struct kspan_ring_cursor *cursor, unsigned int cpu);
+size_t kspan_decode_short_spans(void *to, size_t room, struct kspan_ring_cursor *cursor,
+				unsigned int cpu);
 
 /* Both return the record's size. */
 size_t kspan_decode_long_span(struct kspan_long_span_rec *to, const struct kspan_slot *slot,

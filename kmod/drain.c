@@ -128,22 +128,25 @@ static struct kspan_span_extra *extra_in_ring(const struct kspan_ring_cursor *cu
 	return (void *)kspan_ring_ahead(cursor, KSPAN_SLOT_BYTES);
 }
 
-/* Takes the extra of the span at @cursor in hand, with its stack named, there and in the ring. */
+/* Returns the extra of the span at @cursor, having named its stack. */
 static struct kspan_span_extra *get_span_extra(struct kspan_drain *drain,
 					       const struct kspan_ring_cursor *cursor,
 					       unsigned int bytes)
 {
-	struct kspan_span_extra *extra = &drain->extra.span.extra;
+	struct kspan_span_extra *extra = extra_in_ring(cursor);
 	unsigned int nr = (bytes - sizeof(*extra)) / sizeof(long);
 
-	kspan_ring_copy_extra(cursor, &drain->extra.span, bytes);
-	if (nr && !extra->stack_id) {
+	if (!nr)
+		return extra;
+	if (!extra->stack_id) {
+		kspan_ring_copy_extra(cursor, &drain->extra.span, bytes);
 		extra->stack_id = name_stack(drain, drain->extra.span.frames, nr);
-		extra_in_ring(cursor)->stack_id = extra->stack_id;
 	}
-	if (extra->stack_id == STACK_UNNAMED)
-		extra->stack_id = 0;
-	return extra;
+	if (extra->stack_id != STACK_UNNAMED)
+		return extra;
+	drain->extra.span.extra = *extra;
+	drain->extra.span.extra.stack_id = 0;
+	return &drain->extra.span.extra;
 }
 
 /* Names the stack of each unread span that has an extra, or else gives its tags to @visit. */
@@ -236,7 +239,7 @@ static bool put_ring(struct kspan_drain *drain, struct output *out)
 	bool fits;
 
 	while ((fits = has_room(out, KSPAN_DECODED_BYTES)) && (slot = kspan_ring_peek(cursor))) {
-		if (likely(slot->tag == KSPAN_SLOT_SPAN)) {
+		if (likely(KSPAN_TAG_IS_SHORT_SPAN(slot->tag))) {
 			out->next += kspan_decode_short_spans(out->next, out->end - out->next,
 							      cursor, drain->cpu);
 			continue;

@@ -89,8 +89,7 @@ static void set_limit(u64 limit)
 }
 NOKPROBE_SYMBOL(set_limit);
 
-/* For when a record does not fit below the limit. Returns false if the ring is full. */
-static bool reserve_past_limit(unsigned int bytes, u64 *position)
+bool kspan_ring_reserve_past_limit(unsigned int bytes, u64 *position)
 {
 	struct kspan_ring *ring = this_cpu_ptr(&kspan_rings);
 	u64 head, next, end;
@@ -133,21 +132,7 @@ static bool reserve_past_limit(unsigned int bytes, u64 *position)
 	*position = next - bytes;
 	return true;
 }
-NOKPROBE_SYMBOL(reserve_past_limit);
-
-struct kspan_slot *kspan_ring_reserve(const void *extra, unsigned int extra_bytes)
-{
-	unsigned int bytes = kspan_ring_footprint(extra_bytes), done;
-	u64 position;
-
-	if (!kspan_ring_try_reserve(bytes, &position) && !reserve_past_limit(bytes, &position))
-		return NULL;
-	for (done = 0; done < extra_bytes; done += KSPAN_SLOT_BYTES)
-		memcpy(kspan_ring_local_slot(position + KSPAN_SLOT_BYTES + done), extra + done,
-		       min_t(unsigned int, extra_bytes - done, KSPAN_SLOT_BYTES));
-	return kspan_ring_local_slot(position);
-}
-NOKPROBE_SYMBOL(kspan_ring_reserve);
+NOKPROBE_SYMBOL(kspan_ring_reserve_past_limit);
 
 void kspan_ring_visit(struct kspan_ring_cursor *cursor, unsigned int cpu)
 {
@@ -169,7 +154,7 @@ void kspan_ring_copy_extra(const struct kspan_ring_cursor *cursor, void *to, uns
 
 void kspan_ring_release(const struct kspan_ring_cursor *cursor)
 {
-	/* Reads and cleared tags before tail. Pairs with the acquire in reserve_past_limit(). */
+	/* Reads and cleared tags before tail. Pairs with kspan_ring_reserve_past_limit(). */
 	atomic64_set_release(&cursor->ring->tail, cursor->position);
 }
 

@@ -28,10 +28,16 @@ enum kspan_slot_type {
 	KSPAN_SLOT_LOG,
 };
 
-/* A tag is a type, and the number of bytes that follow in further slots. */
-#define KSPAN_TAG(type, extra_bytes)	((type) | (extra_bytes) << 8)
-#define KSPAN_TAG_TYPE(tag)		((tag) & 0xff)
-#define KSPAN_TAG_EXTRA_BYTES(tag)	((tag) >> 8)
+/*
+ * A tag is a type, and the number of bytes that follow in further slots. A short span has none of
+ * those, and the rest of its tag is its nested cost.
+ */
+#define KSPAN_TAG(type, extra_bytes)	((type) | (extra_bytes) << 2)
+#define KSPAN_TAG_TYPE(tag)		((tag) & 3)
+#define KSPAN_TAG_EXTRA_BYTES(tag)	((tag) >> 2 & 0x1ff)
+#define KSPAN_TAG_OF_SHORT_SPAN(cost)	(KSPAN_SLOT_SPAN | (cost) << 11)
+#define KSPAN_TAG_IS_SHORT_SPAN(tag)	(((tag) & 0x7ff) == KSPAN_SLOT_SPAN)
+#define KSPAN_TAG_COST(tag)		((tag) >> 11)
 
 /* Fields are stored as they are found, and the reader does the decoding. */
 struct kspan_slot {
@@ -47,7 +53,7 @@ struct kspan_slot {
 /* A slot's origin has no ticket, and this says that another thread or context stopped the timer. */
 #define KSPAN_ORIGIN_CROSSED __KSPAN_ORIGIN_TICKET
 
-/* What follows a span that has laps, tags, a submitter, a nested cost or a stack. */
+/* What follows a span that has laps, tags, a submitter, a stack or a cost too large for a tag. */
 struct kspan_span_extra {
 	u64 extent;
 	u64 laps;
@@ -72,6 +78,9 @@ struct kspan_log_extra {
 	char name[KSPAN_LOG_NAME_BYTES];
 	char text[KSPAN_LOG_TEXT_BYTES];
 };
+
+static_assert(sizeof(struct kspan_stacked_extra) <= KSPAN_TAG_EXTRA_BYTES(U32_MAX));
+static_assert(sizeof(struct kspan_log_extra) <= KSPAN_TAG_EXTRA_BYTES(U32_MAX));
 
 /* Positions are in bytes, and never wrap. */
 struct kspan_ring {
@@ -120,15 +129,38 @@ static __always_inline bool kspan_ring_try_reserve(unsigned int bytes, u64 *posi
 	       likely(kspan_local_cmpxchg(kspan_rings.head, head, head + bytes) == head);
 }
 
+/* For when a record does not fit below the limit. Returns false if the ring is full. */
+bool kspan_ring_reserve_past_limit(unsigned int bytes, u64 *position);
+
+/* The bytes of ring that a slot and its extra take. */
+static __always_inline unsigned int kspan_ring_footprint(unsigned int extra_bytes)
+{
+	return KSPAN_SLOT_BYTES + ALIGN(extra_bytes, KSPAN_SLOT_BYTES);
+}
+
 /**
  * kspan_ring_reserve() - Reserve a slot, and store the bytes that are to follow it.
  * @extra: those bytes
- * @extra_bytes: how many; may be 0
+ * @extra_bytes: how many; may be 0. A constant makes the copy a few moves, or nothing.
  *
  * Context: Any, with preemption disabled.
  * Return: The slot, to be filled and committed; or NULL, having counted a loss.
  */
-struct kspan_slot *kspan_ring_reserve(const void *extra, unsigned int extra_bytes);
+static __always_inline struct kspan_slot *kspan_ring_reserve(const void *extra,
+							     unsigned int extra_bytes)
+{
+	unsigned int bytes = kspan_ring_footprint(extra_bytes), done;
+	u64 position;
+
+	if (!kspan_ring_try_reserve(bytes, &position) &&
+	    !kspan_ring_reserve_past_limit(bytes, &position))
+		return NULL;
+	for (done = 0; done < extra_bytes; done += KSPAN_SLOT_BYTES)
+		__builtin_memcpy(kspan_ring_local_slot(position + KSPAN_SLOT_BYTES + done),
+				 extra + done,
+				 min_t(unsigned int, extra_bytes - done, KSPAN_SLOT_BYTES));
+	return kspan_ring_local_slot(position);
+}
 
 static __always_inline void kspan_ring_commit(struct kspan_slot *slot, u32 tag)
 {
@@ -180,12 +212,6 @@ static inline struct kspan_slot *kspan_ring_peek(const struct kspan_ring_cursor 
 		return NULL;
 	slot = kspan_ring_ahead(cursor, 0);
 	return kspan_slot_tag(slot) ? slot : NULL;
-}
-
-/* The bytes of ring that a slot and its extra take. */
-static inline unsigned int kspan_ring_footprint(unsigned int extra_bytes)
-{
-	return KSPAN_SLOT_BYTES + ALIGN(extra_bytes, KSPAN_SLOT_BYTES);
 }
 
 /* Copies out what follows the slot at the cursor, which may wrap. */

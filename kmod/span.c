@@ -214,7 +214,8 @@ static __always_inline bool write_span(struct kspan_bank __percpu *bank, const s
 		return false;
 	fill_slot(slot, raw_cpu_read(bank->site_id), span->origin - __kspan_switches(current),
 		  span->begin, span->cycles, span->value);
-	kspan_ring_commit(slot, KSPAN_TAG(KSPAN_SLOT_SPAN, bytes));
+	kspan_ring_commit(slot, bytes ? KSPAN_TAG(KSPAN_SLOT_SPAN, bytes) :
+					KSPAN_TAG_OF_SHORT_SPAN(span->nested_cost));
 	return true;
 }
 
@@ -246,9 +247,10 @@ static __always_inline struct kspan_span_extra extra_of(const struct span *span,
 	return extra;
 }
 
-static __always_inline bool has_extra(const struct span *span, u32 tags)
+/* @most_cost is the largest nested cost that the slot itself can hold. */
+static __always_inline bool has_extra(const struct span *span, u32 tags, u64 most_cost)
 {
-	return span->laps || span->submitter || span->nested_cost || tags;
+	return span->laps || span->submitter || span->nested_cost > most_cost || tags;
 }
 
 static noinline bool __kspan_write_long_span(struct kspan_bank __percpu *bank,
@@ -265,7 +267,7 @@ NOKPROBE_SYMBOL(__kspan_write_long_span);
 static noinline void keep_span(struct kspan_bank __percpu *bank, const struct span *span, u32 tags)
 {
 	const struct kspan_span_extra extra = extra_of(span, tags);
-	const bool is_long = has_extra(span, tags);
+	const bool is_long = has_extra(span, tags, 0);
 	struct kspan_slot slot;
 
 	fill_slot(&slot, raw_cpu_read(bank->token), span->origin - __kspan_switches(current),
@@ -307,7 +309,7 @@ static __always_inline bool take_span(struct tally tally, const struct span *spa
 
 	if (span->cycles < filter.min_cycles || (filter.sample > 1 && !sampled()))
 		increment(&tally, KSPAN_COUNTER(filtered));
-	else if (has_extra(span, tally.tags) || filter.stacks ?
+	else if (has_extra(span, tally.tags, KSPAN_TAG_COST(U32_MAX)) || filter.stacks ?
 		 !__kspan_write_long_span(tally.site, span, tally.tags) :
 		 !write_span(tally.site, span, NULL, 0))
 		increment(&tally, KSPAN_COUNTER(lost));

@@ -78,9 +78,9 @@ the_code_has_what_the_model_needs()
 	has ring.c kspan_ring_visit '->head)' 'smp_rmb()'
 	has ring.c lose_record 'atomic64_inc(&ring->lost)'
 	has ring.c take_lost 'atomic64_xchg(&ring->lost'
-	has ring.c reserve_past_limit 'atomic64_read_acquire(&ring->tail)' 'lose_record(' \
-		'set_limit(0)' 'kspan_local_cmpxchg(kspan_rings.head' 'set_limit(min(end' \
-		'set_limit(0)'
+	has ring.c kspan_ring_reserve_past_limit 'atomic64_read_acquire(&ring->tail)' \
+		'lose_record(' 'set_limit(0)' 'kspan_local_cmpxchg(kspan_rings.head' \
+		'set_limit(min(end' 'set_limit(0)'
 	has box.h kspan_box_claim '== KSPAN_BOX_BUSY' 'WRITE_ONCE(slot->tag, KSPAN_BOX_BUSY)' 'smp_wmb()'
 	has box.h kspan_box_commit 'kspan_ring_commit(slot, (u32)position'
 	has box.c copy_slot 'kspan_slot_tag(' 'memcpy(' 'smp_rmb()' 'READ_ONCE(slot->tag) != tag'

@@ -177,7 +177,7 @@ end_idle:
 		fi
 	};
 
-past_limit:				/* reserve_past_limit() */
+past_limit:				/* kspan_ring_reserve_past_limit() */
 	atomic { load_lost(gap) };
 	seen = head;
 	atomic {
