@@ -142,7 +142,7 @@ static __always_inline struct tally tally_of(struct kspan_bank __percpu *bank, u
  * With no room in the cells, a pass goes to its site's remainder. With none for that either, it is
  * counted as if it had no tags.
  */
-static void fall_back(struct tally *tally)
+static __always_inline void fall_back(struct tally *tally)
 {
 	if (tally->tags != KSPAN_TAGS_OTHER) {
 		tally->tags = KSPAN_TAGS_OTHER;
@@ -151,7 +151,6 @@ static void fall_back(struct tally *tally)
 	kspan_local_add(tally->site->tags_lost, 1);
 	*tally = untagged(tally->site);
 }
-NOKPROBE_SYMBOL(fall_back);
 
 static __always_inline void increment(struct tally *tally, unsigned int counter)
 {
@@ -289,6 +288,9 @@ static noinline void trace_one(struct kspan_bank __percpu *bank, const struct sp
 }
 NOKPROBE_SYMBOL(trace_one);
 
+/* For a call out of line. A span whose own address is never passed can stay in registers. */
+#define COPY_OF(pointer) ((const struct span[]){ *(pointer) })
+
 /* Returns whether the span was valid. */
 static __always_inline bool take_span(struct tally tally, const struct span *span)
 {
@@ -301,16 +303,16 @@ static __always_inline bool take_span(struct tally tally, const struct span *spa
 	if (span->laps)
 		kspan_local_add(tally.site->laps, span->laps);
 	if (trace_span_enabled())
-		trace_one(tally.site, span, tally.tags);
+		trace_one(tally.site, COPY_OF(span), tally.tags);
 	if (raw_cpu_read(tally.site->plan) & KSPAN_PLAN_KEPT)
-		keep_span(tally.site, span, tally.tags);
+		keep_span(tally.site, COPY_OF(span), tally.tags);
 	if (!kspan_bank_streams(tally.site))
 		return true;
 
 	if (span->cycles < filter.min_cycles || (filter.sample > 1 && !sampled()))
 		increment(&tally, KSPAN_COUNTER(filtered));
 	else if (has_extra(span, tally.tags, KSPAN_TAG_COST(U32_MAX)) || filter.stacks ?
-		 !__kspan_write_long_span(tally.site, span, tally.tags) :
+		 !__kspan_write_long_span(tally.site, COPY_OF(span), tally.tags) :
 		 !write_span(tally.site, span, NULL, 0))
 		increment(&tally, KSPAN_COUNTER(lost));
 	return true;
@@ -333,7 +335,7 @@ static noinline u64 leave_table(u64 origin)
 NOKPROBE_SYMBOL(leave_table);
 
 /* Ends any scope's pass. Its self time is @own, or if that is negative all that nothing covers. */
-static noinline void __kspan_take_scope(struct tally tally, struct span *span, s64 own)
+static __always_inline void take_scope(struct tally tally, struct span *span, s64 own)
 {
 	struct kspan_frame *frame = kspan_nest_frame(span->origin);
 	const bool counts = tally.site != kspan_bank_sink;
@@ -367,6 +369,12 @@ static noinline void __kspan_take_scope(struct tally tally, struct span *span, s
 	kspan_nest_charge(cycles, cost + kspan_cost_since(span->begin + span->cycles), inside.cost);
 	if (straddles)
 		kspan_nest_straddle(kspan_nest_top());
+}
+
+/* Only the end of a plain scope, which is by far the commonest, has a copy of its own. */
+static noinline void __kspan_take_scope(struct tally tally, struct span *span, s64 own)
+{
+	take_scope(tally, span, own);
 }
 NOKPROBE_SYMBOL(__kspan_take_scope);
 
@@ -408,8 +416,8 @@ static __always_inline u64 finish(u64 value)
 static noinline u64 __kspan_end_generally(struct kspan_bank __percpu *bank, u64 origin, u64 cycles,
 					  u64 value, u64 begin)
 {
-	__kspan_take_scope(untagged(bank),
-			   &(struct span){ origin, begin, cycles, value, .extent = cycles }, -1);
+	take_scope(untagged(bank), &(struct span){ origin, begin, cycles, value, .extent = cycles },
+		   -1);
 	return finish(value);
 }
 NOKPROBE_SYMBOL(__kspan_end_generally);
