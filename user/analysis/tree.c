@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "core/idmap.h"
+#include "core/macros.h"
 
 /* This is twice KSPAN_TREE_TRACKS, so that forgetting half of them forgets none that is open. */
 #define MAX_TRACKS	((size_t)2 * KSPAN_TREE_TRACKS)
@@ -81,16 +82,13 @@ static void forget_tracks(struct kspan_tree *tree, uint64_t now)
 		*track_slot(work, work->tracks[i]->key) = work->tracks[i];
 }
 
-static struct track *get_track(struct kspan_tree *tree, const struct kspan_span *span)
+static kspan_rare struct track *add_track(struct kspan_tree *tree, uint64_t key, uint64_t now)
 {
 	struct kspan_tree_work *work = tree->work;
-	uint64_t key = kspan_track_of(&span->writer);
-	struct track *track = *track_slot(work, key);
+	struct track *track;
 
-	if (track)
-		return track;
 	if (work->nr_tracks == MAX_TRACKS)
-		forget_tracks(tree, kspan_span_end(span));
+		forget_tracks(tree, now);
 	track = malloc(sizeof(*track));
 	if (!track)
 		return NULL;
@@ -101,45 +99,59 @@ static struct track *get_track(struct kspan_tree *tree, const struct kspan_span 
 	return track;
 }
 
-/* NULL if there is no room. */
-static struct kspan_node *get_node(struct kspan_tree *tree, struct kspan_node *parent,
-				   const struct kspan_site_info *site, uint8_t context)
+static inline struct track *get_track(struct kspan_tree *tree, const struct kspan_span *span)
 {
-	uint64_t above = parent ? parent - tree->nodes : KSPAN_TREE_NODES + context;
-	uint32_t at = kspan_key_hash(above << 32 | site->id, NODE_BITS);
+	const uint64_t key = kspan_track_of(&span->writer);
+
+	return *track_slot(tree->work, key) ?: add_track(tree, key, kspan_span_end(span));
+}
+
+static kspan_rare struct kspan_node *add_node(struct kspan_tree *tree, struct kspan_node *parent,
+					      const struct kspan_site_info *site, uint8_t context)
+{
+	if (tree->nr_nodes == KSPAN_TREE_NODES)
+		return NULL;
+	tree->nodes[tree->nr_nodes] = (struct kspan_node){
+		.site = site,
+		.parent = parent,
+		.context = context,
+		.depth = parent ? parent->depth + 1 : 0,
+	};
+	return &tree->nodes[tree->nr_nodes++];
+}
+
+/* NULL if there is no room. */
+static inline struct kspan_node *get_node(struct kspan_tree *tree, struct kspan_node *parent,
+					  const struct kspan_site_info *site, uint8_t context)
+{
+	uint32_t at = kspan_key_hash(((uint64_t)(uintptr_t)parent << 24) + context +
+				     (uint64_t)site->id * 4, NODE_BITS);
 	struct kspan_node **slots = tree->work->node_slots;
 
 	for (; slots[at]; at = (at + 1) % (1U << NODE_BITS))
 		if (slots[at]->site == site && slots[at]->parent == parent &&
 		    slots[at]->context == context)
 			return slots[at];
-	if (tree->nr_nodes == KSPAN_TREE_NODES)
-		return NULL;
-	slots[at] = &tree->nodes[tree->nr_nodes++];
-	*slots[at] = (struct kspan_node){
-		.site = site,
-		.parent = parent,
-		.context = context,
-		.depth = parent ? parent->depth + 1 : 0,
-	};
+	slots[at] = add_node(tree, parent, site, context);
 	return slots[at];
 }
 
 /* Closes the spans that do not hold @span, and returns the innermost that does, or NULL. */
-static struct frame *unwind(struct track *track, const struct kspan_span *span)
+static inline struct frame *unwind(struct track *track, const struct kspan_span *span)
 {
 	for (; track->depth; track->depth--) {
 		struct frame *top = &track->frames[track->depth - 1];
+		const uint64_t from = span->begin - top->begin;
 
-		if (kspan_timespan_includes(kspan_timespan_from_cycles(0, 0, top->extent),
-					    kspan_span_when(span, top->begin)))
+		if (from <= top->extent && span->extent <= top->extent - from)
 			return top;
 	}
 	return NULL;
 }
 
 /* Where siblings overlap, the time comes off their parent only once. */
-static void cover(struct frame *parent, const struct kspan_span *span, uint64_t floor)
+static inline void cover(const struct kspan_tree *tree, struct frame *parent,
+			 const struct kspan_site_info *site, const struct kspan_span *span)
 {
 	uint64_t from = span->begin - parent->begin, to = from + span->extent;
 
@@ -148,13 +160,16 @@ static void cover(struct frame *parent, const struct kspan_span *span, uint64_t 
 	if (to > parent->bare)
 		to = parent->bare;
 	parent->bare = from;
-	parent->node->self_cycles =
-		kspan_u128_sub(parent->node->self_cycles, kspan_u128_from(to - from));
-	if (parent->has_cost)
-		parent->node->refund += span->nested_cost + (floor << KSPAN_COST_SHIFT);
+	kspan_u128_decrease(&parent->node->self_cycles, to - from);
+	if (!parent->has_cost)
+		return;
+	parent->node->refund += span->nested_cost;
+	/* A stage shares its readings with its neighbours, and so has no floor. */
+	if (!kspan_site_is_stage(site))
+		parent->node->refund += tree->floor_cycles << KSPAN_COST_SHIFT;
 }
 
-static int prepare(struct kspan_tree *tree)
+static kspan_rare int prepare(struct kspan_tree *tree)
 {
 	if (!tree->nodes)
 		tree->nodes = calloc(KSPAN_TREE_NODES, sizeof(*tree->nodes));
@@ -163,12 +178,34 @@ static int prepare(struct kspan_tree *tree)
 	return tree->work ? 0 : -ENOMEM;
 }
 
+/* Opens a frame for the span, and counts it. Returns false if there was no room for either. */
+static inline bool count(struct kspan_tree *tree, struct track *track, const struct frame *parent,
+			 const struct kspan_site_info *site, const struct kspan_span *span)
+{
+	struct kspan_node *node = NULL;
+
+	if (track->depth == KSPAN_TREE_DEPTH) {
+		tree->too_deep++;
+		return false;
+	}
+	if (!parent || parent->node)
+		node = get_node(tree, parent ? parent->node : NULL, site, span->writer.context);
+	track->frames[track->depth++] =
+		(struct frame){ span->begin, span->extent, span->extent, node, span->nested_cost };
+	if (!node) {
+		tree->too_many++;
+		return false;
+	}
+	node->count++;
+	node->cost += span->nested_cost;
+	kspan_u128_increase(&node->total_cycles, span->cycles);
+	kspan_u128_increase(&node->self_cycles, span->cycles);
+	return true;
+}
+
 int kspan_tree_add(struct kspan_tree *tree, const struct kspan_site_info *site,
 		   const struct kspan_span *span, bool counted)
 {
-	/* A stage shares its readings with its neighbours, and so has no floor. */
-	const uint64_t floor = kspan_site_is_stage(site) ? 0 : tree->floor_cycles;
-	struct kspan_node *node = NULL;
 	struct frame *parent;
 	struct track *track;
 
@@ -179,29 +216,8 @@ int kspan_tree_add(struct kspan_tree *tree, const struct kspan_site_info *site,
 		return -ENOMEM;
 
 	parent = unwind(track, span);
-	if (!counted) {
-		if (parent)
-			cover(parent, span, floor);
-		return 0;
-	}
-	if (track->depth == KSPAN_TREE_DEPTH) {
-		tree->too_deep++;
-		return 0;
-	}
-	if (!parent || parent->node)
-		node = get_node(tree, parent ? parent->node : NULL, site, span->writer.context);
-	track->frames[track->depth++] =
-		(struct frame){ span->begin, span->extent, span->extent, node, span->nested_cost };
-	if (!node) {
-		tree->too_many++;
-		return 0;
-	}
-	node->count++;
-	node->cost += span->nested_cost;
-	node->total_cycles = kspan_u128_add(node->total_cycles, kspan_u128_from(span->cycles));
-	node->self_cycles = kspan_u128_add(node->self_cycles, kspan_u128_from(span->cycles));
-	if (parent)
-		cover(parent, span, floor);
+	if ((!counted || count(tree, track, parent, site, span)) && parent)
+		cover(tree, parent, site, span);
 	return 0;
 }
 
@@ -282,17 +298,22 @@ void kspan_tree_clear(struct kspan_tree *tree)
 }
 
 /* A span that is not selected is not in the tree at all, so its time is its parent's own. */
-static int take(void *self, const struct kspan_event *event)
+static kspan_flat int take_spans(void *self, const struct kspan_event *spans, size_t len)
 {
-	const struct kspan_span *span = &event->span;
-	const struct kspan_entry *entry;
 	struct kspan_tree *tree = self;
+	const struct kspan_input *input = tree->input;
 
-	if (event->type != KSPAN_EVENT_SPAN || !kspan_input_admits(tree->input, span))
-		return 0;
-	entry = kspan_idmap_get(&tree->input->summary.by_id, span->site);
-	return entry ? kspan_tree_add(tree, entry->site, span,
-				      kspan_input_in_window(tree->input, kspan_span_end(span))) : 0;
+	for (const struct kspan_event *event = spans; event < spans + len; event++) {
+		const struct kspan_span *span = &event->span;
+		const struct kspan_entry *entry;
+
+		entry = kspan_idmap_get(&input->summary.by_id, span->site);
+		if (entry && kspan_input_admits(input, span) &&
+		    kspan_tree_add(tree, entry->site, span,
+				   kspan_input_in_window(input, kspan_span_end(span))))
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 static int begin(void *self)
@@ -316,6 +337,6 @@ void kspan_tree_attach(struct kspan_tree *tree, struct kspan_input *input)
 {
 	tree->input = input;
 	kspan_input_add(input, (struct kspan_listener){
-		KSPAN_SWEEP_BACKWARD, tree, .begin = begin, .take = take, .end = finish
+		KSPAN_SWEEP_BACKWARD, tree, .begin = begin, .take_spans = take_spans, .end = finish
 	});
 }

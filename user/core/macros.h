@@ -36,6 +36,12 @@ static inline void *kspan_array_grow(void *items, size_t len, size_t *room, size
 #define __printf(string, first) __attribute__((__format__(__printf__, string, first)))
 #endif
 
+/* Keeps a rare case out of a loop, whose variables can then stay in registers. */
+#define kspan_rare __attribute__((__noinline__))
+
+/* Has all else that a function calls inlined in it, as far as this file defines that. */
+#define kspan_flat __attribute__((__flatten__))
+
 #ifndef container_of
 #define container_of(pointer, type, member) \
 	((type *)(void *)((char *)(pointer) - offsetof(type, member)))

@@ -52,6 +52,22 @@ struct kspan_u128 kspan_u128_add(struct kspan_u128 a, struct kspan_u128 b);
 /* The result saturates at 0. */
 struct kspan_u128 kspan_u128_sub(struct kspan_u128 a, struct kspan_u128 b);
 
+/* The same two in place, for loops over spans. No sum of fewer than 2^64 terms can overflow. */
+static inline void kspan_u128_increase(struct kspan_u128 *sum, uint64_t term)
+{
+	sum->low += term;
+	if (sum->low < term)
+		sum->high++;
+}
+
+static inline void kspan_u128_decrease(struct kspan_u128 *sum, uint64_t term)
+{
+	if (sum->low >= term)
+		sum->low -= term;
+	else
+		*sum = kspan_u128_sub(*sum, kspan_u128_from(term));
+}
+
 /* The whole product, which always fits. */
 struct kspan_u128 kspan_u128_product(uint64_t a, uint64_t b);
 
