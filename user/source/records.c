@@ -104,7 +104,7 @@ static bool decode_stats(const struct kspan_stats_rec *rec, struct kspan_counted
 	return true;
 }
 
-static inline bool decode_span(const struct kspan_span_rec *rec, struct kspan_span *span)
+static inline void decode_short_span(const struct kspan_span_rec *rec, struct kspan_span *span)
 {
 	span->begin = rec->begin;
 	span->cycles = rec->cycles;
@@ -120,7 +120,6 @@ static inline bool decode_span(const struct kspan_span_rec *rec, struct kspan_sp
 	span->flags = rec->flags & ~(KSPAN_SPAN_TAGGED | KSPAN_SPAN_SUBMITTED);
 	span->submitter = (struct kspan_writer){ 0 };
 	span->tags = NULL;
-	return true;
 }
 
 /* Tags that were never named are not known, like those for which the module had no room. */
@@ -132,20 +131,20 @@ static const struct kspan_tags *tags_of(const struct kspan_record_reader *reader
 		       (const void *)&kspan_other_tags;
 }
 
-static bool decode_any_span(const struct kspan_long_span_rec *rec, struct kspan_span *span,
-			    const struct kspan_record_reader *reader)
+static inline void decode_span(const struct kspan_long_span_rec *rec, size_t size,
+			       struct kspan_span *span, const struct kspan_record_reader *reader)
 {
-	decode_span(&rec->span, span);
-	if (rec->span.rec.size < UP_TO(kspan_long_span_rec, nested_cost))
-		return true;
+	decode_short_span(&rec->span, span);
+	if (size < UP_TO(kspan_long_span_rec, nested_cost))
+		return;
 	span->nested_cost = rec->nested_cost;
-	kspan_span_set_tags(span, tags_of(reader, rec->tags));
+	if (rec->tags)
+		kspan_span_set_tags(span, tags_of(reader, rec->tags));
 	if (rec->flags & KSPAN_LONG_SUBMITTER) {
 		span->flags |= KSPAN_SPAN_SUBMITTED;
 		span->submitter = rec->submitter;
 		span->submitter.comm[KSPAN_COMM_BYTES - 1] = '\0';
 	}
-	return true;
 }
 
 static bool learn_tags(const struct kspan_tags_rec *rec, struct kspan_record_reader *reader)
@@ -253,7 +252,8 @@ static bool decode(const void *bytes, enum kspan_rec_type type, struct kspan_eve
 		return decode_stats(bytes, &event->counted, reader);
 	case KSPAN_REC_SPAN:
 		event->type = KSPAN_EVENT_SPAN;
-		return decode_any_span(bytes, &event->span, reader);
+		decode_span(bytes, ((const struct kspan_rec *)bytes)->size, &event->span, reader);
+		return true;
 	case KSPAN_REC_LOST:
 		event->type = KSPAN_EVENT_LOST;
 		event->lost = (struct kspan_lost){ .at = lost->at, .count = lost->count };
@@ -328,21 +328,36 @@ void kspan_records_clear(struct kspan_record_reader *reader)
 	*reader = (struct kspan_record_reader){ 0 };
 }
 
+static bool is_span_of(const void *bytes, uint16_t size)
+{
+	const struct kspan_rec head = { KSPAN_REC_SPAN, size };
+
+	return !memcmp(bytes, &head, sizeof(head));
+}
+
 /* The fast path, which takes most of a stream. Returns how many spans it took. */
 static int take_spans(struct kspan_record_reader *reader, struct kspan_event *events, size_t room)
 {
-	const struct kspan_span_rec *rec = (const void *)(reader->bytes + reader->next);
-	size_t whole = (reader->end - reader->next) / sizeof(*rec), nr = 0;
+	const size_t least = sizeof(struct kspan_span_rec);
+	const size_t most = sizeof(struct kspan_long_span_rec);
+	const size_t whole = (reader->end - reader->next) / most;
+	struct kspan_event *event = events, *end = events + (whole < room ? whole : room);
+	const char *next = reader->bytes + reader->next;
 
-	if (room > whole)
-		room = whole;
-	for (; nr < room && rec->rec.type == KSPAN_REC_SPAN && rec->rec.size == sizeof(*rec);
-	     rec++) {
-		events[nr].type = KSPAN_EVENT_SPAN;
-		decode_span(rec, &events[nr++].span);
+	for (; event < end; event++) {
+		if (is_span_of(next, least)) {
+			decode_span((const void *)next, least, &event->span, reader);
+			next += least;
+		} else if (is_span_of(next, most)) {
+			decode_span((const void *)next, most, &event->span, reader);
+			next += most;
+		} else {
+			break;
+		}
+		event->type = KSPAN_EVENT_SPAN;
 	}
-	reader->next += nr * sizeof(*rec);
-	return (int)nr;
+	reader->next = next - reader->bytes;
+	return (int)(event - events);
 }
 
 int kspan_records_take(struct kspan_record_reader *reader, struct kspan_event *events, int room)

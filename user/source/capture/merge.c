@@ -227,7 +227,9 @@ static size_t leading(struct kspan_merge_queue *const *heap, size_t len, int64_t
 	for (size_t child = 1; child <= 2 && child < len; child++)
 		if (next_key(heap[child]) < until)
 			until = next_key(heap[child]);
-	while (end < top->len && top->keys[end] <= until)
+	if (top->keys[top->len - 1] <= until)
+		return top->len - top->first;
+	while (top->keys[end] <= until)
 		end++;
 	return end - top->first;
 }

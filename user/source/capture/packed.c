@@ -3,14 +3,15 @@
  * Encodes and decodes a timeline block. Documentation/capture.rst defines the rows.
  *
  * A row's time is the difference from the row before. The writer remembers shapes in a hash table,
- * and the reader remembers the first span that had each. Any row or field that the reader does not
- * know has a length, and is skipped.
+ * with the one that followed each, and the reader remembers the first span that had each. Any row
+ * or field that the reader does not know has a length, and is skipped.
  */
 #include "source/capture/packed.h"
 
 #include <errno.h>
 #include <stddef.h>
 
+#include "core/macros.h"
 #include "source/capture/fields.h"
 
 #define ROW_BYTES	1024		/* no row that is written is longer */
@@ -42,7 +43,9 @@ void kspan_packed_begin(struct kspan_packed_writer *writer)
 	writer->time = 0;
 	writer->nr_events = 0;
 	writer->nr_shapes = 0;
-	memset(writer->numbers, 0, sizeof(writer->numbers));
+	writer->none = (struct kspan_known_shape){ .flags = UINT32_MAX, .next = &writer->none };
+	writer->last = &writer->none;
+	memset(writer->is_used, 0, sizeof(writer->is_used));
 }
 
 static uint8_t *put_writer(uint8_t *to, uint32_t site, const struct kspan_writer *who)
@@ -68,7 +71,8 @@ static uint64_t step_to(struct kspan_packed_writer *writer, uint64_t time)
 	return step;
 }
 
-static uint8_t *spell_shape(uint8_t *to, const struct kspan_span *span, unsigned int flags)
+static kspan_rare uint8_t *spell_shape(uint8_t *to, const struct kspan_span *span,
+				       unsigned int flags)
 {
 	uint8_t *end;
 
@@ -82,59 +86,90 @@ static uint8_t *spell_shape(uint8_t *to, const struct kspan_span *span, unsigned
 	return kspan_put_length(to, end);
 }
 
-static uint8_t *put_shape(struct kspan_packed_writer *writer, uint8_t *to,
-			  const struct kspan_span *span, unsigned int flags)
+static inline uint64_t shape_word(const struct kspan_span *span, size_t index)
 {
-	const bool is_long = flags & (KSPAN_SPAN_SUBMITTED | KSPAN_SPAN_TAGGED);
-	struct kspan_shape *known;
-	uint64_t words[4], mixed;
-	unsigned int slot;
+	uint64_t word;
 
-	/* The byte that is reserved in a writer is 0, which leaves room to tell extras apart. */
-	memcpy(words, (const char *)span + SHAPE_AT, sizeof(words));
-	words[0] ^= htole64((uint64_t)(flags >> 14) << 56);
-	mixed = words[3];
-	if (is_long)
-		mixed += (span->tags ? span->tags->serial : 0) * UINT64_C(0x10001) +
-			 span->submitter.tid * UINT64_C(0x94d049bb133111eb);
-	slot = (words[0] * UINT64_C(0x9e3779b97f4a7c15) + mixed * UINT64_C(0xbf58476d1ce4e5b9)) >>
-	       (64 - KSPAN_SHAPE_BITS);
-	known = &writer->shapes[slot];
-	if (writer->numbers[slot] && known->words[0] == words[0] && known->words[1] == words[1] &&
-	    known->words[2] == words[2] && known->words[3] == words[3] &&
-	    (!is_long || (known->tags == span->tags &&
-			  !memcmp(&known->submitter, &span->submitter, sizeof(span->submitter)))))
-		return kspan_put_number(to, writer->numbers[slot]);
+	memcpy(&word, (const char *)span + SHAPE_AT + index * sizeof(word), sizeof(word));
+	return word;
+}
 
-	memcpy(known->words, words, sizeof(words));
-	known->submitter = span->submitter;
-	known->tags = span->tags;
-	writer->numbers[slot] = ROW_FIRST_SHAPE + writer->nr_shapes++;
+static inline bool has_shape(const struct kspan_span *span, unsigned int flags,
+			     const struct kspan_known_shape *known)
+{
+	const struct kspan_shape *shape = &known->shape;
+
+	return shape->words[3] == shape_word(span, 3) && shape->words[0] == shape_word(span, 0) &&
+	       shape->words[1] == shape_word(span, 1) && shape->words[2] == shape_word(span, 2) &&
+	       known->flags == flags &&
+	       (!(flags & (KSPAN_SPAN_SUBMITTED | KSPAN_SPAN_TAGGED)) ||
+		(shape->tags == span->tags &&
+		 !memcmp(&shape->submitter, &span->submitter, sizeof(span->submitter))));
+}
+
+/* For a span whose shape is not the one that was expected. */
+static uint8_t *put_any_shape(struct kspan_packed_writer *writer, uint8_t *to,
+			      const struct kspan_span *span, unsigned int flags)
+{
+	uint64_t key = shape_word(span, 0) * UINT64_C(0xbf58476d1ce4e5b9) + shape_word(span, 3);
+	struct kspan_known_shape *known;
+	size_t place;
+
+	if (flags & (KSPAN_SPAN_SUBMITTED | KSPAN_SPAN_TAGGED))
+		key += (span->tags ? span->tags->serial : 0) * UINT64_C(0x10001) +
+		       span->submitter.tid * UINT64_C(0x94d049bb133111eb);
+	place = kspan_key_hash(key + flags, KSPAN_SHAPE_BITS);
+	known = &writer->shapes[place];
+	writer->last->next = known;
+	writer->last = known;
+	if (writer->is_used[place] && has_shape(span, flags, known))
+		return kspan_put_number(to, known->number);
+
+	writer->is_used[place] = true;
+	memcpy(&known->shape, (const char *)span + SHAPE_AT, sizeof(known->shape));
+	known->flags = flags;
+	known->number = ROW_FIRST_SHAPE + writer->nr_shapes++;
+	known->next = known;
 	return spell_shape(to, span, flags);
 }
 
-static uint8_t *put_span(struct kspan_packed_writer *writer, uint8_t *to,
-			 const struct kspan_span *span)
+static inline uint8_t *put_shape(struct kspan_packed_writer *writer, uint8_t *to,
+				 const struct kspan_span *span, unsigned int flags)
 {
-	uint64_t step = step_to(writer, kspan_span_end(span));
-	unsigned int step_width = kspan_width_of(step), width = kspan_width_of(span->cycles);
-	unsigned int flags = span->flags;
+	struct kspan_known_shape *expected = writer->last->next;
 
-	if (span->laps | span->stack | span->nested_cost)
-		flags |= (span->laps ? HAS_LAPS : 0) | (span->stack ? HAS_STACK : 0) |
-			 (span->nested_cost ? HAS_COST : 0);
-	to = put_shape(writer, to, span, flags);
-	*to++ = (width - 1) << 3 | (step_width - 1);
-	to = kspan_put_fixed(kspan_put_fixed(to, step, step_width), span->cycles, width);
-	if (!(flags & EXTRAS))
-		return to;
+	if (!has_shape(span, flags, expected))
+		return put_any_shape(writer, to, span, flags);
+	writer->last = expected;
+	return kspan_put_number(to, expected->number);
+}
 
-	if (flags & KSPAN_SPAN_VALUE)
-		to = kspan_put_number(to, span->value);
-	if (flags & HAS_LAPS)
-		to = kspan_put_number(kspan_put_number(to, span->laps), span->extent);
-	if (flags & HAS_STACK)
-		to = kspan_put_number(to, span->stack);
+static inline uint8_t *put_times(struct kspan_packed_writer *writer, uint8_t *to,
+				 const struct kspan_span *span)
+{
+	const uint64_t step = step_to(writer, kspan_span_end(span)), cycles = span->cycles;
+	const size_t step_width = kspan_width_of(step), width = kspan_width_of(cycles);
+
+	*to = (width - 1) * 8 + step_width - 1;
+	return kspan_put_fixed(kspan_put_fixed(to + 1, step, step_width), cycles, width);
+}
+
+static inline uint8_t *put_span(struct kspan_packed_writer *writer, uint8_t *to,
+				const struct kspan_span *span)
+{
+	unsigned int flags = span->flags | (span->nested_cost ? HAS_COST : 0);
+
+	if (span->laps | span->stack)
+		flags |= (span->laps ? HAS_LAPS : 0) | (span->stack ? HAS_STACK : 0);
+	to = put_times(writer, put_shape(writer, to, span, flags), span);
+	if (flags & EXTRAS & ~HAS_COST) {
+		if (flags & KSPAN_SPAN_VALUE)
+			to = kspan_put_number(to, span->value);
+		if (flags & HAS_LAPS)
+			to = kspan_put_number(kspan_put_number(to, span->laps), span->extent);
+		if (flags & HAS_STACK)
+			to = kspan_put_number(to, span->stack);
+	}
 	return flags & HAS_COST ? kspan_put_number(to, span->nested_cost) : to;
 }
 
@@ -227,36 +262,9 @@ size_t kspan_packed_put(struct kspan_packed_writer *writer, const struct kspan_e
 	return event - events;
 }
 
-/* Sets the times of a span whose shape is set. Returns when it ended. */
-static inline uint64_t get_span(struct kspan_wire *block, uint64_t time, unsigned int extras,
-				struct kspan_span *span)
-{
-	const uint8_t *from = block->next;
-	unsigned int step_width = (*from & 7) + 1, width = (*from >> 3 & 7) + 1;
-
-	if ((size_t)(block->end - from) <= step_width + width || *from >> 6) {
-		block->bad = true;
-		return time;
-	}
-	time += kspan_unzigzag(kspan_peek_fixed(from + 1, step_width));
-	span->cycles = kspan_peek_fixed(from + 1 + step_width, width);
-	block->next = from + 1 + step_width + width;
-
-	span->value = extras & KSPAN_SPAN_VALUE ? kspan_get_number(block) : 0;
-	span->laps = extras & HAS_LAPS ? kspan_get_number(block) : 0;
-	span->extent = extras & HAS_LAPS ? kspan_get_number(block) : span->cycles;
-	span->stack = extras & HAS_STACK ? kspan_get_number(block) : 0;
-	span->nested_cost = extras & HAS_COST ? kspan_get_number(block) : 0;
-	if (extras & HAS_MORE)
-		kspan_get_fields(block);
-	span->begin = time - span->extent;
-	block->bad |= span->extent > INT64_MAX || span->cycles > span->extent;
-	return time;
-}
-
 /* Returns false for a type of row that is newer than this program. */
-static bool get_other(struct kspan_wire *fields, uint64_t row, uint64_t time,
-		      const struct kspan_idmap *sites, struct kspan_event *event)
+static kspan_rare bool get_other(struct kspan_wire *fields, uint64_t row, uint64_t time,
+				 const struct kspan_idmap *sites, struct kspan_event *event)
 {
 	switch (row) {
 	case ROW_MARK:
@@ -288,8 +296,8 @@ static bool get_other(struct kspan_wire *fields, uint64_t row, uint64_t time,
 }
 
 /* Returns which optional fields the shape's spans have. */
-static unsigned int get_shape(struct kspan_wire *fields, const struct kspan_idmap *sites,
-			      struct kspan_span *span)
+static kspan_rare unsigned int get_shape(struct kspan_wire *fields, const struct kspan_idmap *sites,
+					 struct kspan_span *span)
 {
 	uint64_t flags;
 
@@ -305,52 +313,112 @@ static unsigned int get_shape(struct kspan_wire *fields, const struct kspan_idma
 }
 
 /* Format 1 has no lengths. There a row's fields begin at once, and end wherever they end. */
-static struct kspan_wire open_fields(struct kspan_wire *block, uint32_t format)
+static inline struct kspan_wire open_fields(struct kspan_wire *block, uint32_t format)
 {
 	return format == 1 ? *block : kspan_get_fields(block);
 }
 
-static void close_fields(struct kspan_wire *block, uint32_t format, struct kspan_wire fields)
+static inline void close_fields(struct kspan_wire *block, uint32_t format, struct kspan_wire fields)
 {
 	if (format == 1)
 		block->next = fields.next;
 	block->bad |= fields.bad;
 }
 
-int kspan_packed_get(struct kspan_packed_reader *reader, uint32_t format, struct kspan_wire block,
-		     const struct kspan_idmap *sites)
+/* Sets the times of a span whose shape is set. Returns when it ended. */
+static inline uint64_t get_span(struct kspan_wire *block, uint64_t time, unsigned int extras,
+				struct kspan_event *event)
 {
-	unsigned int len = 0, nr_shapes = 0;
+	struct kspan_span *span = &event->span;
+	const uint8_t *from = block->next;
+	const size_t step_width = (*from & 7) + 1, width = (*from >> 3) + 1;
+	uint64_t extent;
+
+	if (width > 8 || (size_t)(block->end - from) <= step_width + width) {
+		block->bad = true;
+		return time;
+	}
+	time += kspan_unzigzag(kspan_peek_fixed(from + 1, step_width));
+	extent = kspan_peek_fixed(from + 1 + step_width, width);
+	block->next = from + 1 + step_width + width;
+
+	event->type = KSPAN_EVENT_SPAN;
+	span->cycles = extent;
+	span->value = 0;
+	span->laps = 0;
+	span->stack = 0;
+	span->nested_cost = 0;
+	if (extras) {
+		if (extras & KSPAN_SPAN_VALUE)
+			span->value = kspan_get_number(block);
+		if (extras & HAS_LAPS) {
+			span->laps = kspan_get_number(block);
+			extent = kspan_get_number(block);
+			block->bad |= span->cycles > extent;
+		}
+		if (extras & HAS_STACK)
+			span->stack = kspan_get_number(block);
+		if (extras & HAS_COST)
+			span->nested_cost = kspan_get_number(block);
+		if (extras & HAS_MORE)
+			kspan_get_fields(block);
+	}
+	block->bad |= extent > INT64_MAX;
+	span->extent = extent;
+	span->begin = time - extent;
+	return time;
+}
+
+/* Fills the reader's events from its first on, or with a @stride of -1 from its last back. */
+static kspan_flat int get_rows(struct kspan_packed_reader *reader, uint32_t format,
+			       struct kspan_wire block, const struct kspan_idmap *sites,
+			       ptrdiff_t stride)
+{
+	struct kspan_event *event = &reader->events[stride < 0 ? KSPAN_BLOCK_ROWS - 1 : 0];
+	size_t room = KSPAN_BLOCK_ROWS, nr_shapes = 0;
 	uint64_t time = 0;
 
-	while (block.next < block.end && !block.bad && len < KSPAN_BLOCK_ROWS) {
-		struct kspan_event *event = &reader->events[len];
+	while (block.next < block.end && !block.bad) {
 		uint64_t row = kspan_get_number(&block), shape = row - ROW_FIRST_SHAPE;
 		struct kspan_wire fields;
+		bool is_known;
 
 		if (shape < nr_shapes) {
 			memcpy((char *)&event->span + SHAPE_AT,
-			       (char *)&reader->events[reader->first_use[shape]].span + SHAPE_AT,
+			       (char *)reader->shapes[shape].first_use + SHAPE_AT,
 			       sizeof(struct kspan_shape));
+			time = get_span(&block, time, reader->shapes[shape].extras, event);
 		} else if (row == ROW_NEW_SHAPE) {
 			shape = nr_shapes++;
-			reader->first_use[shape] = len;
+			reader->shapes[shape].first_use = &event->span;
 			fields = open_fields(&block, format);
-			reader->extras[shape] = get_shape(&fields, sites, &event->span);
+			reader->shapes[shape].extras = get_shape(&fields, sites, &event->span);
 			close_fields(&block, format, fields);
+			time = get_span(&block, time, reader->shapes[shape].extras, event);
 		} else {
 			time += kspan_unzigzag(kspan_get_number(&block));
 			fields = open_fields(&block, format);
-			if (get_other(&fields, row, time, sites, event))
-				len++;
-			else
-				fields.bad |= format == 1 || row >= ROW_FIRST_SHAPE;
+			is_known = get_other(&fields, row, time, sites, event);
+			fields.bad |= !is_known && (format == 1 || row >= ROW_FIRST_SHAPE);
 			close_fields(&block, format, fields);
-			continue;
+			if (!is_known)
+				continue;
 		}
-		event->type = KSPAN_EVENT_SPAN;
-		time = get_span(&block, time, reader->extras[shape], &event->span);
-		len++;
+		if (!--room)
+			break;
+		event += stride;
 	}
-	return block.bad || block.next != block.end ? -EBADMSG : (int)len;
+	return block.bad || block.next != block.end ? -EBADMSG : (int)(KSPAN_BLOCK_ROWS - room);
+}
+
+int kspan_packed_get(struct kspan_packed_reader *reader, uint32_t format, struct kspan_wire block,
+		     const struct kspan_idmap *sites)
+{
+	return get_rows(reader, format, block, sites, 1);
+}
+
+int kspan_packed_get_backward(struct kspan_packed_reader *reader, uint32_t format,
+			      struct kspan_wire block, const struct kspan_idmap *sites)
+{
+	return get_rows(reader, format, block, sites, -1);
 }

@@ -16,11 +16,18 @@
 #define KSPAN_BLOCK_ROWS	8192	/* the most in a block */
 #define KSPAN_SHAPE_BITS	10
 
-/* The end of struct kspan_span. The last two are kept only if the span's flags call for one. */
+/* The end of struct kspan_span. */
 struct kspan_shape {
 	uint64_t words[4];
 	struct kspan_writer submitter;
 	const struct kspan_tags *tags;
+};
+
+struct kspan_known_shape {
+	struct kspan_shape shape;
+	uint32_t flags;			/* as they were spelt out */
+	uint32_t number;
+	struct kspan_known_shape *next;	/* which followed it last time, and is tried first */
 };
 
 struct kspan_packed_writer {
@@ -28,9 +35,11 @@ struct kspan_packed_writer {
 	uint64_t time;			/* of the last event */
 	uint32_t nr_events;
 	uint32_t nr_shapes;
+	struct kspan_known_shape *last;	/* of the last span, or @none */
+	struct kspan_known_shape none;
 	/* By hash. A shape that loses its place is spelt out again. */
-	uint16_t numbers[1 << KSPAN_SHAPE_BITS];
-	struct kspan_shape shapes[1 << KSPAN_SHAPE_BITS];
+	bool is_used[1 << KSPAN_SHAPE_BITS];
+	struct kspan_known_shape shapes[1 << KSPAN_SHAPE_BITS];
 	uint8_t bytes[KSPAN_BLOCK_BYTES];
 };
 
@@ -42,13 +51,19 @@ size_t kspan_packed_put(struct kspan_packed_writer *writer, const struct kspan_e
 bool kspan_packed_full(const struct kspan_packed_writer *writer);
 
 struct kspan_packed_reader {
-	uint16_t first_use[KSPAN_BLOCK_ROWS];	/* of each shape, in @events */
-	uint32_t extras[KSPAN_BLOCK_ROWS];		/* the fields that each shape has */
+	struct {
+		const struct kspan_span *first_use;	/* in @events */
+		unsigned int extras;			/* the fields that it has */
+	} shapes[KSPAN_BLOCK_ROWS];
 	struct kspan_event events[KSPAN_BLOCK_ROWS];
 };
 
 /* @sites, unless NULL, has each site that is known. Returns how many events, or -EBADMSG. */
 int kspan_packed_get(struct kspan_packed_reader *reader, uint32_t format, struct kspan_wire block,
 		     const struct kspan_idmap *sites);
+
+/* The same, but the events are in reverse order, and at the end of the reader's array. */
+int kspan_packed_get_backward(struct kspan_packed_reader *reader, uint32_t format,
+			      struct kspan_wire block, const struct kspan_idmap *sites);
 
 #endif /* KSPAN_SOURCE_CAPTURE_PACKED_H */

@@ -189,10 +189,13 @@ static int remember(struct capture *capture, struct kspan_block_place place)
 	return capture->is_pipe ? copy_block(capture, place.offset) : 0;
 }
 
-static int read_timeline(struct capture *capture, struct kspan_wire contents)
+static int read_timeline(struct capture *capture, struct kspan_wire contents, bool backward)
 {
-	return kspan_packed_get(&capture->timeline, capture->blocks.format, contents,
-				&capture->sites);
+	struct kspan_packed_reader *timeline = &capture->timeline;
+	const uint32_t format = capture->blocks.format;
+
+	return backward ? kspan_packed_get_backward(timeline, format, contents, &capture->sites) :
+			  kspan_packed_get(timeline, format, contents, &capture->sites);
 }
 
 /* Returns how many events the next block gave at once, or a negative errno. */
@@ -211,7 +214,7 @@ static int read_block(struct capture *capture)
 	if (type != KSPAN_BLOCK_EVENTS)
 		return type < 0 ? type : 0;
 
-	len = read_timeline(capture, contents);
+	len = read_timeline(capture, contents, false);
 	return len > 0 ? remember(capture, place) ?: len : len;
 }
 
@@ -252,17 +255,13 @@ static int read_again(struct kspan_source *source, const struct kspan_event **gi
 
 	len = kspan_block_read(&capture->blocks, &contents);
 	if (len >= 0)
-		len = len == KSPAN_BLOCK_EVENTS ? read_timeline(capture, contents) : -EBADMSG;
+		len = len == KSPAN_BLOCK_EVENTS ? read_timeline(capture, contents, backward) :
+						  -EBADMSG;
 	/* The block was sound the first time, so the file has changed under us. */
 	if (!len || len == -EBADMSG || len == -EPIPE || len == -ENODATA)
 		return -ESTALE;
-
-	for (int i = 0, j = len - 1; backward && i < j; i++, j--) {
-		struct kspan_event earlier = events[i];
-
-		events[i] = events[j];
-		events[j] = earlier;
-	}
+	if (backward && len > 0)
+		*given = events + KSPAN_BLOCK_ROWS - len;
 	return len;
 }
 

@@ -31,12 +31,12 @@ static inline uint8_t *kspan_put_string(uint8_t *to, const char *text, size_t by
 	return to + len + 1;
 }
 
-static inline unsigned int kspan_width_of(uint64_t number)
+static inline size_t kspan_width_of(uint64_t number)
 {
-	return (71 - __builtin_clzll(number | 1)) / 8;
+	return (size_t)(63 ^ __builtin_clzll(number | 1)) / 8 + 1;
 }
 
-static inline uint8_t *kspan_put_fixed(uint8_t *to, uint64_t number, unsigned int width)
+static inline uint8_t *kspan_put_fixed(uint8_t *to, uint64_t number, size_t width)
 {
 	number = htole64(number);
 	memcpy(to, &number, sizeof(number));
@@ -64,6 +64,8 @@ static inline uint64_t kspan_get_number(struct kspan_wire *wire)
 {
 	uint64_t number = 0;
 
+	if (wire->next < wire->end && *wire->next < 0x80)
+		return *wire->next++;
 	for (unsigned int shift = 0; shift < 64 && wire->next < wire->end; shift += 7) {
 		uint8_t byte = *wire->next++;
 
@@ -107,12 +109,16 @@ static inline void kspan_get_text(struct kspan_wire *wire, char *to, size_t byte
 }
 
 /* For a @width of 1 to 8 bytes, which the caller has checked are there. */
-static inline uint64_t kspan_peek_fixed(const uint8_t *from, unsigned int width)
+static inline uint64_t kspan_peek_fixed(const uint8_t *from, size_t width)
 {
+	static const uint64_t masks[] = {
+		0, 0xff, 0xffff, 0xffffff, 0xffffffff,
+		0xffffffffff, 0xffffffffffff, 0xffffffffffffff, UINT64_MAX,
+	};
 	uint64_t number;
 
 	memcpy(&number, from, sizeof(number));
-	return le64toh(number) & (UINT64_MAX >> (64 - 8 * width));
+	return le64toh(number) & masks[width];
 }
 
 /* The space to leave for a length that kspan_put_length() will fill in. */

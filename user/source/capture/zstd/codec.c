@@ -6,6 +6,9 @@
 
 #define LEVEL 1
 
+/* A shorter match is mostly a chance one among times. It saves little, and is slow to code. */
+#define LEAST_MATCH 7
+
 ssize_t kspan_codec_pack(struct kspan_codec *codec, uint8_t *frame, size_t room,
 			 const uint8_t *bytes, size_t len)
 {
@@ -16,6 +19,7 @@ ssize_t kspan_codec_pack(struct kspan_codec *codec, uint8_t *frame, size_t room,
 		if (!codec->packer)
 			return -ENOMEM;
 		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_compressionLevel, LEVEL);
+		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_minMatch, LEAST_MATCH);
 		ZSTD_CCtx_setParameter(codec->packer, ZSTD_c_checksumFlag, 1);
 	}
 	stored = ZSTD_compress2(codec->packer, frame, room, bytes, len);
