@@ -47,6 +47,7 @@ void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int p
 {
 	const bool is_general = plan & (KSPAN_PLAN_GENERAL | KSPAN_PLAN_NESTED | KSPAN_PLAN_KEPT);
 	const bool is_quiet = !(plan & (KSPAN_PLAN_STREAM | KSPAN_PLAN_GENERAL));
+	const bool is_entered = plan == (KSPAN_PLAN_STREAM | KSPAN_PLAN_NESTED);
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
@@ -56,6 +57,7 @@ void kspan_bank_plan(struct kspan_bank __percpu *bank, u32 stamp, unsigned int p
 		own->quiet_origin = is_quiet ? stamp | cpu : 0;
 		own->nested_origin = 0;
 		own->kept_origin = 0;
+		own->entered_origin = is_entered ? stamp | cpu : 0;
 		if (plan & KSPAN_PLAN_KEPT) {
 			/* The short path takes it for granted that its CPU has a box. */
 			own->kept_origin = kspan_box_of(cpu) ? own->quiet_origin : 0;

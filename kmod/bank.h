@@ -27,6 +27,7 @@ struct kspan_bank {
 	u64 ceiling;		/* the longest span below KSPAN_HIST_TOP_CYCLES */
 	u32 nested_origin;	/* that of a pass which is only counted and has a frame; or 0 */
 	u32 kept_origin;	/* that of one which is counted and kept, as in box.h; or 0 */
+	u32 entered_origin;	/* that of one which is streamed and has a frame; or 0 */
 
 	/* The rest is rarely written, and can grow. A long span is one of that length or more. */
 	u64 max_long;

@@ -40,6 +40,7 @@ struct kspan_nest_costs {
 	u64 leaf;			/* of a scope on the short path */
 	u64 floor;			/* the part of that which its own span reads */
 	u64 kept;			/* more, if it goes to the flight recorder */
+	u64 streamed;			/* more, if it goes to the stream */
 	/* What a scope on the general path cannot measure by itself. */
 	u64 general;
 	u64 entered;			/* more, if it began out of line */

@@ -127,6 +127,21 @@ static s64 unexplained_if_kept(void)
 	return cost;
 }
 
+/* A reader may be at the ring, so this leaves out the writing of the record. */
+static s64 unexplained_if_streamed(void)
+{
+	unsigned int cpu;
+
+	prepare(KSPAN_PLAN_STREAM, KSPAN_STAMP_ENTER);
+	for_each_possible_cpu(cpu) {
+		struct kspan_bank *bank = per_cpu_ptr(scope.bank, cpu);
+
+		bank->entered_origin |= KSPAN_ORIGIN_OF_STREAMED;
+		bank->stream_origin = 0;
+	}
+	return unexplained(pass_scopes);
+}
+
 static void measure_scopes(struct kspan_nest_costs *costs)
 {
 	const s64 off = unexplained(pass_scopes);
@@ -141,6 +156,8 @@ static void measure_scopes(struct kspan_nest_costs *costs)
 	prepare(KSPAN_PLAN_GENERAL, KSPAN_STAMP_ENTER);
 	costs->entered = excess(unexplained(pass_scopes), off);
 	costs->entered_floor = min(excess(usual_span(), costs->floor), costs->entered);
+	/* A box takes a record in much the same way as a ring. */
+	costs->streamed = excess(unexplained_if_streamed(), off) + costs->kept;
 	static_branch_disable(&scope.key);
 }
 

@@ -431,6 +431,43 @@ static noinline u64 __kspan_end_lapping(struct kspan_bank __percpu *bank, u64 or
 }
 NOKPROBE_SYMBOL(__kspan_end_lapping);
 
+/*
+ * A streamed pass that has a frame, and had nothing inside it. The bank on which its cost is
+ * measured has no site, and writes no record.
+ */
+static noinline ONLY_CALLED u64 __kspan_end_entered(struct kspan_bank __percpu *bank, u64 origin,
+						    u64 cycles, u64 value, u64 begin)
+{
+	const struct kspan_nest_costs *costs = &kspan_nest_costs;
+	const u64 own_cost = kspan_cost_for_reader(costs->entered_floor);
+	const u32 site = raw_cpu_read(bank->site_id);
+	struct kspan_frame *frame = kspan_nest_top();
+	u64 position;
+
+	if ((u32)origin != raw_cpu_read(bank->entered_origin) || frame->any ||
+	    !kspan_sets_no_record(bank, cycles) || cycles << KSPAN_FINE < costs->entered_floor ||
+	    own_cost > KSPAN_TAG_COST(U32_MAX))
+		return __kspan_end_generally(bank, origin, cycles, value, begin);
+	if (likely(site)) {
+		struct kspan_slot *slot;
+
+		if (cycles < filter.min_cycles ||
+		    !kspan_ring_try_reserve(KSPAN_SLOT_BYTES, &position))
+			return __kspan_end_generally(bank, origin, cycles, value, begin);
+		slot = kspan_ring_local_slot(position);
+		fill_slot(slot, site, origin - __kspan_switches(current), begin, cycles, value);
+		kspan_ring_commit(slot, KSPAN_TAG_OF_SHORT_SPAN(own_cost));
+	}
+	kspan_nest_pop_leaf(frame, cycles);
+	frame[-1].between += costs->streamed - costs->entered_floor;
+	frame[-1].within += costs->entered_floor;
+	kspan_count_below_top(bank, cycles);
+	kspan_local_add(bank->nested_cost, own_cost);
+	kspan_local_add(bank->covered, own_cost);
+	return finish(value);
+}
+NOKPROBE_SYMBOL(__kspan_end_entered);
+
 /* Such a pass did not note its switches as it began, so its origin goes as it is. */
 static noinline ONLY_CALLED u64 __kspan_end_kept(struct kspan_bank __percpu *bank, u64 origin,
 						 u64 cycles, u64 value, u64 begin)
@@ -439,8 +476,9 @@ static noinline ONLY_CALLED u64 __kspan_end_kept(struct kspan_bank __percpu *ban
 	struct kspan_slot *slot;
 	struct kspan_box *box;
 
-	if (unlikely((u32)origin != raw_cpu_read(bank->kept_origin)) ||
-	    !kspan_sets_no_record(bank, cycles))
+	if (unlikely((u32)origin != raw_cpu_read(bank->kept_origin)))
+		return __kspan_end_entered(bank, origin, cycles, value, begin);
+	if (!kspan_sets_no_record(bank, cycles))
 		return __kspan_end_generally(bank, origin, cycles, value, begin);
 	if (likely(origin & __KSPAN_ORIGIN_NESTED)) {
 		struct kspan_frame *frame = kspan_nest_top();

@@ -6,7 +6,9 @@
 # shellcheck source=selftests/kernel/guest.sh
 . "$KSPAN_ROOT/selftests/kernel/guest.sh"
 
-crowd=(sh -c 'for pass in 1 2 3; do echo 1 >/sys/module/kspan_crowd/parameters/fire; done')
+# It runs at a real-time priority, or kspan could preempt it.
+crowd=(chrt --fifo 1 sh -c
+       'for pass in 1 2 3; do echo 1 >/sys/module/kspan_crowd/parameters/fire; done')
 
 load_crowd()
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "source/bpf/probes.h"
+#include "source/bpf/yardstick.h"
 
 static bool are_many(const struct kspan_probes *probes)
 {
@@ -51,9 +51,9 @@ static bool can_join_link(const struct kspan_probes *probes, const struct kspan_
 }
 
 /* The kernel refuses the whole link for one function that ftrace cannot reach. */
-static void attach_many(struct kspan_probes *probes)
+static void attach_many(struct kspan_probes *probes, struct kspan_yardstick *yardstick)
 {
-	struct kspan_hook **members = calloc(probes->nr_hooks, sizeof(void *));
+	struct kspan_hook **members = calloc(probes->nr_hooks + 1, sizeof(void *));
 	struct kspan_symbol_list traceable = { 0 };
 	size_t len = 0;
 
@@ -66,6 +66,8 @@ static void attach_many(struct kspan_probes *probes)
 				members[len++] = &probes->hooks[i];
 		}
 	}
+	if (len)
+		kspan_yardstick_try_link(yardstick, probes, members, len);
 	if (len && !kspan_hook_attach_many(&probes->templates, &probes->link, members, len))
 		while (len)
 			probes->probes[members[--len]->symbol->number].is_attached = true;
@@ -108,12 +110,16 @@ static void allow_descriptors(uint32_t nr_hooks)
 
 void kspan_probes_attach(struct kspan_probes *probes, const struct kspan_probe_setup *setup)
 {
+	const bool nests = probes->bpf->rodata->setup.nests;
+	struct kspan_yardstick yardstick = { 0 };
 	struct kspan_types types = { 0 };
 
 	probes->templates.session = kspan_types_session(&types);
 	describe(probes, setup->functions, &types);
-	if (are_many(probes) && !setup->only_kprobes && probes->templates.session.cookie)
-		attach_many(probes);
+	if (nests)
+		kspan_yardstick_init(&yardstick, probes, setup->list, &types);
+	if (nests && are_many(probes) && !setup->only_kprobes && probes->templates.session.cookie)
+		attach_many(probes, &yardstick);
 	if (are_many(probes) && !probes->link.nr_fds)
 		allow_descriptors(probes->nr_hooks);
 	for (uint32_t i = 0; i < probes->len; i++) {
@@ -121,8 +127,8 @@ void kspan_probes_attach(struct kspan_probes *probes, const struct kspan_probe_s
 			attach_one(probes, &probes->probes[i], setup);
 		setup->progress(setup->self, i + 1);
 	}
-	if (probes->bpf->rodata->setup.nests)
-		kspan_probes_measure(probes, setup, &types);
+	if (nests)
+		kspan_yardstick_finish(&yardstick, probes, setup->clock);
 	kspan_types_clear(&types);
 }
 

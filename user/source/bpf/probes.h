@@ -63,8 +63,4 @@ struct kspan_probes {
 void kspan_probes_attach(struct kspan_probes *probes, const struct kspan_probe_setup *setup);
 void kspan_probes_detach(struct kspan_probes *probes);
 
-/* In yardstick.c: measures what a timed call costs on each of the routes that are in use. */
-void kspan_probes_measure(struct kspan_probes *probes, const struct kspan_probe_setup *setup,
-			  struct kspan_types *types);
-
 #endif /* KSPAN_SOURCE_BPF_PROBES_H */

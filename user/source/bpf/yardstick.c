@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Measures what a probe adds to its caller, for net time. kspan probes a small function of the
- * kernel, and times a system call that calls it, with the probe and without.
- */
+#include "source/bpf/yardstick.h"
+
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/duration.h"
 #include "core/u128.h"
-#include "source/bpf/probes.h"
 
 #define YARDSTICK	"__task_pid_nr_ns"	/* gettid() calls it once */
 #define ROUNDS		64
@@ -45,22 +42,53 @@ static uint64_t take_floor(struct kspan_probes *probes)
 	return least;
 }
 
-static bool measure(struct kspan_probes *probes, const struct kspan_clock *clock,
-		    struct kspan_hook *hook, enum probe_route route)
+void kspan_yardstick_init(struct kspan_yardstick *yardstick, const struct kspan_probes *probes,
+			  const struct kspan_symbol_list *list, struct kspan_types *types)
+{
+	*yardstick = (struct kspan_yardstick){
+		.symbol = { .module = KSPAN_CORE_KERNEL, .name = YARDSTICK },
+		.hook = { &yardstick->symbol, .number = probes->nr_hooks, .cookie = probes->len },
+	};
+	for (size_t i = 0; i < list->len && !yardstick->symbol.address; i++)
+		if (!strcmp(list->items[i].name, YARDSTICK))
+			yardstick->symbol.address = list->items[i].address;
+	yardstick->hook.type = kspan_types_find(types, &yardstick->symbol, false);
+}
+
+/* Times the yardstick, which is attached, and detaches it. */
+static void time_route(struct kspan_yardstick *yardstick, struct kspan_probes *probes)
+{
+	const enum probe_route route = yardstick->hook.route;
+
+	yardstick->timed_ns[route] = least_ns();
+	kspan_hook_detach(&probes->templates, &yardstick->hook);
+	yardstick->floors[route] = take_floor(probes);
+}
+
+/* A call costs more in a link of many, in which the kernel has to look for its function. */
+void kspan_yardstick_try_link(struct kspan_yardstick *yardstick, struct kspan_probes *probes,
+			      struct kspan_hook **members, size_t len)
+{
+	members[len] = &yardstick->hook;
+	if (!kspan_hook_attach_many(&probes->templates, &yardstick->hook, members, len + 1))
+		time_route(yardstick, probes);
+}
+
+static bool measure(struct kspan_yardstick *yardstick, struct kspan_probes *probes,
+		    const struct kspan_clock *clock, enum probe_route route)
 {
 	struct probe_cost *cost = &probes->bpf->bss->costs[route];
-	uint64_t bare = least_ns(), timed, floor;
+	uint64_t bare_ns = least_ns(), floor;
 
-	if (route == PROBE_BY_MULTI ? kspan_hook_attach_many(&probes->templates, hook, &hook, 1) :
-				      kspan_hook_attach(&probes->templates, hook, route))
-		return false;
-	timed = least_ns();
-	kspan_hook_detach(&probes->templates, hook);
-	floor = take_floor(probes);
-	if (floor == UINT64_MAX || timed <= bare)
+	if (route != PROBE_BY_MULTI &&
+	    !kspan_hook_attach(&probes->templates, &yardstick->hook, route))
+		time_route(yardstick, probes);
+	floor = yardstick->floors[route];
+	if (floor == UINT64_MAX || yardstick->timed_ns[route] <= bare_ns)
 		return false;
 
-	cost->whole = kspan_u128_scale(timed - bare, clock->hz, KSPAN_NS_PER_S);
+	cost->whole =
+		kspan_u128_scale(yardstick->timed_ns[route] - bare_ns, clock->hz, KSPAN_NS_PER_S);
 	if (floor > cost->whole >> KSPAN_COST_SHIFT)
 		floor = cost->whole >> KSPAN_COST_SHIFT;
 	cost->outside = cost->whole - (floor << KSPAN_COST_SHIFT);
@@ -69,27 +97,19 @@ static bool measure(struct kspan_probes *probes, const struct kspan_clock *clock
 	return true;
 }
 
-void kspan_probes_measure(struct kspan_probes *probes, const struct kspan_probe_setup *setup,
-			  struct kspan_types *types)
+void kspan_yardstick_finish(struct kspan_yardstick *yardstick, struct kspan_probes *probes,
+			    const struct kspan_clock *clock)
 {
-	struct kspan_symbol symbol = { .module = KSPAN_CORE_KERNEL, .name = YARDSTICK };
-	struct kspan_hook hook = { &symbol, .number = probes->nr_hooks, .cookie = probes->len };
 	unsigned int routes = 0;
 
-	for (size_t i = 0; i < setup->list->len && !symbol.address; i++)
-		if (!strcmp(setup->list->items[i].name, YARDSTICK))
-			symbol.address = setup->list->items[i].address;
-	hook.type = kspan_types_find(types, &symbol, false);
-	for (uint32_t i = 0; i < probes->len; i++)
-		if (probes->probes[i].is_attached)
-			for (uint32_t at = probes->probes[i].first_hook;
-			     at < probes->probes[i].end_hook; at++)
-				routes |= 1U << probes->hooks[at].route;
+	for (uint32_t i = 0; i < probes->nr_hooks; i++)
+		if (probes->probes[probes->hooks[i].symbol->number].is_attached)
+			routes |= 1U << probes->hooks[i].route;
 
 	probes->has_net = true;
 	for (enum probe_route route = 0; route < PROBE_ROUTES && probes->has_net; route++)
 		if (routes & 1U << route)
-			probes->has_net = measure(probes, setup->clock, &hook, route);
+			probes->has_net = measure(yardstick, probes, clock, route);
 	if (!probes->has_net)
 		memset(probes->bpf->bss->costs, 0, sizeof(probes->bpf->bss->costs));
 }
