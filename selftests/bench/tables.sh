@@ -59,6 +59,12 @@ targets_table()
 		among_loop		among others, in a bare loop
 		among_leaf		among others, in a leaf function
 		among_calls		among others, in a function that makes calls
+		kept_loop		kept, in a bare loop
+		kept_leaf		kept, in a leaf function
+		kept_calls		kept, in a function that makes calls
+		kept_among_loop		kept among others, in a bare loop
+		kept_among_leaf		kept among others, in a leaf function
+		kept_among_calls	kept among others, in one that makes calls
 		stage			a boundary between stages
 		empty_reading		what an empty scope reads
 		record			streaming and kspan record, for each span

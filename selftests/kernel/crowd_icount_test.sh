@@ -50,7 +50,7 @@ net_time_leaves_out_the_probes_inside()
 		.net_sum_ps != null and .net_sum_ps < .sum_ps / 10'
 	run kspan report --tree --json run.kspan
 	expect_json '.nodes[] | select(.label == "call_namesakes") |
-		.net_ps != null and .net_ps < .total_ps / 10'
+		.net_sum_ps != null and .net_sum_ps < .total_ps / 10'
 }
 
 if has_bpf; then

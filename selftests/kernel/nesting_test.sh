@@ -12,7 +12,7 @@ self_times_add_up_under_recursion()
 	kspan record -o run.kspan -- "${firing[@]}" 'recurse 5'
 	run kspan report run.kspan --tree --cycles --json
 	expect_json '.nodes | map([.depth, .count]) == [[0, 1], [1, 1], [2, 1], [3, 1], [4, 1]]'
-	expect_json '.nodes | (map(.self_cycles) | add) - .[0].net_cycles | fabs <= 5'
+	expect_json '.nodes | (map(.self_cycles) | add) - .[0].net_sum_cycles | fabs <= 5'
 	run kspan report run.kspan --slowest 1 --json
 	expect_json '.spans[0].inside | map(.depth) == [0, 1, 2, 3]'
 }
@@ -33,7 +33,7 @@ callbacks_on_two_idle_cpus_do_not_nest()
 	expect_json '.spans | map(.begin_ps + .duration_ps)[0] > .[1].begin_ps and
 		map(.begin_ps + .duration_ps)[1] > .[0].begin_ps'
 	run kspan report run.kspan --tree --json
-	expect_json '.nodes | map([.label, .count, .self_ps == .net_ps]) == [["overlap", 2, true]]'
+	expect_json '.nodes | map([.label, .count, .self_ps == .net_sum_ps]) == [["overlap", 2, true]]'
 }
 
 check "self times add up under recursion" self_times_add_up_under_recursion
