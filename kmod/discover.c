@@ -39,6 +39,11 @@ static bool is_finder(const struct kspan_desc *desc)
 	return desc && desc->role == __KSPAN_ROLE_FINDER;
 }
 
+static bool is_stage(const struct kspan_desc *desc)
+{
+	return desc->kind == KSPAN_KIND_STAGE;
+}
+
 static void detach(const struct kernel_param *table)
 {
 	struct kspan_desc *desc;
@@ -89,7 +94,7 @@ static int attach_sites(const struct kernel_param *table, unsigned int count, co
 		struct kspan_desc *desc = desc_of(&table[count]);
 		struct kspan_site *site;
 
-		if (!desc || is_finder(desc) || (desc->kind == KSPAN_KIND_STAGE) != stages)
+		if (!desc || is_finder(desc) || is_stage(desc) != stages)
 			continue;
 		site = kspan_site_get(module ?: table[count].name + strlen(__KSPAN_BUILTIN_PREFIX),
 				      desc);

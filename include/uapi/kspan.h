@@ -184,8 +184,8 @@ enum kspan_snapshot_kind {
  * With KSPAN_SNAPSHOT_TAGS, those STATS are of the spans that had no tag. Each combination of
  * tags follows, as a TAGS and its own STATS, and the site's statistics are the sum of them all.
  *
- * KSPAN_SNAPSHOT_OF_FLIGHT has no STATS. After the sites come TAGS, and then SPAN and LOG records in
- * order of their ends. If any have been overwritten, a MARK before those says from when on none
+ * KSPAN_SNAPSHOT_OF_FLIGHT has no STATS. After the sites come TAGS, and then SPAN and LOG records
+ * in order of their ends. If any have been overwritten, a MARK before those says from when on none
  * has. It gives ENODATA while the parameter flight_kb is 0.
  *
  * With KSPAN_SNAPSHOT_PENDING, PENDING records come last, oldest first. They are those of the run's

@@ -23,7 +23,7 @@ declare -A budget=(
 	[kept_among_loop]=100	[kept_among_leaf]=100	[kept_among_calls]=110
 	[stage]=47
 	[empty_reading]=12
-	[record]=450
+	[record]=420
 	[bytes_total]=544
 )
 

@@ -3,6 +3,7 @@
 #
 # A driver that "kspan build --lines '*' --locks" has built, and stages that are written by hand.
 
+# shellcheck disable=SC2119 # reload needs no parameters here.
 # shellcheck source=selftests/kernel/guest.sh
 . "$KSPAN_ROOT/selftests/kernel/guest.sh"
 
@@ -89,6 +90,7 @@ stages_add_up_to_their_scope()
 	run kspan report run.kspan --json --cycles --sort file
 	expect_json '[.sites[] | [.label, .count]] ==
 		[["bring_up", 50], ["reset", 50], ["poll", 75], ["skipped", 25], ["enable", 50]]'
+	# shellcheck disable=SC2016 # For jq.
 	expect_json '.sites[0].id as $id | all(.sites[1:][]; .kind == "stage" and .parent == $id)'
 	# What is left is the time before the first stage, less any interrupt's spans there.
 	expect_json '.sites[0].net_sum_cycles - (.sites[1:] | map(.net_sum_cycles) | add) -

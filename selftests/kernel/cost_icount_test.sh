@@ -41,11 +41,14 @@ the_hot_path_keeps_its_budget()
 	local name
 
 	! kernel_has KASAN || skip "the kernel's checks add instructions"
-	# Where the compiler cannot address per-CPU data, three loads do not fold into compares.
+	# Where the compiler cannot address per-CPU data, three loads do not fold into compares,
+	# nor does a fourth as a streamed span takes its slot.
 	# PREEMPT_RT takes three to read its softirq count. A preemptible arm64 kernel takes ten to
 	# disable and enable preemption, and five for the frame from which it may call the scheduler.
 	for name in {statistics,streaming,among,kept,kept_among}_{loop,leaf,calls} stage; do
 		! kernel_has X86 || kernel_has USE_X86_SEG_SUPPORT || ((budget[$name] += 3))
+		[[ $name != streaming_* ]] || ! kernel_has X86 || kernel_has USE_X86_SEG_SUPPORT ||
+			((budget[$name] += 1))
 		! kernel_has ARM64 || ! kernel_has PREEMPTION || ((budget[$name] += 15))
 		[[ $name != streaming_* ]] || ! kernel_has PREEMPT_RT || ((budget[$name] += 3))
 	done

@@ -8,11 +8,11 @@
 
 flight_kb=/sys/module/kspan/parameters/flight_kb
 
-# kept [SELECTOR...]: a snapshot's events, as JSON lines.
+# A snapshot's events, as JSON lines.
 kept()
 {
 	kspan snapshot -f -o now.kspan 2>/dev/null
-	run kspan export now.kspan --format jsonl "$@"
+	run kspan export now.kspan --format jsonl
 	out=$(grep -v '"type": *"summary"' <<<"$out" || true)
 }
 
@@ -39,7 +39,7 @@ the_newest_are_kept_when_it_laps()
 	done
 	kept
 	expect_json 'map(.cycles) | sort == [range(54) | 2] + [range(10) | 3]' -s
-	! has_debugfs || expect_eq "$(grep -c '^type=span .* label=between ' $debugfs/flight)" 64
+	! has_debugfs || expect_eq "$(grep -c '^type=span .* label=between ' "$debugfs/flight")" 64
 }
 
 runs_work_beside_it_and_it_can_be_switched()
@@ -53,15 +53,15 @@ runs_work_beside_it_and_it_can_be_switched()
 		run sh -c "echo $bad >$flight_kb"
 		((status)) || fail "flight_kb took $bad"
 	done
-	echo 16 >$flight_kb
+	echo 16 >"$flight_kb"
 	run kspan log --json 'kspan_test:between' kspan_test:empty -- "${firing[@]}" 'between 5 3' 'empty 2'
 	expect_json 'last.delivered == 5' -s
 	kept
 	expect_json 'map(.cycles) == [5, 5, 5]' -s
-	echo 32 >$flight_kb
+	echo 32 >"$flight_kb"
 	kept
 	expect_eq "$out" ''
-	echo 0 >$flight_kb
+	echo 0 >"$flight_kb"
 	fire 'between 5 3'
 }
 
@@ -113,8 +113,8 @@ why_tells_of_a_span_while_its_run_goes_on()
 	await test -e told
 	fire 'doze 0 100'
 	await grep -q '^#1 .* kspan_test:doze' told
-	kill -INT $run
-	wait $run
+	kill -INT "$run"
+	wait "$run"
 	expect_match "$(<told)" 'the slowest span spent .* asleep, in msleep'
 }
 

@@ -9,10 +9,10 @@
 self_times_add_up_under_recursion()
 {
 	reload clock=raw
-	kspan record -o run.kspan -- "${firing[@]}" 'recurse 5'
+	kspan record kspan_test:recurse -o run.kspan -- "${firing[@]}" 'recurse 5'
 	run kspan report run.kspan --tree --cycles --json
 	expect_json '.nodes | map([.depth, .count]) == [[0, 1], [1, 1], [2, 1], [3, 1], [4, 1]]'
-	expect_json '.nodes | (map(.self_cycles) | add) - .[0].net_sum_cycles | fabs <= 5'
+	expect_json '.nodes | (map(.self_cycles) | add) == .[0].total_cycles'
 	run kspan report run.kspan --slowest 1 --json
 	expect_json '.spans[0].inside | map(.depth) == [0, 1, 2, 3]'
 }

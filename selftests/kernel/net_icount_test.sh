@@ -3,6 +3,7 @@
 #
 # Net time, where a nanosecond is an instruction. "selftests/drivers net" does this for a real driver.
 
+# shellcheck disable=SC2119 # reload needs no parameters here.
 # shellcheck source=selftests/kernel/guest.sh
 . "$KSPAN_ROOT/selftests/kernel/guest.sh"
 
@@ -55,6 +56,16 @@ a_scope_across_stages_comes_off_none_of_them()
 	expect_json '.sites[] | select(.label == "spins") | .net_mean_ps > 0.8 * .mean_ps'
 }
 
+# Each of the four inner spans keeps the floor of its own readings.
+self_times_add_up_to_net_time()
+{
+	reload
+	kspan record -o run.kspan -- "${firing[@]}" 'recurse 5' 'recurse 5'
+	run kspan report run.kspan --tree --cycles --json
+	expect_json '.nodes[0].net_sum_cycles < .nodes[0].total_cycles'
+	expect_json '(.nodes | map(.self_cycles) | add) - .nodes[0].net_sum_cycles -
+		2 * 4 * .clock.floor_cycles | fabs <= 20'
+}
 
 # While the sleeper is off the CPU, another task's passes must not come off its time.
 passes_during_a_sleep_are_not_taken_off()
@@ -71,6 +82,7 @@ passes_during_a_sleep_are_not_taken_off()
 }
 
 check "net time is the time alone, counted or streamed" net_time_is_the_time_alone
+check "self times add up to net time" self_times_add_up_to_net_time
 check "a scope across stages comes off none of them" a_scope_across_stages_comes_off_none_of_them
 check "passes during a sleep are not taken off" passes_during_a_sleep_are_not_taken_off
 finish

@@ -266,7 +266,7 @@ tasks_are_chosen_in_the_kernel()
 	for name in alpha alphabet naïve; do
 		cp /bin/sh "$name"
 	done
-	expect_eq "$(count_for_tasks =alpha '=na?ve')" '101 null'
+	expect_eq "$(count_for_tasks '=alpha' '=na?ve')" '101 null'
 	expect_eq "$(count_for_tasks '=*a*/*?' '!=*bet')" '101 null'
 	expect_eq "$(count_for_tasks "=alpha$(printf '?%.0s' {1..64})" =alphabet)" '10 true'
 	# shellcheck disable=SC2016 # For the inner shell.

@@ -32,7 +32,8 @@ void kspan_input_open(struct kspan_input *input, struct kspan_source *source,
 		.source = source,
 		.info = info,
 		.selection = *selection,
-		.from_events = selection->is_windowed || kspan_query_needs_spans(selection->query) ||
+		.from_events = selection->is_windowed ||
+			       kspan_query_needs_spans(selection->query) ||
 			       info->trigger.cause == KSPAN_TRIGGER_SNAPSHOT,
 		.summary = {
 			.by = selection->by,

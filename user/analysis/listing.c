@@ -196,8 +196,8 @@ int kspan_listing_make(struct kspan_listing *listing, const struct kspan_summary
 
 	listing->state = KSPAN_SOURCE_MISSING;
 	/* @root may be any directory on the way to the file. */
-	for (const char *rest = file; rest && listing->nr_lines && !listing->source && !err;
-	     rest = strchr(rest + !!*rest, '/')) {
+	for (const char *rest = file; *rest && listing->nr_lines && !listing->source && !err;
+	     rest = strchrnul(rest + 1, '/')) {
 		snprintf(path, sizeof(path), "%s/%s", root, rest);
 		err = try_file(listing, path);
 	}

@@ -90,11 +90,10 @@ static void widen_for_trigger(struct kspan_timeline *timeline, const struct kspa
 	const int64_t length = timeline->when.duration < INT64_MAX / 4 ? timeline->when.duration :
 									 0;
 	const int64_t begin = -(length > least ? length : least);
+	const struct kspan_timespan before = kspan_timespan_instant(begin > first ? begin : first);
+	const struct kspan_timespan at = kspan_timespan_instant(info->trigger.at - origin);
 
-	timeline->when = kspan_timespan_expand(
-		timeline->when, kspan_timespan_instant(begin > first ? begin : first));
-	timeline->when = kspan_timespan_expand(
-		timeline->when, kspan_timespan_instant((int64_t)(info->trigger.at - origin)));
+	timeline->when = kspan_timespan_expand(kspan_timespan_expand(timeline->when, before), at);
 }
 
 static int begin(void *self)

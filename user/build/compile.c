@@ -106,13 +106,13 @@ static words_t copy_command(const struct command *command, const struct unit *un
 	const char *const *word = command->words;
 	words_t words = { 0 };
 
-	while (**word != '-')
+	while (*word && **word != '-')
 		list_add(&words, *word++);
 	if (copies_need_directory(source)) {
 		list_add(&words, "-iquote");
 		list_add(&words, directory);
 	}
-	for (; word[1]; word++)
+	for (; *word && word[1]; word++)
 		list_add(&words, *word);
 	for (size_t i = 0; i < ARRAY_SIZE(excuses); i++)
 		list_add(&words, excuses[i]);

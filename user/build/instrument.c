@@ -136,11 +136,13 @@ static void print_patch(const struct rewrite *file)
 {
 	/* The tab ends a name that holds spaces. */
 	const char *label = format("%s\t", file->path);
+	const char *diff[] = {
+		"diff", "-au", "--label", label, "--label", label, "--", file->path, "-", NULL
+	};
 	int fd = memfd_create("after", MFD_CLOEXEC);
 
 	if (!write_all(fd, file->after) || lseek(fd, 0, SEEK_SET) ||
-	    run_program((const char *[]){ "diff", "-au", "--label", label, "--label", label, "--",
-					  file->path, "-", NULL }, fd, STDIN_FILENO) > 1)
+	    run_program(diff, fd, STDIN_FILENO) > 1)
 		die("cannot make the patch for %s; check that diff is installed", file->path);
 	close(fd);
 }
@@ -148,7 +150,7 @@ static void print_patch(const struct rewrite *file)
 /*
  * Replaces it by renaming, so that it is always whole. Returns false if it has changed meanwhile.
  */
-static bool replace(const struct rewrite *file)
+static bool put_in_place(const struct rewrite *file)
 {
 	const char *target = real_path(file->path);
 	char *staged = format("%s/.kspan-instrument.XXXXXX", directory_of(target));
@@ -247,7 +249,7 @@ int instrument_files(char **args)
 			continue;
 		if (job.is_dry) {
 			print_patch(file);
-		} else if (replace(file)) {
+		} else if (put_in_place(file)) {
 			nr_changed++;
 		} else {
 			file->report.len = 0;

@@ -48,9 +48,10 @@ void outline_open(struct outline *outline, const char *path, struct text text)
 		const bool is_directive = token->directive == token && word->directive == token;
 
 		if (is_directive && token_is(word, "if ifdef ifndef "))
-			branch = add_branch(branch, NULL, token_is(word + 1, "0 ") &&
-							  word[2].directive != token);
-		else if (is_directive && branch->parent && token_is(word, "else elif elifdef elifndef "))
+			branch = add_branch(branch, NULL,
+					    token_is(word + 1, "0 ") && word[2].directive != token);
+		else if (is_directive && branch->parent &&
+			 token_is(word, "else elif elifdef elifndef "))
 			branch = add_branch(branch->parent, branch, false);
 		else if (is_directive && branch->parent && token_is(word, "endif "))
 			branch = branch->parent;
@@ -168,16 +169,16 @@ static bool head_has(const tokens_t *head, const char *words)
 /* A prototype may have the attribute that the definition lacks, so this goes by name. */
 static void note_forbidden(struct reading *reading, const struct token *name)
 {
-	list_each(token, &reading->head) if (name && *token != name &&
-					     token_is(*token, forbidding) &&
-					     (!token_is(*token, "naked ") ||
-					      head_has(&reading->head, "__attribute__ ")))
-		list_add(&reading->forbidden,
-			 (struct function){
-				 token_text(name),
-				 .obstacle = format("%s allows no scope at its start",
-						    token_text(*token)),
-			 });
+	list_each(token, &reading->head) {
+		if (!name || *token == name || !token_is(*token, forbidding))
+			continue;
+		if (token_is(*token, "naked ") && !head_has(&reading->head, "__attribute__ "))
+			continue;
+		list_add(&reading->forbidden, (struct function){
+			token_text(name),
+			.obstacle = format("%s allows no scope at its start", token_text(*token)),
+		});
+	}
 }
 
 static void open_block(struct reading *reading, const struct token *brace)
@@ -269,10 +270,11 @@ static bool mark_seen(struct outline *outline)
 
 	for (position = outline->positions; position < end; position++) {
 		const struct branch *outer = position->branch;
+		const bool is_read = outer->is_read;
 
 		while (outer && (outer->is_read || outer->is_unseen))
 			outer = outer->parent;
-		if (position->branch->is_read || outer)
+		if (is_read || outer)
 			position->branch->is_unseen = false;
 	}
 	outline->whole.is_unseen = false;

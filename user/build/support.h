@@ -32,9 +32,9 @@ __printf(1, 2) char *format(const char *format, ...);
 	((list)->items = list_grow((list)->items, (list)->len, &(list)->room,		\
 				   sizeof(typeof(*(list)->items))),			\
 	 (list)->items[(list)->len++] = (__VA_ARGS__))
-#define list_each(item, list)                                                                      \
-	for (typeof(*(list)->items) *item = (list)->items;                                         \
-	     item && item < (list)->items + (list)->len; item++)
+#define list_each(item, list)								\
+	for (typeof(*(list)->items) *(item) = (list)->items;				\
+	     (item) && (item) < (list)->items + (list)->len; (item)++)
 
 void *list_grow(void *items, size_t len, size_t *room, size_t item_bytes);
 

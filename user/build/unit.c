@@ -41,6 +41,8 @@ bool unit_parse(struct unit *unit, const char *path, struct text text, const wor
 	};
 	/* With no headers the name does not matter, and this one cannot be taken for an option. */
 	struct CXUnsavedFile contents = { args ? path : "file.c", text.bytes, text.len };
+	const unsigned int options = CXTranslationUnit_KeepGoing |
+				     (args ? 0 : CXTranslationUnit_SingleFileParse);
 	static CXIndex index;
 	words_t all = { 0 };
 
@@ -50,10 +52,8 @@ bool unit_parse(struct unit *unit, const char *path, struct text text, const wor
 		list_add(&all, always[i]);
 	for (size_t i = 0; args && i < args->len; i++)
 		list_add(&all, args->items[i]);
-	if (clang_parseTranslationUnit2(
-		    index, contents.Filename, all.items, (int)all.len, &contents, 1,
-		    CXTranslationUnit_KeepGoing | (args ? 0 : CXTranslationUnit_SingleFileParse),
-		    &unit->tree))
+	if (clang_parseTranslationUnit2(index, contents.Filename, all.items, (int)all.len,
+					&contents, 1, options, &unit->tree))
 		return false;
 	unit_add_file(unit, clang_getFile(unit->tree, contents.Filename), path, text);
 	return true;

@@ -150,11 +150,14 @@ void cli_capture_tell_moment(const char *path)
 	if (cli_capture_open(&capture, &all, path))
 		return;
 	kspan_moment_attach(&moment, &capture.input);
-	if (!cli_capture_read(&capture, true) && !kspan_input_finish(&capture.input))
-		kspan_moment_tables(&(struct kspan_view){ stderr, &capture.input.info->clock,
-							  .width = cli_terminal_width(
-								  STDERR_FILENO) },
-				    &moment);
+	if (!cli_capture_read(&capture, true) && !kspan_input_finish(&capture.input)) {
+		const struct kspan_view view = {
+			stderr, &capture.input.info->clock,
+			.width = cli_terminal_width(STDERR_FILENO),
+		};
+
+		kspan_moment_tables(&view, &moment);
+	}
 	kspan_moment_clear(&moment);
 	cli_capture_close(&capture, CLI_OK);
 }

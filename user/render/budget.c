@@ -33,7 +33,7 @@ static void put_site(const struct kspan_view *view, const char *lead,
 	if (judgement->verdict == KSPAN_VERDICT_UNSURE)
 		doubt = budgets->unseen || entry->unknown_tags ?
 			" Spans that were lost, filtered or not kept could decide it." :
-			" That is within the histogram's rounding of the limit; move the limit by 4%.";
+			" That is within the histogram's rounding; move the limit by 4%.";
 	kspan_wrap(view, "%s%s: %s is %s, and %" PRIu64 "%s of %" PRIu64 " span%s over%s%s.%s",
 		   lead, kspan_site_title(entry->site, title, sizeof(title)), budget->figure_name,
 		   figure, judgement->over_least, range, entry->stats.count,

@@ -190,9 +190,10 @@ static void render_text(struct cursor *cursor)
 		put_stacks(view, cursor->sites, list);
 		kspan_wrap(view, "%zu pending, oldest first.", list->len);
 	} else if (!list->left_out) {
-		kspan_wrap(view, "Nothing is pending.%s", has_scopes(cursor->sites) ?
-			   " A task in a scope is listed only if it entered under 'kspan enable --pending' or 'kspan why'." :
-			   "");
+		if (has_scopes(cursor->sites))
+			kspan_wrap(view, "Nothing is pending. A task in a scope is listed only if it entered under 'kspan enable --pending' or 'kspan why'.");
+		else
+			kspan_wrap(view, "Nothing is pending.");
 	}
 	if (list->left_out)
 		kspan_wrap(view, "Left out by --older-than or --where: %zu pending.",

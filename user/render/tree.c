@@ -161,11 +161,14 @@ static void fill(const void *self, int field, struct kspan_cell *cell)
 
 static bool has_net(const struct kspan_tree *tree)
 {
-	for (const struct kspan_node *node = tree->first; node; node = kspan_tree_next(node))
-		if (kspan_stats_differs(&(struct kspan_stats){
+	for (const struct kspan_node *node = tree->first; node; node = kspan_tree_next(node)) {
+		const struct kspan_stats stats = {
 			.sum = node->total_cycles, .nested_cost = node->cost
-		}, KSPAN_FIGURE_NET_SUM))
+		};
+
+		if (kspan_stats_differs(&stats, KSPAN_FIGURE_NET_SUM))
 			return true;
+	}
 	return false;
 }
 

@@ -30,7 +30,7 @@ static int annotate(const struct cli_options *options, const struct kspan_view *
 	if (!has_stages)
 		return cli_fail("no selected site has lines or stages; build the driver with 'kspan build --lines FUNCTION -- make', and load it again");
 	if (kspan_annotate_render(view, &result, options->source ?: "."))
-		return cli_fail_errno("annotate the source", -ENOMEM);
+		return cli_fail_errno("list the source", -ENOMEM);
 	return CLI_OK;
 }
 

@@ -149,13 +149,14 @@ static int run_record(const struct cli_options *options)
 	return cli_run_finish(&recording.run, status);
 }
 
+#define TRIGGERING "last when after count exec where/when "
+
 const struct cli_command cli_record = {
 	.name = "record",
 	.run = run_record,
 	.operands = CLI_RUN,
-	.options = CLI_RUNNING
-		"slower-than sample stack log-level strict stats-only why sync "
-		"last when after count exec where/when output/record force/record ",
+	.options = CLI_RUNNING TRIGGERING
+		   "slower-than sample stack log-level strict stats-only why sync output/record force/record ",
 	.summary = "Measure a run into a capture file",
 	.about = "-o is needed, and -o - is standard output. If kspan is killed or the disk\n"
 		 "fills, all but the last second can still be read.\n"

@@ -100,6 +100,7 @@ static int take_snapshot(struct snapshot *snapshot, const struct kspan_device *d
 {
 	struct kspan_run_info *info = &snapshot->info;
 	char length[KSPAN_DURATION_TEXT_BYTES];
+	uint64_t cycles;
 	int err;
 
 	if (!(device->info.features & KSPAN_FEATURE_FLIGHT))
@@ -120,8 +121,8 @@ static int take_snapshot(struct snapshot *snapshot, const struct kspan_device *d
 
 	if (!snapshot->has_enabled && !snapshot->nr_spans && !snapshot->nr_lines)
 		cli_warn("the flight recorder keeps only enabled sites, and none is; turn some on beforehand with 'kspan enable'");
-	kspan_duration_format(
-		kspan_clock_to_ps(&info->clock, info->end.cycles - info->begin.cycles), length);
+	cycles = info->end.cycles - info->begin.cycles;
+	kspan_duration_format(kspan_clock_to_ps(&info->clock, cycles), length);
 	cli_note("saved %" PRIu64 " spans and %" PRIu64 " log lines of the last %s, to %s",
 		 snapshot->nr_spans, snapshot->nr_lines, length,
 		 output->to.name ?: "standard output");

@@ -26,6 +26,7 @@ struct kspan_session_calls kspan_types_session(struct kspan_types *types)
 {
 	const struct btf *btf = kernel_of(types);
 	struct kspan_session_calls calls = { 0 };
+	uint32_t prototype;
 
 	if (btf) {
 		calls.is_return = btf__find_by_name_kind(btf, "bpf_session_is_return",
@@ -35,8 +36,8 @@ struct kspan_session_calls kspan_types_session(struct kspan_types *types)
 	if (calls.is_return <= 0 || calls.cookie <= 0)
 		return (struct kspan_session_calls){ 0 };
 	/* The calls gained their argument for fsession's sake. */
-	calls.has_fsession = btf_vlen(
-		btf__type_by_id(btf, btf__type_by_id(btf, calls.cookie)->type));
+	prototype = btf__type_by_id(btf, calls.cookie)->type;
+	calls.has_fsession = btf_vlen(btf__type_by_id(btf, prototype));
 	return calls;
 }
 

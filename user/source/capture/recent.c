@@ -56,9 +56,9 @@ int kspan_recent_write(struct kspan_recent *recent, struct kspan_recorder *recor
 		err = kspan_recorder_add(recorder, &(struct kspan_event){
 			KSPAN_EVENT_SITE, .site = *sites->entries[i]->site
 		});
-	return err									      ?:
-		       write_stacks(recorder, &recent->stacks, KSPAN_EVENT_STACK)	      ?:
-		       write_stacks(recorder, &recent->sleep_stacks, KSPAN_EVENT_SLEEP_STACK) ?:
-		       kspan_window_replay(recent->window, from, to, kspan_recorder_add_ordered, recorder) ?:
-		       kspan_totals_write(&recent->totals, recorder);
+	err = err ?: write_stacks(recorder, &recent->stacks, KSPAN_EVENT_STACK);
+	err = err ?: write_stacks(recorder, &recent->sleep_stacks, KSPAN_EVENT_SLEEP_STACK);
+	err = err ?: kspan_window_replay(recent->window, from, to, kspan_recorder_add_ordered,
+					 recorder);
+	return err ?: kspan_totals_write(&recent->totals, recorder);
 }

@@ -368,14 +368,14 @@ static __always_inline void leave_trampoline(void *arguments, __u32 cookie, enum
 
 /* Declares a template, whose body follows. */
 #define TEMPLATE(name, type)								\
-	static __always_inline void run_##name(type *ctx, __u32 cookie);		\
-	SEC("kprobe") int kspan_##name(type *ctx)					\
+	static __always_inline void run_##name(typeof(type) *ctx, __u32 cookie);	\
+	SEC("kprobe") int kspan_##name(typeof(type) *ctx)				\
 	{										\
 		if (!is_template())							\
 			run_##name(ctx, cookie_of(ctx));				\
 		return 0;								\
 	}										\
-	static __always_inline void run_##name(type *ctx, __u32 cookie)
+	static __always_inline void run_##name(typeof(type) *ctx, __u32 cookie)
 
 /* The note begins as 0. A call that needs only its beginning has that there, and takes no slot. */
 TEMPLATE(fsession, void)

@@ -80,7 +80,7 @@ struct probe_cell {
 	__u64 buckets[KSPAN_HIST_STEPS];
 };
 
-#define PROBE_CELL_KEY(probe, result, row)	((__u64)((probe) + 1) << 32 | (result) << 8 | (row))
+#define PROBE_CELL_KEY(probe, result, row)	(((__u64)(probe) + 1) << 32 | (result) << 8 | (row))
 #define PROBE_CELL_PROBE(key)			((__u32)((key) >> 32) - 1)
 #define PROBE_CELL_RESULT(key)			((__u32)(key) >> 8)
 #define PROBE_CELL_ROW(key)			((__u8)(key))
