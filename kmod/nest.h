@@ -57,7 +57,7 @@ struct kspan_inside {
 	u64 cover;			/* the cost, and the net time of the passes */
 };
 
-/* All of these need preemption disabled. */
+/* All of these need preemption disabled. An interrupt leaves the top frame where it found it. */
 
 static __always_inline struct kspan_frame *kspan_nest_top(void)
 {
@@ -75,7 +75,7 @@ static __always_inline struct kspan_frame *kspan_nest_frame(u64 origin)
 /* For a frame that is still all zeros. */
 static __always_inline void kspan_nest_pop_leaf(struct kspan_frame *frame, u64 cycles)
 {
-	this_cpu_sub(__kspan_nest_offset, __KSPAN_FRAME_BYTES);
+	raw_cpu_sub(__kspan_nest_offset, __KSPAN_FRAME_BYTES);
 	frame[-1].children += cycles;
 	frame[-1].passes++;
 }
@@ -111,7 +111,7 @@ static __always_inline struct kspan_inside kspan_nest_pop(struct kspan_frame *fr
 	frame->earlier_cover = 0;
 	/* An interrupt that comes after the pop will use this frame. */
 	barrier();
-	this_cpu_sub(__kspan_nest_offset, __KSPAN_FRAME_BYTES);
+	raw_cpu_sub(__kspan_nest_offset, __KSPAN_FRAME_BYTES);
 	return inside;
 }
 

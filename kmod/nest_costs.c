@@ -9,6 +9,7 @@
 #include "box.h"
 #include "clock.h"
 #include "nest.h"
+#include "ring.h"
 
 #define PASSES	128
 #define ROUNDS	7
@@ -127,15 +128,19 @@ static s64 unexplained_if_kept(void)
 	return cost;
 }
 
-/* A reader may be at the ring, so this leaves out the writing of the record. */
+/* No initialiser can set up the dummy rings: Linux 6.12 does not relocate per-CPU data. */
 static s64 unexplained_if_streamed(void)
 {
+	static struct kspan_slot slot;
 	unsigned int cpu;
 
 	prepare(KSPAN_PLAN_STREAM, KSPAN_STAMP_ENTER);
 	for_each_possible_cpu(cpu) {
+		struct kspan_ring *ring = per_cpu_ptr(&kspan_dummy_rings, cpu);
 		struct kspan_bank *bank = per_cpu_ptr(scope.bank, cpu);
 
+		ring->slots = &slot;
+		ring->limit = U64_MAX;
 		bank->entered_origin |= KSPAN_ORIGIN_OF_STREAMED;
 		bank->stream_origin = 0;
 	}
@@ -156,8 +161,7 @@ static void measure_scopes(struct kspan_nest_costs *costs)
 	prepare(KSPAN_PLAN_GENERAL, KSPAN_STAMP_ENTER);
 	costs->entered = excess(unexplained(pass_scopes), off);
 	costs->entered_floor = min(excess(usual_span(), costs->floor), costs->entered);
-	/* A box takes a record in much the same way as a ring. */
-	costs->streamed = excess(unexplained_if_streamed(), off) + costs->kept;
+	costs->streamed = excess(unexplained_if_streamed(), off);
 	static_branch_disable(&scope.key);
 }
 

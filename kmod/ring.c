@@ -25,6 +25,7 @@
 static_assert(sizeof(struct kspan_slot) == KSPAN_SLOT_BYTES);
 
 DEFINE_PER_CPU_ALIGNED(struct kspan_ring, kspan_rings);
+DEFINE_PER_CPU_ALIGNED(struct kspan_ring, kspan_dummy_rings);
 DECLARE_WAIT_QUEUE_HEAD(kspan_ring_readers);
 
 static unsigned int ring_kb = SZ_4K;
@@ -114,7 +115,7 @@ bool kspan_ring_reserve_past_limit(unsigned int bytes, u64 *position)
 	} while (kspan_local_cmpxchg(kspan_rings.head, head, next) != head);
 
 	if (gap) {
-		struct kspan_slot *slot = kspan_ring_local_slot(head);
+		struct kspan_slot *slot = kspan_ring_local_slot(&kspan_rings, head);
 
 		slot->cycles = take_lost(ring, &slot->begin);
 		kspan_ring_commit(slot, KSPAN_SLOT_LOST);

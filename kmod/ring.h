@@ -99,6 +99,9 @@ struct kspan_ring {
 
 DECLARE_PER_CPU_ALIGNED(struct kspan_ring, kspan_rings);
 
+/* It has one slot, which nobody reads, and is for measuring what a record costs. */
+DECLARE_PER_CPU_ALIGNED(struct kspan_ring, kspan_dummy_rings);
+
 /* Woken when a ring has filled by a quarter. */
 extern struct wait_queue_head kspan_ring_readers;
 
@@ -107,26 +110,29 @@ int kspan_rings_open(void);
 void kspan_rings_close(void);
 unsigned int kspan_ring_bytes(void);
 
-static __always_inline struct kspan_slot *kspan_ring_local_slot(u64 position)
+static __always_inline struct kspan_slot *kspan_ring_local_slot(struct kspan_ring __percpu *ring,
+								u64 position)
 {
-	return raw_cpu_read(kspan_rings.slots) + (position & raw_cpu_read(kspan_rings.mask));
+	return raw_cpu_read(ring->slots) + (position & raw_cpu_read(ring->mask));
 }
 
 /**
  * kspan_ring_try_reserve() - Reserve slots, if that is simple.
+ * @ring: &kspan_rings or &kspan_dummy_rings
  * @bytes: how much
  * @position: receives its place
  *
  * Context: Any, with preemption disabled.
  * Return: false if the caller should go on to kspan_ring_reserve().
  */
-static __always_inline bool kspan_ring_try_reserve(unsigned int bytes, u64 *position)
+static __always_inline bool kspan_ring_try_reserve(struct kspan_ring __percpu *ring,
+						   unsigned int bytes, u64 *position)
 {
-	u64 head = kspan_local_read(kspan_rings.head);
+	u64 head = kspan_local_read(ring->head);
 
 	*position = head;
-	return likely(head + bytes <= kspan_local_read(kspan_rings.limit)) &&
-	       likely(kspan_local_cmpxchg(kspan_rings.head, head, head + bytes) == head);
+	return likely(head + bytes <= kspan_local_read(ring->limit)) &&
+	       likely(kspan_local_cmpxchg(ring->head, head, head + bytes) == head);
 }
 
 /* For when a record does not fit below the limit. Returns false if the ring is full. */
@@ -152,14 +158,15 @@ static __always_inline struct kspan_slot *kspan_ring_reserve(const void *extra,
 	unsigned int bytes = kspan_ring_footprint(extra_bytes), done;
 	u64 position;
 
-	if (!kspan_ring_try_reserve(bytes, &position) &&
+	if (!kspan_ring_try_reserve(&kspan_rings, bytes, &position) &&
 	    !kspan_ring_reserve_past_limit(bytes, &position))
 		return NULL;
 	for (done = 0; done < extra_bytes; done += KSPAN_SLOT_BYTES)
-		__builtin_memcpy(kspan_ring_local_slot(position + KSPAN_SLOT_BYTES + done),
+		__builtin_memcpy(kspan_ring_local_slot(&kspan_rings,
+						       position + KSPAN_SLOT_BYTES + done),
 				 extra + done,
 				 min_t(unsigned int, extra_bytes - done, KSPAN_SLOT_BYTES));
-	return kspan_ring_local_slot(position);
+	return kspan_ring_local_slot(&kspan_rings, position);
 }
 
 static __always_inline void kspan_ring_commit(struct kspan_slot *slot, u32 tag)

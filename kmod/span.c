@@ -433,7 +433,7 @@ NOKPROBE_SYMBOL(__kspan_end_lapping);
 
 /*
  * A streamed pass that has a frame, and had nothing inside it. The bank on which its cost is
- * measured has no site, and writes no record.
+ * measured has no site, and writes to the dummy ring.
  */
 static noinline ONLY_CALLED u64 __kspan_end_entered(struct kspan_bank __percpu *bank, u64 origin,
 						    u64 cycles, u64 value, u64 begin)
@@ -441,23 +441,21 @@ static noinline ONLY_CALLED u64 __kspan_end_entered(struct kspan_bank __percpu *
 	const struct kspan_nest_costs *costs = &kspan_nest_costs;
 	const u64 own_cost = kspan_cost_for_reader(costs->entered_floor);
 	const u32 site = raw_cpu_read(bank->site_id);
+	struct kspan_ring __percpu *ring = site ? &kspan_rings : &kspan_dummy_rings;
 	struct kspan_frame *frame = kspan_nest_top();
+	struct kspan_slot *slot;
 	u64 position;
 
 	if ((u32)origin != raw_cpu_read(bank->entered_origin) || frame->any ||
 	    !kspan_sets_no_record(bank, cycles) || cycles << KSPAN_FINE < costs->entered_floor ||
 	    own_cost > KSPAN_TAG_COST(U32_MAX))
 		return __kspan_end_generally(bank, origin, cycles, value, begin);
-	if (likely(site)) {
-		struct kspan_slot *slot;
-
-		if (cycles < filter.min_cycles ||
-		    !kspan_ring_try_reserve(KSPAN_SLOT_BYTES, &position))
-			return __kspan_end_generally(bank, origin, cycles, value, begin);
-		slot = kspan_ring_local_slot(position);
-		fill_slot(slot, site, origin - __kspan_switches(current), begin, cycles, value);
-		kspan_ring_commit(slot, KSPAN_TAG_OF_SHORT_SPAN(own_cost));
-	}
+	if ((unlikely(cycles < filter.min_cycles) && site) ||
+	    !kspan_ring_try_reserve(ring, KSPAN_SLOT_BYTES, &position))
+		return __kspan_end_generally(bank, origin, cycles, value, begin);
+	slot = kspan_ring_local_slot(ring, position);
+	fill_slot(slot, site, origin - __kspan_switches(current), begin, cycles, value);
+	kspan_ring_commit(slot, KSPAN_TAG_OF_SHORT_SPAN(own_cost));
 	kspan_nest_pop_leaf(frame, cycles);
 	frame[-1].between += costs->streamed - costs->entered_floor;
 	frame[-1].within += costs->entered_floor;
@@ -511,8 +509,8 @@ static noinline ONLY_CALLED u64 __kspan_end_streaming(struct kspan_bank __percpu
 
 	if (cycles < filter.min_cycles) {
 		kspan_local_add(bank->filtered, 1);
-	} else if (kspan_ring_try_reserve(KSPAN_SLOT_BYTES, &position)) {
-		struct kspan_slot *slot = kspan_ring_local_slot(position);
+	} else if (kspan_ring_try_reserve(&kspan_rings, KSPAN_SLOT_BYTES, &position)) {
+		struct kspan_slot *slot = kspan_ring_local_slot(&kspan_rings, position);
 
 		fill_slot(slot, raw_cpu_read(bank->site_id), origin - __kspan_switches(current),
 			  begin, cycles, value);

@@ -10,6 +10,7 @@
 #define _KSPAN_TIMER_H
 
 #include <linux/bits.h>
+#include <linux/irqflags.h>
 #include <linux/percpu.h>
 #include <linux/sched.h>
 #include <linux/smp.h>
@@ -103,6 +104,23 @@ static __always_inline u64 __kspan_stamp(struct kspan_desc *site)
 	return READ_ONCE(site->stamp) | (u32)raw_smp_processor_id();
 }
 
+/*
+ * On arm64 this_cpu_add() may call the scheduler, and that call would give a leaf function a stack
+ * frame even while its site is off. An NMI pops whatever it pushes.
+ */
+static __always_inline void __kspan_push_frame(void)
+{
+	unsigned long flags;
+
+	if (!IS_ENABLED(CONFIG_ARM64)) {
+		this_cpu_add(__kspan_nest_offset, __KSPAN_FRAME_BYTES);
+		return;
+	}
+	raw_local_irq_save(flags);
+	raw_cpu_add(__kspan_nest_offset, __KSPAN_FRAME_BYTES);
+	raw_local_irq_restore(flags);
+}
+
 /* Sets a pass's origin, and returns its beginning. */
 static __always_inline u64 __kspan_begin(struct kspan_desc *site, u64 *to)
 {
@@ -111,7 +129,7 @@ static __always_inline u64 __kspan_begin(struct kspan_desc *site, u64 *to)
 	/* A site that is counted alone asks for none of these. */
 	if (__kspan_add_stamp(origin, site->stamp)) {
 		if (likely(!(origin & __KSPAN_ORIGIN_SWITCHES))) {
-			this_cpu_add(__kspan_nest_offset, __KSPAN_FRAME_BYTES);
+			__kspan_push_frame();
 		} else if (unlikely(origin & __KSPAN_STAMP_ENTER)) {
 			begin = __kspan_call_enter(site, origin);
 			goto begun;

@@ -27,13 +27,13 @@ declare -A budget=(
 	[bytes_total]=544
 )
 
-# Half as much again as x86-64 takes.
+# Half as much again as x86-64 takes. Frames cost more than that, since a push masks interrupts.
 # shellcheck disable=SC2034
 [[ $(uname -m) != aarch64 ]] || budget=(
 	[off_loop]=1		[off_leaf]=1		[off_calls]=7
 	[statistics_loop]=70	[statistics_leaf]=69	[statistics_calls]=76
 	[streaming_loop]=145	[streaming_leaf]=147	[streaming_calls]=154
-	[among_loop]=100	[among_leaf]=100	[among_calls]=110
+	[among_loop]=100	[among_leaf]=101	[among_calls]=110
 	[kept_loop]=150		[kept_leaf]=150		[kept_calls]=160
 	[kept_among_loop]=170	[kept_among_leaf]=170	[kept_among_calls]=180
 	[stage]=70

@@ -71,7 +71,7 @@ the_code_has_what_the_model_needs()
 	has ring.h kspan_ring_commit 'smp_store_release(&slot->tag'
 	has ring.h kspan_slot_tag 'smp_load_acquire(&slot->tag'
 	has ring.h kspan_ring_peek 'kspan_slot_tag('
-	has ring.h kspan_ring_try_reserve 'kspan_local_cmpxchg(kspan_rings.head'
+	has ring.h kspan_ring_try_reserve 'kspan_local_cmpxchg(ring->head'
 	has decode.c kspan_decode_short_spans 'kspan_slot_tag(' 'put_span(' 'kspan_slot_clear('
 	has drain.c put_ring 'kspan_ring_consume(' 'kspan_ring_release(' 'kspan_ring_take_lost('
 	has ring.c kspan_ring_release 'atomic64_set_release(&cursor->ring->tail'
