@@ -10,10 +10,10 @@ USER_MAKE := $(MAKE) -s --no-print-directory -C $(ROOT)/user O=$(USER_OUT) WERRO
 	     $(if $(SYSROOT),CROSS_COMPILE=$(CROSS_COMPILE) SYSROOT=$(SYSROOT))
 
 # The runner narrows this, so that one test can be run while another is broken.
-PROGRAMS ?= $(basename $(wildcard *_test.c)) $(wildcard *_test.sh)
-TEST_GEN_PROGS := $(filter-out %.sh,$(PROGRAMS))
-TEST_PROGS := $(filter %.sh,$(PROGRAMS))
-TEST_FILES := $(filter-out Makefile settings %.c %.h %_test.sh,$(wildcard *))
+PROGRAMS ?= $(basename $(wildcard *_test.c)) $(wildcard *_test.py *_test.sh)
+TEST_GEN_PROGS := $(filter-out %.py %.sh,$(PROGRAMS))
+TEST_PROGS := $(filter %.py %.sh,$(PROGRAMS))
+TEST_FILES := $(filter-out Makefile settings %.c %.h %_test.py %_test.sh,$(wildcard *))
 
 SUPPORT := $(patsubst %.c,$(OUTPUT)/%.o,\
 	     $(filter-out %_test.c $(PROGRAM_SOURCES) $(TEST_GEN_FILES:=.c),$(wildcard *.c)))

@@ -171,7 +171,7 @@ $(OUT)/%.o: $(ROOT)/user/%.c $(OUT)/.flags
 	$(Q)mkdir -p $(@D) && $(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 # The page's sources go in by .incbin, which neither -MMD nor link-time optimization can follow.
-$(OUT)/render/html/page.o: $(wildcard $(ROOT)/user/render/html/page/*)
+$(OUT)/render/html/page.o: $(wildcard $(ROOT)/user/render/html/page/*/*)
 $(OUT)/render/html/page.o: private ALL_CFLAGS += -Wa,-I$(ROOT)/user -fno-lto
 
 $(call objects,source/bpf): $(SKELETONS) | check-bpf

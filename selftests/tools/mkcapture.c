@@ -16,11 +16,12 @@
  *	span SITE CPU TID CONTEXT BEGIN CYCLES [KEY=N...]
  *	pending SITE CPU TID CONTEXT BEGIN [KEY [FRAME]]
  *	log SITE CPU TID AT TEXT
- *	stack ID FRAME...
- *	sched sleep|preempt|wake CPU TID OTHER AT [NAME [N]]
- *					N is a sleep's stack, or how long a wake-up took
+ *	stack|sched-stack ID FRAME...
+ *	sched WHAT CPU TID OTHER AT [NAME [N]]
+ *					N is a sched-stack, or how long a wake-up took
  *	mark AT
  *	lost SITE CPU AT CYCLES		one span, which only the statistics have
+ *	unended SITE CPU N N N		so many were cancelled, were abandoned and are in flight
  *	cut AT [NS]			the statistics so far; the last is at the latest end
  *					NS is CLOCK_MONOTONIC, which otherwise keeps to hz
  *	killed				ends the capture here, cut short
@@ -30,6 +31,7 @@
  * or nmi. The keys are value, bytes, laps, extent, stack, from (a CPU), by (the tid
  * of a request's submitter), flags, cost (nested), cover (that and the spans inside),
  * and times, which repeats the span end to end.
+ * WHAT is sleep, preempt or wake; or hardirq, softirq or spin, and then that with -end.
  * Each CPU's spans come in the order in which they end. Times count from the start
  * of the run. In a word, \xNN is that byte. "tags other" stands for the remainder.
  */
@@ -111,6 +113,7 @@ static void cut_one(uint32_t site, uint32_t cpu, struct tally *tally)
 		.min = stats->min, .max = stats->max, .lost = stats->lost, .laps = stats->laps,
 		.started = sites[site]->kind == KSPAN_KIND_TIMER ? stats->count : 0,
 		.bytes = stats->bytes, .nested_cost = stats->nested_cost, .covered = stats->covered,
+		.cancelled = stats->cancelled, .abandoned = stats->abandoned,
 	};
 	struct kspan_event event = { KSPAN_EVENT_COUNTED,
 				     .counted = { &counts, buckets, 0, site, cpu } };
@@ -143,7 +146,7 @@ static void cut(uint64_t at, bool is_last)
 	for (uint32_t site = 0; site < MAX_SITES; site++)
 		for (struct tally *tally = counted[site]; tally; tally = tally->next)
 			for (uint32_t cpu = 0; cpu < MAX_CPUS; cpu++)
-				if (tally->on[cpu].count)
+				if (tally->on[cpu].count || tally->on[cpu].cancelled)
 					cut_one(site, cpu, tally);
 	for (size_t i = 0; is_last && i < nr_pending; i++)
 		add((struct kspan_event){ KSPAN_EVENT_PENDING, .pending = pending[i] });
@@ -386,15 +389,19 @@ static void read_stack(char **words)
 {
 	char frames[4096];
 	struct kspan_stack stack = { .id = number(words[1]), .frames = frames };
+	const int type = strcmp(words[0], "stack") ? KSPAN_EVENT_SLEEP_STACK : KSPAN_EVENT_STACK;
 
 	for (words += 2; *words; words++, stack.nr_frames++)
 		stack.bytes += sprintf(frames + stack.bytes, "%s", *words) + 1;
-	add((struct kspan_event){ KSPAN_EVENT_STACK, .stack = stack });
+	add((struct kspan_event){ type, .stack = stack });
 }
 
 static void read_sched(char **words)
 {
-	static const char *const names[] = { "sleep", "preempt", "wake" };
+	static const char *const names[] = {
+		"sleep", "preempt", "wake", "hardirq", "hardirq-end", "softirq", "softirq-end",
+		"gap", "cpu-gap", "spin", "spin-end",
+	};
 	struct kspan_sched sched = {
 		.at = ORIGIN + number(words[5]), .kind = choose(words[1], names, ARRAY_SIZE(names)),
 		.cpu = number(words[2]), .tid = number(words[3]), .other = number(words[4]),
@@ -418,6 +425,17 @@ static void read_lost(char **words)
 	kspan_stats_add_span(stats, &(struct kspan_span){ .cycles = number(words[4]) });
 	stats->lost++;
 	add((struct kspan_event){ KSPAN_EVENT_LOST, .lost = lost });
+}
+
+static void read_unended(char **words)
+{
+	struct kspan_stats *stats = stats_of(number(words[1]), number(words[2]));
+	struct kspan_site_info *site = sites[number(words[1])];
+
+	stats->cancelled += number(words[3]);
+	stats->abandoned += number(words[4]);
+	site->in_flight = number(words[5]);
+	add((struct kspan_event){ KSPAN_EVENT_SITE, .site = *site });
 }
 
 static char *unescape(char *word)
@@ -502,10 +520,12 @@ int main(void)
 			read_pending(words);
 		else if (!strcmp(words[0], "log"))
 			read_log(words);
-		else if (!strcmp(words[0], "stack"))
+		else if (!strcmp(words[0], "stack") || !strcmp(words[0], "sched-stack"))
 			read_stack(words);
 		else if (!strcmp(words[0], "lost"))
 			read_lost(words);
+		else if (!strcmp(words[0], "unended"))
+			read_unended(words);
 		else if (!strcmp(words[0], "cut"))
 			read_cut(words);
 		else if (!strcmp(words[0], "mark"))

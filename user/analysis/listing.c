@@ -195,6 +195,8 @@ int kspan_listing_make(struct kspan_listing *listing, const struct kspan_summary
 	char path[PATH_MAX];
 
 	listing->state = KSPAN_SOURCE_MISSING;
+	if (!root)
+		return err;
 	/* @root may be any directory on the way to the file. */
 	for (const char *rest = file; *rest && listing->nr_lines && !listing->source && !err;
 	     rest = strchrnul(rest + 1, '/')) {

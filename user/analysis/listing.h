@@ -35,7 +35,10 @@ struct kspan_listing {
 /* Whether @summary has a stage of the scope @id. */
 bool kspan_summary_has_stages(const struct kspan_summary *summary, uint32_t id);
 
-/* Looks for the scope's file under the directory @root. Returns 0 or -ENOMEM. Always clear. */
+/*
+ * Looks for the scope's file under the directory @root, unless that is NULL. Returns 0 or -ENOMEM.
+ * The listing must be cleared either way.
+ */
 int kspan_listing_make(struct kspan_listing *listing, const struct kspan_summary *summary,
 		       const char *root);
 void kspan_listing_clear(struct kspan_listing *listing);

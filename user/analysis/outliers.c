@@ -54,12 +54,22 @@ static int offer_pending(struct kspan_outliers *outliers, const struct kspan_pen
 	return set_lead(outliers, &span, pending->stack);
 }
 
+static int offer_among(struct kspan_idmap *groups, uint32_t id, size_t limit,
+		       const struct kspan_span *span, const struct kspan_stack *stack)
+{
+	struct kspan_slowest *group = kspan_idmap_provide(groups, id, sizeof(*group));
+
+	if (!group)
+		return -ENOMEM;
+	group->limit = limit;
+	return kspan_slowest_offer(group, span, stack);
+}
+
 int kspan_outliers_offer(void *self, const struct kspan_event *event)
 {
 	const struct kspan_span *span = &event->span;
 	struct kspan_outliers *outliers = self;
 	const struct kspan_stack *stack;
-	struct kspan_slowest *of_site;
 
 	if (event->type == KSPAN_EVENT_STACK)
 		return kspan_stack_cache_add(&outliers->stacks, &event->stack);
@@ -73,14 +83,12 @@ int kspan_outliers_offer(void *self, const struct kspan_event *event)
 		return -ENOMEM;
 	if (!kspan_outliers_wants(outliers, event))
 		return 0;
-	if (outliers->per_site) {
-		of_site = kspan_idmap_provide(&outliers->of_sites, span->site, sizeof(*of_site));
-		if (!of_site)
-			return -ENOMEM;
-		of_site->limit = outliers->per_site;
-		if (kspan_slowest_offer(of_site, span, stack))
-			return -ENOMEM;
-	}
+	if (outliers->per_site &&
+	    offer_among(&outliers->of_sites, span->site, outliers->per_site, span, stack))
+		return -ENOMEM;
+	if (outliers->tag_sets && span->tags &&
+	    offer_among(&outliers->of_tags, span->tags->serial, 1, span, stack))
+		return -ENOMEM;
 	return kspan_slowest_offer(&outliers->chosen, span, stack);
 }
 
@@ -93,7 +101,7 @@ static struct kspan_slowest *slowest_of(const struct kspan_outliers *outliers, s
 /* Deals out the room one rank at a time, so that no site loses its slowest to another's tenth. */
 static void share_room(const struct kspan_outliers *outliers, size_t *quotas)
 {
-	size_t room = outliers->limit, before = 0;
+	size_t room = outliers->limit - outliers->chosen.nr_spans, before = 0;
 
 	for (size_t rank = 0; room != before; rank++) {
 		before = room;
@@ -108,20 +116,17 @@ static void share_room(const struct kspan_outliers *outliers, size_t *quotas)
 	}
 }
 
-/* Moves a site's slowest spans to the chosen, unless they are among the first @nr_overall. */
-static void choose_of_site(struct kspan_outliers *outliers, struct kspan_slowest *of_site,
-			   size_t quota, size_t nr_overall)
+/* Moves the slowest of @group to the chosen, unless they are among the first @nr_earlier. */
+static void choose_among(struct kspan_outliers *outliers, struct kspan_slowest *group, size_t quota,
+			 size_t nr_earlier)
 {
-	bool wants_all = outliers->input->info->filter.has_threshold;
 	struct kspan_slowest *chosen = &outliers->chosen;
 
-	kspan_slowest_rank(of_site);
-	outliers->left_out += (wants_all ? of_site->offered : of_site->nr_spans) - quota;
 	for (size_t rank = 0; rank < quota && chosen->nr_spans < outliers->limit; rank++) {
-		struct kspan_slow *slow = &of_site->spans[rank];
+		struct kspan_slow *slow = &group->spans[rank];
 		bool is_new = true;
 
-		for (size_t i = 0; i < nr_overall; i++)
+		for (size_t i = 0; i < nr_earlier; i++)
 			is_new &= !kspan_span_is_same(&chosen->spans[i].span, &slow->span);
 		if (!is_new)
 			continue;
@@ -130,28 +135,58 @@ static void choose_of_site(struct kspan_outliers *outliers, struct kspan_slowest
 	}
 }
 
+static int choose_of_tags(struct kspan_outliers *outliers)
+{
+	struct kspan_slowest of_all = { .limit = outliers->tag_sets };
+	int err = 0;
+
+	for (uint32_t i = 0; i < outliers->of_tags.room && !err; i++) {
+		struct kspan_slowest *of_set = outliers->of_tags.slots[i].item;
+
+		if (!of_set)
+			continue;
+		kspan_slowest_rank(of_set);
+		err = kspan_slowest_offer(&of_all, &of_set->spans->span, of_set->spans->stack);
+	}
+	kspan_slowest_rank(&of_all);
+	choose_among(outliers, &of_all, of_all.nr_spans, outliers->chosen.nr_spans);
+	kspan_slowest_clear(&of_all);
+	return err;
+}
+
 static int choose_of_sites(struct kspan_outliers *outliers)
 {
-	struct kspan_slowest *chosen = &outliers->chosen;
-	size_t nr_sites = outliers->input->summary.nr_entries, nr_overall, *quotas;
-	struct kspan_slow *spans;
+	const bool wants_all = outliers->input->info->filter.has_threshold;
+	const size_t nr_sites = outliers->input->summary.nr_entries;
+	const size_t nr_earlier = outliers->chosen.nr_spans;
+	size_t *quotas = calloc(nr_sites + 1, sizeof(*quotas));
 
-	nr_overall = chosen->nr_spans;
-
-	spans = reallocarray(chosen->spans, outliers->limit, sizeof(*spans));
-	if (!spans)
-		return -ENOMEM;
-	chosen->spans = spans;
-	quotas = calloc(nr_sites + 1, sizeof(*quotas));
 	if (!quotas)
 		return -ENOMEM;
-
 	share_room(outliers, quotas);
-	for (size_t i = 0; i < nr_sites; i++)
-		if (slowest_of(outliers, i))
-			choose_of_site(outliers, slowest_of(outliers, i), quotas[i], nr_overall);
+	for (size_t i = 0; i < nr_sites; i++) {
+		struct kspan_slowest *of_site = slowest_of(outliers, i);
+
+		if (!of_site)
+			continue;
+		kspan_slowest_rank(of_site);
+		outliers->left_out += (wants_all ? of_site->offered : of_site->nr_spans) -
+				      quotas[i];
+		choose_among(outliers, of_site, quotas[i], nr_earlier);
+	}
 	free(quotas);
 	return 0;
+}
+
+static int choose_of_groups(struct kspan_outliers *outliers)
+{
+	struct kspan_slow *spans = reallocarray(outliers->chosen.spans, outliers->limit,
+						sizeof(*spans));
+
+	if (!spans)
+		return -ENOMEM;
+	outliers->chosen.spans = spans;
+	return choose_of_tags(outliers) ?: choose_of_sites(outliers);
 }
 
 static int put_lead_first(struct kspan_outliers *outliers)
@@ -183,7 +218,7 @@ int kspan_outliers_choose(void *self)
 	struct kspan_outliers *outliers = self;
 
 	kspan_slowest_rank(&outliers->chosen);
-	if (outliers->per_site && choose_of_sites(outliers))
+	if (outliers->per_site && choose_of_groups(outliers))
 		return -ENOMEM;
 	return outliers->has_lead ? put_lead_first(outliers) : 0;
 }
@@ -301,5 +336,6 @@ void kspan_outliers_clear(struct kspan_outliers *outliers)
 	kspan_time_split_clear(&outliers->split);
 	kspan_meanwhile_clear(&outliers->meanwhile);
 	kspan_idmap_clear(&outliers->of_sites, destroy_slowest);
+	kspan_idmap_clear(&outliers->of_tags, destroy_slowest);
 	kspan_stack_cache_clear(&outliers->stacks);
 }

@@ -2,8 +2,9 @@
 /*
  * The one choice of outliers, for "why", --slowest, the page and the trace export.
  *
- * It takes the slowest selected spans overall, and then the slowest of each site. If the source
- * has the scheduler's events, it also works out where each chosen span's time went.
+ * It takes the slowest selected spans overall, then the slowest with each set of tags, and then the
+ * slowest of each site. If the source has the scheduler's events, it also works out where each
+ * chosen span's time went.
  */
 #ifndef KSPAN_ANALYSIS_OUTLIERS_H
 #define KSPAN_ANALYSIS_OUTLIERS_H
@@ -25,11 +26,12 @@ enum kspan_lead {
 	KSPAN_LEAD_NEAREST,
 };
 
-/* The caller sets the first four fields and zeroes the rest. */
+/* The caller sets the first five fields and zeroes the rest. */
 struct kspan_outliers {
 	size_t overall;			/* these come first, slowest first */
+	size_t tag_sets;		/* then the slowest of each of at most this many */
 	size_t per_site;		/* then these, by site in the summary's order */
-	size_t limit;			/* on both together; it counts only if @per_site is set */
+	size_t limit;			/* on all; it and @tag_sets need @per_site */
 	enum kspan_lead leads_with;
 
 	struct kspan_slowest chosen;
@@ -41,6 +43,7 @@ struct kspan_outliers {
 
 	struct kspan_input *input;
 	struct kspan_idmap of_sites;	/* a struct kspan_slowest for each site */
+	struct kspan_idmap of_tags;	/* and for each set of tags, by its serial */
 	struct kspan_stack_cache stacks;
 	struct kspan_slow lead;
 };

@@ -8,6 +8,18 @@
 
 #define RANK_OWN (UINT64_C(1) << 63)
 
+#define TAG_SETS	48
+#define BINS		4096
+#define WORDS		(KSPAN_TIMELINES / 64)
+
+/* For each part of the run, the timelines that have begun by its end and those that reach it. */
+struct kspan_timeline_index {
+	uint64_t begin;
+	unsigned int shift;
+	uint64_t begun[BINS][WORDS];
+	uint64_t reaching[BINS][WORDS];
+};
+
 static int compare_ranks(const void *a, const void *b)
 {
 	const struct kspan_ranked_event *one = a, *other = b;
@@ -21,8 +33,10 @@ static void cut_to(struct kspan_nearby *nearby, size_t len)
 		kspan_event_release(&nearby->items[--nearby->len].event);
 }
 
-static void keep_highest(struct kspan_nearby *nearby, size_t limit)
+static void keep_highest(struct kspan_nearby *nearby)
 {
+	const size_t limit = nearby->limit;
+
 	if (nearby->len)
 		qsort(nearby->items, nearby->len, sizeof(*nearby->items), compare_ranks);
 	if (nearby->len <= limit)
@@ -31,16 +45,15 @@ static void keep_highest(struct kspan_nearby *nearby, size_t limit)
 	nearby->least_rank = nearby->items[limit - 1].rank + 1;
 }
 
-static int offer(struct kspan_nearby *nearby, size_t limit, const struct kspan_event *event,
-		 uint64_t rank)
+static int offer(struct kspan_nearby *nearby, const struct kspan_event *event, uint64_t rank)
 {
 	struct kspan_ranked_event *items;
 
 	nearby->seen++;
 	if (rank < nearby->least_rank)
 		return 0;
-	if (nearby->len == 2 * limit)
-		keep_highest(nearby, limit);
+	if (nearby->len == 2 * nearby->limit)
+		keep_highest(nearby);
 	items = kspan_array_grow(nearby->items, nearby->len, &nearby->room, sizeof(*items));
 	if (!items)
 		return -ENOMEM;
@@ -67,7 +80,7 @@ static int add_line(struct kspan_timeline *timeline, const struct kspan_event *e
 	uint64_t before = event->line.at - timeline->slow.begin - timeline->when.begin;
 	uint64_t after = timeline->when.duration - before;
 
-	return offer(&timeline->lines, KSPAN_TIMELINE_LINES, event,
+	return offer(&timeline->lines, event,
 		     rank_of(timeline, &event->line.writer, before < after ? before : after));
 }
 
@@ -77,7 +90,7 @@ static int add_event(struct kspan_timeline *timeline, const struct kspan_event *
 		return add_line(timeline, event);
 	if (kspan_span_is_same(&timeline->slow, &event->span))
 		return 0;
-	return offer(&timeline->spans, KSPAN_TIMELINE_SPANS, event,
+	return offer(&timeline->spans, event,
 		     rank_of(timeline, &event->span.writer, event->span.extent));
 }
 
@@ -96,6 +109,40 @@ static void widen_for_trigger(struct kspan_timeline *timeline, const struct kspa
 	timeline->when = kspan_timespan_expand(kspan_timespan_expand(timeline->when, before), at);
 }
 
+static size_t bin_of(const struct kspan_timeline_index *index, int64_t offset)
+{
+	if (offset < 0)
+		return 0;
+	return offset >> index->shift < BINS ? offset >> index->shift : BINS - 1;
+}
+
+static int make_index(struct kspan_timelines *timelines)
+{
+	const struct kspan_input *input = timelines->outliers.input;
+	const struct kspan_timespan run = kspan_input_when_recorded(input);
+	const struct kspan_clock *clock = &input->info->clock;
+	struct kspan_timeline_index *index = calloc(1, sizeof(*index));
+
+	if (!index)
+		return -ENOMEM;
+	timelines->index = index;
+	index->begin = input->info->begin.cycles + kspan_clock_to_cycles(clock, run.begin);
+	while (kspan_clock_to_cycles(clock, run.duration) >> index->shift >= BINS)
+		index->shift++;
+
+	for (size_t i = 0; i < timelines->len; i++) {
+		const struct kspan_timeline *timeline = &timelines->items[i];
+		const uint64_t from = timeline->slow.begin + timeline->when.begin - index->begin;
+		const size_t last = bin_of(index, from + timeline->when.duration);
+
+		for (size_t bin = bin_of(index, from); bin < BINS; bin++)
+			index->begun[bin][i / 64] |= UINT64_C(1) << i % 64;
+		for (size_t bin = 0; bin <= last; bin++)
+			index->reaching[bin][i / 64] |= UINT64_C(1) << i % 64;
+	}
+	return 0;
+}
+
 static int begin(void *self)
 {
 	struct kspan_timelines *timelines = self;
@@ -111,27 +158,39 @@ static int begin(void *self)
 		timelines->items[timelines->len] = (struct kspan_timeline){
 			.slow = *slow,
 			.when = kspan_timespan_from_ends(-margin, extent + margin),
+			.spans.limit = KSPAN_TIMELINE_SPANS /
+				       (timelines->len < KSPAN_FULL_TIMELINES ? 1 : 4),
+			.lines.limit = KSPAN_TIMELINE_LINES,
 		};
 	}
 	if (timelines->outliers.has_lead)
 		widen_for_trigger(timelines->items, timelines->outliers.input->info);
-	return 0;
+	return make_index(timelines);
 }
 
 /* A timeline shows what was not selected too, since that may be why its span was slow. */
 static int take(void *self, const struct kspan_event *event)
 {
 	struct kspan_timelines *timelines = self;
+	const struct kspan_timeline_index *index = timelines->index;
+	const uint64_t *begun, *reaching;
+	struct kspan_timespan when;
 
 	if (event->type != KSPAN_EVENT_SPAN && event->type != KSPAN_EVENT_LOG)
 		return 0;
-	for (size_t i = 0; i < timelines->len; i++) {
-		struct kspan_timeline *timeline = &timelines->items[i];
+	when = kspan_event_when(event, index->begin);
+	begun = index->begun[bin_of(index, (uint64_t)when.begin + when.duration)];
+	reaching = index->reaching[bin_of(index, when.begin)];
+	for (size_t word = 0; word < WORDS; word++) {
+		for (uint64_t near = begun[word] & reaching[word]; near; near &= near - 1) {
+			struct kspan_timeline *timeline =
+				&timelines->items[64 * word + __builtin_ctzll(near)];
 
-		if (kspan_timespan_overlaps(timeline->when,
-					    kspan_event_when(event, timeline->slow.begin)) &&
-		    add_event(timeline, event))
-			return -ENOMEM;
+			when = kspan_event_when(event, timeline->slow.begin);
+			if (kspan_timespan_overlaps(timeline->when, when) &&
+			    add_event(timeline, event))
+				return -ENOMEM;
+		}
 	}
 	return 0;
 }
@@ -141,22 +200,25 @@ static int finish(void *self)
 	struct kspan_timelines *timelines = self;
 
 	for (size_t i = 0; i < timelines->len; i++) {
-		keep_highest(&timelines->items[i].spans, KSPAN_TIMELINE_SPANS);
-		keep_highest(&timelines->items[i].lines, KSPAN_TIMELINE_LINES);
+		keep_highest(&timelines->items[i].spans);
+		keep_highest(&timelines->items[i].lines);
 	}
 	return 0;
 }
 
-/* The slowest of all are often of one site, so each of the first sites gets its own too. */
+/* The slowest of all are often of one site, so the first sites and tags get their own too. */
 void kspan_timelines_attach(struct kspan_timelines *timelines, struct kspan_input *input)
 {
 	timelines->outliers = (struct kspan_outliers){
-		.overall = KSPAN_TIMELINES / 2,
-		.per_site = 1,
+		.overall = KSPAN_FULL_TIMELINES,
+		.tag_sets = TAG_SETS,
+		.per_site = KSPAN_USUAL_PER_SITE,
 		.limit = KSPAN_TIMELINES,
 		.leads_with = KSPAN_LEAD_NEAREST,
 	};
 	kspan_outliers_attach(&timelines->outliers, input);
+	kspan_outliers_look_inside(&timelines->outliers);
+	kspan_outliers_look_around(&timelines->outliers);
 	kspan_input_add(input, (struct kspan_listener){
 		KSPAN_SWEEP_BACKWARD, timelines, .begin = begin, .take = take, .end = finish
 	});
@@ -169,5 +231,6 @@ void kspan_timelines_clear(struct kspan_timelines *timelines)
 		free(timelines->items[i].lines.items);
 		free(timelines->items[i].spans.items);
 	}
+	free(timelines->index);
 	kspan_outliers_clear(&timelines->outliers);
 }

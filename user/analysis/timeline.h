@@ -7,7 +7,8 @@
 
 #include "analysis/outliers.h"
 
-#define KSPAN_TIMELINES		24
+#define KSPAN_TIMELINES		192
+#define KSPAN_FULL_TIMELINES	12	/* the first; the others keep a quarter as many spans */
 #define KSPAN_TIMELINE_SPANS	1000
 #define KSPAN_TIMELINE_LINES	100
 
@@ -21,6 +22,7 @@ struct kspan_nearby {
 	struct kspan_ranked_event *items;	/* highest first, once finished */
 	size_t len;
 	size_t room;
+	size_t limit;
 	uint64_t seen;			/* kept or not */
 	uint64_t least_rank;		/* the lowest rank that can still be kept */
 };
@@ -37,6 +39,7 @@ struct kspan_timelines {
 	struct kspan_outliers outliers;
 	struct kspan_timeline items[KSPAN_TIMELINES];
 	size_t len;
+	struct kspan_timeline_index *index;
 };
 
 void kspan_timelines_attach(struct kspan_timelines *timelines, struct kspan_input *input);

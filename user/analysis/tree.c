@@ -196,6 +196,8 @@ static inline bool count(struct kspan_tree *tree, struct track *track, const str
 		tree->too_many++;
 		return false;
 	}
+	if (tree->placed)
+		tree->placed(tree->placed_self, node - tree->nodes, span);
 	node->count++;
 	node->cost += span->nested_cost;
 	kspan_u128_increase(&node->total_cycles, span->cycles);

@@ -48,6 +48,10 @@ struct kspan_tree {
 	uint64_t lost;			/* by the stream */
 	bool thinned;			/* by a filter */
 
+	/* If this is set, it is told of each span that is counted, and of its place in @nodes. */
+	void (*placed)(void *self, size_t node, const struct kspan_span *span);
+	void *placed_self;
+
 	const struct kspan_input *input;
 	uint64_t floor_cycles;		/* of the clock */
 

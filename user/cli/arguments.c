@@ -211,7 +211,7 @@ static int choose_view(struct cli_options *options, const struct cli_command *co
 	if (view && !view->option && cli_options_has(options, "older-than "))
 		return cli_usage("--older-than is for the list of what was open; add --pending");
 	if (view && !view->option && options->source)
-		return cli_usage("--source is for the times of lines; add --annotate");
+		return cli_usage("--source is for the times of lines; add --annotate or --html");
 
 	for (size_t i = 0; view && view->option && cli_option_table[i].key; i++) {
 		const char *given = cli_option_table[i].key;

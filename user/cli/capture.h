@@ -59,7 +59,8 @@ void cli_report_writes_in(struct cli_report *report, enum kspan_sweep sweep);
 /* The view that replays a capture as "kspan log" prints a run. It is in commands/log.c. */
 int cli_show_log(struct cli_report *report);
 
-/* The view that "kspan annotate" has of a run. It is in commands/annotate.c. */
+/* The view that "kspan annotate" has of a run, and its check of --source. */
 int cli_show_annotated(struct cli_report *report);
+int cli_check_source(const struct cli_options *options);
 
 #endif /* KSPAN_CLI_CAPTURE_H */

@@ -180,3 +180,12 @@ int cli_output_close(struct cli_output *output, int status)
 		status = report_write_error(output);
 	return cli_destination_settle(&output->to, outcome_of(output, status)) ?: status;
 }
+
+int cli_output_check_page(const struct cli_options *options)
+{
+	if (options->format != KSPAN_FORMAT_TEXT)
+		return cli_usage("--html cannot go with --json or --csv; choose one");
+	if (!options->output && isatty(STDOUT_FILENO))
+		return cli_usage("--html writes a web page, and this is a terminal; add -o report.html");
+	return CLI_OK;
+}

@@ -88,4 +88,7 @@ bool cli_output_sync(struct cli_output *output, bool is_for_a_crash);
  */
 int cli_output_close(struct cli_output *output, int status);
 
+/* Refuses --html where it would go to a terminal, or beside another format. */
+int cli_output_check_page(const struct cli_options *options);
+
 #endif /* KSPAN_CLI_OUTPUT_H */

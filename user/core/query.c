@@ -78,6 +78,8 @@ const struct kspan_tags *kspan_query_row(const struct kspan_query *query,
 	struct kspan_tag items[KSPAN_MAX_TAGS];
 	size_t len = 0;
 
+	if (query->is_by_every_tag)
+		return tags;
 	for (size_t i = 0; i < query->nr_names; i++) {
 		items[len] = (struct kspan_tag){ query->names[i],
 						 kspan_tags_value(tags, query->names[i]) };

@@ -28,6 +28,7 @@ struct kspan_condition {
 struct kspan_query {
 	char names[KSPAN_MAX_TAGS][KSPAN_TAG_BYTES];	/* the tags to make rows by */
 	size_t nr_names;
+	bool is_by_every_tag;		/* and not by @names */
 	bool adds_cpu;			/* each of those rows is of one CPU */
 	struct kspan_condition conditions[KSPAN_MAX_CONDITIONS];
 	size_t nr_conditions;

@@ -73,6 +73,20 @@ static const struct kspan_column text_columns[] = {
 	{ "WHERE", PLACE, KSPAN_LAYOUT_KEEP_TAIL, 7 },
 };
 
+static const struct kspan_column page_columns[] = {
+	{ .name = "figure", .field = MEASURE },
+	{ .name = "runs", .field = RUNS },
+	{ .name = "old", .field = OLD_TIME },
+	{ .name = "new", .field = NEW_TIME },
+	{ .name = "change", .field = CHANGE },
+	{ .name = "percent", .field = PERCENT },
+	{ .name = "interval", .field = INTERVAL },
+	{ .name = "p", .field = SHORT_P },
+	{ .name = "verdict", .field = VERDICT },
+	{ .name = "near_floor", .field = NEAR_FLOOR },
+	{ .name = "estimated", .field = ESTIMATED },
+};
+
 static const char *const verdicts[] = {
 	[KSPAN_VERDICT_NO_SPANS] = "no spans",
 	[KSPAN_VERDICT_TOO_FEW_RUNS] = "too few runs",
@@ -479,6 +493,25 @@ static void put_sides(struct kspan_view view, const struct kspan_run_info *info,
 	kspan_clock_text(&view);
 }
 
+void kspan_comparison_notes(const struct kspan_view *view,
+			    const struct kspan_comparison *comparison,
+			    const struct kspan_run_info *info)
+{
+	put_notes(view, comparison);
+	put_sides(*view, info, comparison->runs);
+}
+
+void kspan_change_json(struct kspan_json *json, const struct kspan_comparison *comparison,
+		       size_t match, size_t measure)
+{
+	struct cursor at = { .comparison = comparison, .match = match, .measure = measure };
+	const struct kspan_table table = table_of(&at, page_columns, ARRAY_SIZE(page_columns));
+
+	kspan_json_begin_object(json, NULL);
+	kspan_table_json_row(&table, json);
+	kspan_json_end_object(json);
+}
+
 void kspan_comparison_render(const struct kspan_view *view,
 			     const struct kspan_comparison *comparison, const char *const *names,
 			     const struct kspan_run_info *info)
@@ -503,7 +536,6 @@ void kspan_comparison_render(const struct kspan_view *view,
 				kspan_table_add(&table, &text_columns[i], 1);
 		kspan_table_text(&table, view->out, view->width);
 		fputc('\n', view->out);
-		put_notes(view, comparison);
-		put_sides(*view, info, comparison->runs);
+		kspan_comparison_notes(view, comparison, info);
 	}
 }

@@ -131,6 +131,15 @@ void kspan_notes_breakdown(const struct kspan_view *view, const struct kspan_res
 		put_may_lack(view, summary->entries[i], by);
 }
 
+void kspan_notes_sites(const struct kspan_view *view, const struct kspan_summary *summary)
+{
+	for (size_t i = 0; i < summary->nr_entries; i++) {
+		put_invalid(view, summary->entries[i]);
+		put_shortfalls(view, summary->entries[i]);
+	}
+	put_probes(view, summary);
+}
+
 void kspan_notes_total(const struct kspan_view *view, const struct kspan_result *result,
 		       const struct kspan_table *table)
 {
@@ -140,11 +149,7 @@ void kspan_notes_total(const struct kspan_view *view, const struct kspan_result 
 	if (!kspan_timespan_is_empty(result->when))
 		kspan_wrap(view, "%" PRIu64 " span%s in %s.", spans, kspan_plural(spans),
 			   kspan_duration_format(result->when.duration, length));
-	for (size_t i = 0; i < result->summary->nr_entries; i++) {
-		put_invalid(view, result->summary->entries[i]);
-		put_shortfalls(view, result->summary->entries[i]);
-	}
-	put_probes(view, result->summary);
+	kspan_notes_sites(view, result->summary);
 	kspan_query_text(view, result->summary->query);
 	if (result->info)
 		kspan_run_info_text(view, result->info);

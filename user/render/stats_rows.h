@@ -89,6 +89,9 @@ const char *kspan_rows_part_name(const struct kspan_rows *rows, char text[KSPAN_
 
 /* What is said under a table of statistics, in text. */
 
+/* What the sites could not count. */
+void kspan_notes_sites(const struct kspan_view *view, const struct kspan_summary *summary);
+
 /* How far a breakdown that was made from the stream falls short, if it does. */
 void kspan_notes_breakdown(const struct kspan_view *view, const struct kspan_result *result);
 

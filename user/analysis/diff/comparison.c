@@ -83,6 +83,8 @@ static int add_entry(const struct kspan_comparison *comparison, struct kspan_mat
 	match->spans[side] += stats->count;
 	err = append(&match->counts[side], comparison->runs[side], stats->count) ?:
 	      add_wall_time(match, side, comparison->runs[side], stats, clock);
+	if (!err && comparison->has_pools)
+		err = kspan_pool_add(&match->pools[side], stats, clock->hz);
 	for (size_t i = 0; i < comparison->nr_measures && !err; i++) {
 		enum kspan_measure measure = comparison->measures[i];
 		struct kspan_change *change = &match->changes[i];
@@ -220,6 +222,7 @@ void kspan_comparison_clear(struct kspan_comparison *comparison)
 
 		for (size_t side = 0; side < KSPAN_SIDES; side++) {
 			free(match->sites[side]);
+			kspan_stats_clear(&match->pools[side].stats);
 			free(match->counts[side].values);
 			free(match->wall_means[side].values);
 			for (size_t j = 0; j < KSPAN_MEASURES; j++)

@@ -12,6 +12,7 @@
 #ifndef KSPAN_ANALYSIS_DIFF_COMPARISON_H
 #define KSPAN_ANALYSIS_DIFF_COMPARISON_H
 
+#include "analysis/diff/pool.h"
 #include "analysis/diff/ranks.h"
 #include "core/summary.h"
 
@@ -60,6 +61,7 @@ struct kspan_match {
 	uint32_t *ids;			/* in each run in which it fired, the site's id plus one */
 	struct kspan_sample counts[KSPAN_SIDES];	/* of spans, in those runs */
 	uint64_t spans[KSPAN_SIDES];
+	struct kspan_pool pools[KSPAN_SIDES];	/* if the comparison has them */
 	/* A mean is net, unless some run does not know its nested cost. */
 	bool lacks_net;
 	struct kspan_sample wall_means[KSPAN_SIDES];
@@ -71,14 +73,15 @@ struct kspan_match {
 };
 
 /*
- * The caller sets the numbers of runs, the measures and the gate, and zeroes the rest. Functions
- * that return int give 0 or -ENOMEM.
+ * The caller sets the first five fields, and zeroes the rest. Functions that return int give 0 or
+ * -ENOMEM.
  */
 struct kspan_comparison {
 	size_t runs[KSPAN_SIDES];	/* to be added; each from 1 to KSPAN_SAMPLE_MAX */
 	enum kspan_measure measures[KSPAN_MEASURES];	/* those to compare */
 	size_t nr_measures;
 	double gate_percent;		/* or negative, for no gate */
+	bool has_pools;
 
 	size_t nr_added;
 	struct kspan_match *matches;

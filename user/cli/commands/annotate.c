@@ -9,7 +9,7 @@
 #include "cli/run.h"
 #include "render/annotate.h"
 
-static int check_source(const struct cli_options *options)
+int cli_check_source(const struct cli_options *options)
 {
 	struct stat info;
 
@@ -38,7 +38,7 @@ int cli_show_annotated(struct cli_report *report)
 {
 	const struct cli_options *options = report->capture.options;
 
-	return check_source(options) ?: cli_report_analyse(report) ?:
+	return cli_check_source(options) ?: cli_report_analyse(report) ?:
 	       annotate(options, &report->view, report->input);
 }
 
@@ -46,7 +46,7 @@ static int run_annotate(const struct cli_options *options)
 {
 	bool streams = cli_query_needs_spans(options);
 	struct cli_run run;
-	int status = check_source(options) ?:
+	int status = cli_check_source(options) ?:
 		     cli_run_start(&run, options, streams ? CLI_STREAM_SPANS : CLI_STREAM_NONE);
 
 	if (status)

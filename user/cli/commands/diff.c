@@ -15,12 +15,9 @@
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/selection.h"
-#include "render/diff.h"
+#include "render/html/diff.h"
 #include "render/wrap.h"
 #include "source/capture/reader.h"
-
-/* One counter's rate is calibrated anew at each boot. */
-#define SAME_HZ_WITHIN 0.001
 
 #define MOST_FILES (KSPAN_SIDES * KSPAN_SAMPLE_MAX)
 
@@ -184,7 +181,7 @@ static bool is_same_machine(const struct kspan_run_info *a, const struct kspan_r
 static bool is_same_clock(const struct kspan_run_info *a, const struct kspan_run_info *b)
 {
 	return a->clock.source == b->clock.source && !strcmp(a->clock.name, b->clock.name) &&
-	       fabs((double)a->clock.hz / (double)b->clock.hz - 1) <= SAME_HZ_WITHIN;
+	       fabs((double)a->clock.hz / (double)b->clock.hz - 1) <= KSPAN_SAME_HZ_WITHIN;
 }
 
 static void warn_unless(const struct diff *diff, const char *what,
@@ -264,7 +261,10 @@ static int read_and_judge(struct diff *diff)
 	warn_of_copies(diff);
 	cli_query_warn(options);
 	view = cli_output_view(&diff->output, options, &diff->info->clock);
-	kspan_comparison_render(&view, &diff->comparison, options->files.items, diff->info);
+	if (!diff->comparison.has_pools)
+		kspan_comparison_render(&view, &diff->comparison, options->files.items, diff->info);
+	else if (kspan_html_diff(view.out, &diff->comparison, diff->info))
+		return cli_fail_errno("make the page", -ENOMEM);
 	cli_output_flush(&diff->output);
 	if (options->fail_above >= 0)
 		status = judge_gate(&diff->comparison, options->fail_above);
@@ -276,11 +276,14 @@ static int run_diff(const struct cli_options *options)
 	struct diff diff = { .options = options, .comparison.gate_percent = options->fail_above };
 	int status = count_runs(options, diff.comparison.runs);
 
+	diff.comparison.has_pools = cli_options_has(options, "html ");
 	for (enum kspan_measure measure = 0; measure < KSPAN_MEASURES; measure++)
 		if (!options->figures || options->figures & 1U << measure)
 			diff.comparison.measures[diff.comparison.nr_measures++] = measure;
 	if (!status)
 		status = refuse_repeats(options);
+	if (!status && diff.comparison.has_pools)
+		status = cli_output_check_page(options);
 	if (!status)
 		status = cli_output_open(&diff.output, options);
 	if (status)
@@ -302,10 +305,11 @@ const struct cli_command cli_diff = {
 	.name = "diff",
 	.run = run_diff,
 	.operands = CLI_CAPTURES,
-	.options = CLI_SELECTING CLI_WRITING "vs select by where figure fail-above json csv ",
+	.options = CLI_SELECTING CLI_WRITING "vs select by where figure fail-above json csv html ",
 	.summary = "Compare old captures with new ones",
 	.about = "One run is one sample, so a change is tested only with several a side.\n",
 	.examples = "  kspan diff before.kspan after.kspan\n"
 		    "  kspan diff old*.kspan --vs new*.kspan --by dev,op\n"
+		    "  kspan diff before.kspan after.kspan --html -o diff.html\n"
 		    "  kspan diff old*.kspan --vs new*.kspan --select nvme --fail-above 5\n",
 };

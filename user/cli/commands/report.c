@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each view of a capture attaches its analyses, has them run, and prints the result. */
 #include <errno.h>
-#include <unistd.h>
+#include <string.h>
 
 #include "cli/budget.h"
 #include "cli/capture.h"
 #include "cli/command.h"
 #include "cli/message.h"
-#include "render/html/page.h"
+#include "render/html/report.h"
 #include "render/outliers.h"
 #include "render/pending.h"
 #include "render/tree.h"
@@ -78,12 +78,14 @@ static int show_pending(struct cli_report *report)
 
 static int show_html(struct cli_report *report)
 {
-	struct kspan_html html = { 0 };
-	int status;
+	const struct cli_options *options = report->capture.options;
+	const char *path = options->files.items[0];
+	/* A page is for sending, so it does not say where the capture is kept. */
+	struct kspan_html html = { strcmp(path, "-") ? basename(path) : "FILE", options->source };
+	int status = cli_output_check_page(options) ?: cli_check_source(options);
 
-	if (!report->capture.options->output && isatty(report->output.to.fd))
-		return cli_usage("--html writes a web page, and this is a terminal; add -o report.html");
-
+	if (status)
+		return status;
 	kspan_html_attach(&html, report->input);
 	status = cli_report_analyse(report);
 	if (!status && kspan_html_render(report->view.out, &html))
@@ -100,7 +102,7 @@ static const struct cli_view views[] = {
 	{ "log", CLI_TABULATING "json ", NULL, cli_show_log },
 	{ "pending", "older-than cycles json csv ", NULL, show_pending },
 	{ "annotate", "source cycles json ", NULL, cli_show_annotated },
-	{ "html", "sort by ", NULL, show_html },
+	{ "html", "sort by source ", NULL, show_html },
 };
 
 static int run_report(const struct cli_options *options)

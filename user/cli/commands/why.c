@@ -52,8 +52,8 @@ const struct cli_command cli_why = {
 	.operands = CLI_RUN,
 	.options = CLI_RUNNING CLI_WRITING "where slower-than/why slowest/why stack strict json ",
 	.summary = "Measure a run, and say where its slow spans' time went",
-	.about = "Each is split into running, asleep, waiting for a CPU, hardirq and softirq.\n"
-		 "It explains each site's ten slowest, unless an option says which.\n",
+	.about = "Each is split into running, spinning, asleep, waiting for a CPU, hardirq and\n"
+		 "softirq. It explains each site's ten slowest, unless an option says which.\n",
 	.examples = "  kspan why mydrv -- ./test.sh\n"
 		    "  kspan why mydrv:reset --slowest 1 -d 10s\n"
 		    "  kspan why --probe vfs_fsync_range --slower-than 5ms\n",

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The flame graph's data: the widest nodes of the tree, under a root for each context. */
-#include "render/html/writer.h"
+#include "render/html/report.h"
 
 /* Frames wider than @cycles are kept, and the first @ties that are just as wide. */
 struct cutoff {
@@ -48,9 +48,10 @@ static void end_frame(struct kspan_html_writer *writer, unsigned int depth,
 }
 
 /* Returns how many it left out. */
-static size_t put_context(struct kspan_html_writer *writer, uint8_t context, struct cutoff *cutoff)
+static size_t put_context(struct kspan_html_writer *writer, struct kspan_html *html,
+			  uint8_t context, struct cutoff *cutoff)
 {
-	const struct kspan_node *first = writer->html->tree.first, *node;
+	const struct kspan_node *first = html->tree.first, *node;
 	unsigned int reach = 0;		/* the greatest depth whose parent was kept */
 	struct kspan_node root = { 0 };
 	size_t left_out = 0;
@@ -80,20 +81,21 @@ static size_t put_context(struct kspan_html_writer *writer, uint8_t context, str
 		cutoff->ties -= is_tie;
 		reach = node->depth + 1;
 		kspan_json_begin_object(&writer->json, NULL);
-		kspan_html_mention(writer, node->site->id);
+		kspan_html_mention(writer, html, node->site->id);
+		kspan_json_u64(&writer->json, "node", node - html->tree.nodes);
 		end_frame(writer, reach, node);
 	}
 	return left_out;
 }
 
-void kspan_html_frames(struct kspan_html_writer *writer)
+void kspan_html_frames(struct kspan_html_writer *writer, struct kspan_html *html)
 {
-	struct cutoff cutoff = find_cutoff(&writer->html->tree);
+	struct cutoff cutoff = find_cutoff(&html->tree);
 	size_t left_out = 0;
 
 	kspan_json_begin_array(&writer->json, "frames");
 	for (unsigned int context = 0; context <= UINT8_MAX; context++)
-		left_out += put_context(writer, context, &cutoff);
+		left_out += put_context(writer, html, context, &cutoff);
 	kspan_json_end_array(&writer->json);
 	kspan_json_u64(&writer->json, "frames_left_out", left_out);
 }

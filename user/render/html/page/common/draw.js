@@ -4,14 +4,12 @@
 /**
  * @typedef {Record<string, string|number>} Attributes
  * @typedef {{at: (value: number) => number, ticks: number[], text: (value: number) => string}} Scale
+ * @typedef {{x: number, y: number, width: number, height: number}} Area
  * @typedef {{svg: SVGElement, left: number, right: number, top: number, bottom: number}} Plot
  */
 
 const ROW = 20;
 const CHARACTER = 7;
-
-/** @type {WeakMap<EventTarget, (event: MouseEvent) => string>} */
-const tips = new WeakMap();
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
@@ -55,56 +53,55 @@ function emptied(id)
 	return byId(id);
 }
 
+/** @param {Element} parent @param {string} text */
+function note(parent, text)
+{
+	return add(parent, "p", {}, text);
+}
+
 /** @param {Element} parent @param {string} why */
 function sayMissing(parent, why)
 {
 	add(parent, "p", {class: "missing"}, why);
 }
 
-/** @param {MouseEvent} event */
-function showTip(event)
-{
-	const tip = byId("tip"), text = event.target && tips.get(event.target)?.(event);
-
-	tip.hidden = !text;
-	if (!text)
-		return;
-	tip.textContent = text;
-	tip.style.left = "0";
-	tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 24))}px`;
-	tip.style.top = `${event.clientY + (event.clientY > innerHeight / 2 ? -10 - tip.offsetHeight : 18)}px`;
-}
-
 /**
- * As much of a name as fits, or nothing if that is too little to read.
+ * As much of a name as fits, or nothing if that is too little to read. A driver's names mostly
+ * begin alike, so more of the end is kept.
  * @param {string} text @param {number} width
  */
 function fitted(text, width)
 {
-	const characters = [...text].slice(0, Math.max(width / 3, 0));
+	const characters = [...text];
 
 	if (ruler.measureText(text).width <= width)
 		return text;
-	while (characters.length > 3 && ruler.measureText(`${characters.join("")}…`).width > width)
-		characters.pop();
-	return characters.length > 3 ? `${characters.join("")}…` : "";
+	for (let kept = Math.min(characters.length - 1, Math.floor(width / 4)); kept > 5; kept--) {
+		const head = kept < 12 ? 0 : Math.floor(kept / 3);
+		const cut = [...characters.slice(0, head), "…", ...characters.slice(head - kept)].join("");
+
+		if (ruler.measureText(cut).width <= width)
+			return cut;
+	}
+	return "";
 }
 
 /**
  * A row's worth of box, with as much of its name as fits. Its time is shown whole or not at all.
  * @param {Element} svg @param {number} x @param {number} y @param {number} width
  * @param {string} name @param {number} ps @param {Attributes} attributes
+ * @returns {Area}
  */
 function drawBox(svg, x, y, width, name, ps, attributes)
 {
-	const shape = {x, y, width: Math.max(width - 1, 1), height: ROW - 2, rx: 2, class: "box"};
-	const box = draw(svg, "rect", {...shape, ...attributes});
+	const area = {x, y, width: Math.max(width - 1, 1), height: ROW - 2};
 	const whole = name ? `${name} · ${duration(ps)}` : duration(ps);
 	const text = ruler.measureText(whole).width <= width - 8 ? whole : fitted(name, width - 8);
 
+	draw(svg, "rect", {...area, rx: 2, class: "box", ...attributes});
 	if (text)
 		draw(svg, "text", {x: x + 5, y: y + 13, class: "name"}, text);
-	return box;
+	return area;
 }
 
 /**
@@ -149,30 +146,28 @@ function logScale(low, high, from, to, gap)
 
 /**
  * The ends of a logarithmic axis that holds both, with room to spare.
- * @param {number} low @param {number} high @returns {[number, number]}
+ * @param {number} low @param {number} high @param {number} tick @returns {[number, number]}
  */
-function logRange(low, high)
+function logRange(low, high, tick)
 {
-	const least = Math.max(report.bucket_edges[1] / 2, 0.5);
+	const least = Math.max(tick / 2, 0.5);
 
 	return [Math.max(low, least) / 1.25, Math.max(high, least) * 1.25];
-}
-
-/** @param {HTMLElement} parent @param {number} height @param {string} title @returns {Plot} */
-function newPlot(parent, height, title)
-{
-	const width = parent.clientWidth;
-	const svg = draw(parent, "svg", {width, height, role: "img", "aria-label": title});
-
-	return {svg, left: 56, right: width - 24, top: 16, bottom: height - 22};
 }
 
 /** @param {Plot} plot @param {Scale} x @param {Scale} y */
 function drawAxes({svg, left, right, top, bottom}, x, y)
 {
-	for (const tick of x.ticks) {
-		draw(svg, "line", {class: "grid", x1: x.at(tick), x2: x.at(tick), y1: top, y2: bottom + 4});
-		draw(svg, "text", {x: x.at(tick), y: bottom + 16, "text-anchor": "middle"}, x.text(tick));
+	let free = 0;
+
+	for (const tick of [...x.ticks].sort((a, b) => a - b)) {
+		const at = x.at(tick), half = x.text(tick).length * CHARACTER / 2;
+
+		draw(svg, "line", {class: "grid", x1: at, x2: at, y1: top, y2: bottom + 4});
+		if (at - half < free || at + half > right + 28)
+			continue;
+		draw(svg, "text", {x: at, y: bottom + 16, "text-anchor": "middle"}, x.text(tick));
+		free = at + half;
 	}
 	for (const tick of y.ticks) {
 		draw(svg, "line", {class: "grid", x1: left - 4, x2: right, y1: y.at(tick), y2: y.at(tick)});
