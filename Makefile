@@ -17,7 +17,7 @@ INSTALL_MOD_PATH ?= $(DESTDIR)
 
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all module tool install uninstall modules_install modules_uninstall deb docs
+.PHONY: setup all module tool install uninstall modules_install modules_uninstall deb docs
 .PHONY: demo bench test test-all lint clean help
 
 # The tool first: it is worth having even where there are no kernel headers.
@@ -46,6 +46,9 @@ modules_install: module
 
 modules_uninstall:
 	@kmod/installer remove "$(INSTALL_MOD_PATH)"
+
+setup:
+	@selftests/vm/setup build
 
 deb:
 	@selftests/vm/setup deb
@@ -95,12 +98,13 @@ help:
 	@echo 'make modules_install, modules_uninstall  the module [KDIR= INSTALL_MOD_PATH=]'
 	@echo
 	@echo 'These install the Debian packages that they need:'
+	@echo 'make setup    install those that "make" needs, and do no more'
 	@echo 'make deb      build kspan, kspan-dkms and kspan-dev in debian/output'
 	@echo 'make docs     build the manual in Documentation/output'
 	@echo
 	@echo 'So do these, which run kernels in QEMU:'
 	@echo "make demo     time Linux's NVMe driver"
-	@echo 'make bench    measure kspan and its peers [PARTS="native peers targets requests scale nvme reads captures"]'
+	@echo 'make bench    measure kspan and its peers [PARTS="native peers targets requests why scale nvme reads captures windows"]'
 	@echo 'make test     run the tests [TESTS="unit cli kernel NAME..." ARCH=]'
 	@echo 'make test-all those on every kernel and machine, with torture and fuzzing [STEPS=]'
 	@echo 'make lint     run static checks [CHECKS="checkpatch kernel tidy shell ..."]'

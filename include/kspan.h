@@ -89,7 +89,7 @@
 /**
  * kspan_set_value() - Attach a number of your own to a timer's pass.
  * @timer: a pointer to it
- * @value: a u64, such as an opcode or a size; evaluated only while @timer runs
+ * @value: a u64, such as a sector or an address; evaluated only while @timer runs
  */
 #define kspan_set_value(timer, value) \
 	__KSPAN_IF_RUNNING(timer, __kspan_timer_set(__kspan_timer, value, 0))

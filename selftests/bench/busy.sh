@@ -13,7 +13,7 @@ read_busy()
 
 	text=$(</proc/timer_list)
 	if [[ ! $text =~ $pattern ]] || ((BASH_REMATCH[2] == 0)); then
-		echo "${0##*/}: /proc/timer_list has no idle time; use a kernel with NO_HZ" >&2
+		echo "${0##*/}: /proc/timer_list has no idle time; use Linux 6.1 or 6.12, with NO_HZ" >&2
 		exit 1
 	fi
 	busy=$((BASH_REMATCH[1] - BASH_REMATCH[2] - BASH_REMATCH[3]))
