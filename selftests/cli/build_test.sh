@@ -55,6 +55,18 @@ builds_a_driver_as_it_is()
 	expect_eq "$(grep -A9 ^kspan: <<<"$err")" "$(grep -A9 ^kspan: <<<"$before")"
 }
 
+loads_modules_in_order()
+{
+	local head=$'#include <linux/module.h>\nMODULE_LICENSE("GPL");\nint shared(void), user(void);'
+
+	echo 'obj-m := a.o z-core.o' >Kbuild
+	echo "$head int user(void) { return shared(); }" >a.c
+	echo "$head int shared(void) { return 1; } EXPORT_SYMBOL(shared);" >z-core.c
+	build
+	expect_status 0
+	expect_eq "$(sed -n '/kspan.ko/d; s/^  insmod //p' <<<"$err" | xargs)" 'z-core.ko a.ko'
+}
+
 rebuilds_what_it_must()
 {
 	echo 'static inline int helper(void) { return 1; }' >one.h
@@ -158,6 +170,7 @@ explains_bad_usage()
 }
 
 check "a driver is built as it is, and only once" builds_a_driver_as_it_is
+check "the modules are to be loaded after those that they need" loads_modules_in_order
 check "a changed option rebuilds, and a wrong name is reported" rebuilds_what_it_must
 check "the compiler's messages have the source's lines" keeps_the_lines_of_messages
 check "it compiles what the compiler would" compiles_what_the_compiler_would

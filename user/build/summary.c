@@ -168,18 +168,44 @@ static const char *path_of_module(const char *name, const char *run)
 	return "";
 }
 
+/* From its .modinfo, with a comma at each end, and its names spelled as the kernel does. */
+static const char *dependencies_of(const char *path)
+{
+	static const char key[] = "\0depends=";
+	const struct text module = read_file(path);
+	const char *found = module.bytes ? memmem(module.bytes, module.len, key, sizeof(key) - 1) :
+					   NULL;
+	char *names = format(",%s,", found ? found + sizeof(key) - 1 : "");
+
+	for (char *at = names; (at = strchr(at, '-'));)
+		*at = '_';
+	return names;
+}
+
+/* A module comes after those that it needs, since insmod does not load them. */
+static void say_loading(const notes_t *modules, size_t nth, const char *run, bool *is_said)
+{
+	const char *name = modules->items[nth].fields[0], *path = path_of_module(name, run);
+	const char *needed = dependencies_of(path);
+
+	is_said[nth] = true;
+	for (size_t i = 0; i < modules->len && i < NAMES_SHOWN; i++)
+		if (!is_said[i] && strstr(needed, format(",%s,", modules->items[i].fields[0])))
+			say_loading(modules, i, run, is_said);
+	fprintf(stderr, "  %s\n", loading(path, name));
+}
+
 static void say_next(const notes_t *all, const char *run)
 {
 	const notes_t modules = notes_of(all, NOTE_MODULE), lined = notes_of(all, NOTE_LINES);
 	const char *module = modules.len == 1 ? format(" %s", modules.items->fields[0]) : "";
+	bool is_said[NAMES_SHOWN] = { 0 };
 
 	say("next, as root on the kernel that this is built for:");
 	fprintf(stderr, "  %s\n", loading(format("%s/kmod/kspan.ko", getenv("KSPAN")), "kspan"));
-	for (size_t i = 0; i < modules.len && i < NAMES_SHOWN; i++) {
-		const char *name = modules.items[i].fields[0];
-
-		fprintf(stderr, "  %s\n", loading(path_of_module(name, run), name));
-	}
+	for (size_t i = 0; i < modules.len && i < NAMES_SHOWN; i++)
+		if (!is_said[i])
+			say_loading(&modules, i, run, is_said);
 	if (lined.len)
 		fprintf(stderr, "  kspan annotate%s -d 10s\n",
 			lined.len == 1 ? format(" %s", lined.items->fields[0]) : module);
