@@ -7,6 +7,7 @@
 #include "flight.h"
 #include "internal.h"
 #include "memory.h"
+#include "nest.h"
 #include "plan.h"
 
 static int __init start_timing(void)
@@ -17,7 +18,7 @@ static int __init start_timing(void)
 		return err;
 	kspan_memory_init();
 	kspan_flights_init();
-	err = kspan_control_init();
+	err = kspan_nest_init() ?: kspan_control_init();
 	if (err)
 		goto exit_plan;
 	err = kspan_suspend_init();

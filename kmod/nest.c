@@ -32,8 +32,8 @@ static struct lot {
 } *lot;
 
 static void *stacks;
-static struct tracepoint *sched_switch;
-static bool is_started, has_failed;
+static bool is_started __read_mostly;
+static bool has_failed;
 
 static struct kspan_frame *first_frame(struct kspan_frame *top)
 {
@@ -85,9 +85,14 @@ NOKPROBE_SYMBOL(fetch);
 static void on_switch(void *unused, bool preempts, struct task_struct *prev,
 		      struct task_struct *next, unsigned int prev_state)
 {
-	struct kspan_frame *first = first_frame(kspan_nest_top());
-	const u16 offset = raw_cpu_read(__kspan_nest_offset);
+	struct kspan_frame *first;
+	u16 offset;
 
+	/* The flag before the stacks and the lot. Pairs with the release in kspan_nest_start(). */
+	if (!smp_load_acquire(&is_started))
+		return;
+	first = first_frame(kspan_nest_top());
+	offset = raw_cpu_read(__kspan_nest_offset);
 	if (offset) {
 		if (prev_state != TASK_DEAD)
 			park(prev, first, offset);
@@ -98,12 +103,6 @@ static void on_switch(void *unused, bool preempts, struct task_struct *prev,
 	fetch(next, first);
 }
 NOKPROBE_SYMBOL(on_switch);
-
-static void find_tracepoint(struct tracepoint *point, void *unused)
-{
-	if (!strcmp(point->name, "sched_switch"))
-		sched_switch = point;
-}
 
 /* A frame is added to the one below, so even the first stack has room before it. */
 static struct kspan_frame *stack_of(unsigned int cpu)
@@ -133,36 +132,61 @@ static int start(void)
 }
 
 #ifdef CONFIG_TRACEPOINTS
-static int follow_switches(void)
+static struct tracepoint *sched_switch;
+
+static void __init find_tracepoint(struct tracepoint *point, void *unused)
 {
+	if (!strcmp(point->name, "sched_switch"))
+		sched_switch = point;
+}
+
+/*
+ * The probe stays for as long as the module does. To attach it only when needed would take the
+ * kernel's tracepoints_mutex under kspan_lock, and our trace event takes them the other way round.
+ */
+int __init kspan_nest_init(void)
+{
+	int err;
+
 	for_each_kernel_tracepoint(find_tracepoint, NULL);
-	return sched_switch ? tracepoint_probe_register(sched_switch, on_switch, NULL) : -ENOENT;
+	err = sched_switch ? tracepoint_probe_register(sched_switch, on_switch, NULL) : -ENOENT;
+	if (err)
+		sched_switch = NULL;
+	return err;
 }
 
 static void stop_following_switches(void)
 {
-	tracepoint_probe_unregister(sched_switch, on_switch, NULL);
+	if (sched_switch)
+		tracepoint_probe_unregister(sched_switch, on_switch, NULL);
 	tracepoint_synchronize_unregister();
 }
 #else
-#define follow_switches() ((void)find_tracepoint, (void)on_switch, -ENOENT)
-#define stop_following_switches() do { } while (0)
+int __init kspan_nest_init(void)
+{
+	return 0;
+}
+
+#define stop_following_switches() ((void)on_switch)
 #endif
 
 bool kspan_nest_start(void)
 {
 	if (IS_ENABLED(CONFIG_TRACEPOINTS) && !is_started) {
-		is_started = !start() && !follow_switches();
-		has_failed = !is_started;
+		has_failed = start();
+		/* Pairs with the acquire in on_switch(). */
+		smp_store_release(&is_started, !has_failed);
 	}
 	return is_started;
 }
 
 void kspan_nest_stop(void)
 {
-	if (is_started)
-		stop_following_switches();
-	is_started = false;
+	if (!is_started)
+		return;
+	WRITE_ONCE(is_started, false);
+	/* The next start clears what a probe may still be using. */
+	tracepoint_synchronize_unregister();
 }
 
 bool kspan_nest_is_possible(void)
@@ -172,7 +196,7 @@ bool kspan_nest_is_possible(void)
 
 void kspan_nest_exit(void)
 {
-	kspan_nest_stop();
+	stop_following_switches();
 	kvfree(stacks);
 	kvfree(lot);
 }

@@ -163,12 +163,14 @@ static __always_inline void kspan_nest_straddle(struct kspan_frame *frame)
 	frame->earlier_cover -= kspan_nest_costs.stage;
 }
 
+int kspan_nest_init(void);
+void kspan_nest_exit(void);
+
 /* The rest need kspan_lock. */
 
 /* Returns whether frames are kept. That takes memory, and the kernel's tracepoints. */
 bool kspan_nest_start(void);
 void kspan_nest_stop(void);
-void kspan_nest_exit(void);
 
 /* False if frames were wanted and could not be kept, so that net and self times are not known. */
 bool kspan_nest_is_possible(void);
