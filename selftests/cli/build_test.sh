@@ -57,10 +57,10 @@ builds_a_driver_as_it_is()
 
 loads_modules_in_order()
 {
-	local head=$'#include <linux/module.h>\nMODULE_LICENSE("GPL");\nint shared(void), user(void);'
+	local head=$'#include <linux/module.h>\nMODULE_LICENSE("GPL");\nint shared(void);'
 
 	echo 'obj-m := a.o z-core.o' >Kbuild
-	echo "$head int user(void) { return shared(); }" >a.c
+	echo "$head int user(void); int user(void) { return shared(); }" >a.c
 	echo "$head int shared(void) { return 1; } EXPORT_SYMBOL(shared);" >z-core.c
 	build
 	expect_status 0

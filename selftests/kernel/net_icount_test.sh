@@ -56,6 +56,16 @@ a_scope_across_stages_comes_off_none_of_them()
 	expect_json '.sites[] | select(.label == "spins") | .net_mean_ps > 0.8 * .mean_ps'
 }
 
+# What is left is the time before the first stage. Elsewhere a cost can be cut to fit its span.
+net_stages_add_up_to_their_scope()
+{
+	reload
+	kspan record kspan_test:bring_up -o run.kspan -- "${firing[@]}" 'stages 50'
+	run kspan report run.kspan --json --cycles --sort file
+	expect_json '(.sites | length) == 5 and (.sites[0].net_sum_cycles -
+		(.sites[1:] | map(.net_sum_cycles) | add) - .sites[0].self_cycles | fabs <= 50)'
+}
+
 # Each of the four inner spans keeps the floor of its own readings.
 self_times_add_up_to_net_time()
 {
@@ -83,6 +93,7 @@ passes_during_a_sleep_are_not_taken_off()
 
 check "net time is the time alone, counted or streamed" net_time_is_the_time_alone
 check "self times add up to net time" self_times_add_up_to_net_time
+check "the net times of stages add up to their scope's" net_stages_add_up_to_their_scope
 check "a scope across stages comes off none of them" a_scope_across_stages_comes_off_none_of_them
 check "passes during a sleep are not taken off" passes_during_a_sleep_are_not_taken_off
 finish
