@@ -96,7 +96,7 @@ has_counter()
 # Elsewhere the tool is built without it, or Debian's kernel has no BTF.
 has_bpf()
 {
-	kernel_has X86 || kernel_has ARM64
+	kernel_has BPF_EVENTS && { kernel_has X86 || kernel_has ARM64; }
 }
 
 # counter_is_trusted: so that kspan uses it by default.
