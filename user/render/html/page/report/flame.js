@@ -127,7 +127,7 @@ class FlameGraph {
 	{
 		const root = selectedFrames(), {picture} = this, {lacks_sites, plain_sites} = report.grid;
 
-		if (!prune(root, choice.site && wholeSites.get(choice.site.id)?.id))
+		if (!prune(root, choice.wholeSite?.id))
 			return picture.miss(whyNoFrames());
 
 		const zoomed = familyOf(root).find(({index}) => index === view.numbers("frame")[0]) ?? root;

@@ -207,7 +207,7 @@ class HeatMap {
 
 	show()
 	{
-		const site = choice.pictured && wholeSites.get(choice.pictured.id);
+		const site = choice.wholePictured;
 		const cells = site ? choice.cells(seriesOfSites.get(site.id)) : [];
 
 		this.anchor = undefined;

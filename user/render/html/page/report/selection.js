@@ -57,6 +57,9 @@ class Choice {
 			.map(site => this.rowOf(site)).filter(row => row.count || row.cancelled || row.abandoned || row.id === this.site?.id);
 		/** @type {Row|undefined} the chosen site, or else the first */
 		this.pictured = this.rows.find(row => row.id === this.site?.id) ?? this.rows[0];
+		/* The page has spans only for whole sites, so a row of --by stands for its site there. */
+		this.wholeSite = this.site && wholeSites.get(this.site.id);
+		this.wholePictured = this.pictured && wholeSites.get(this.pictured.id);
 	}
 
 	/** @param {Tags|undefined} tags @param {Tags} wanted */
@@ -71,7 +74,7 @@ class Choice {
 	 */
 	coversSite(id)
 	{
-		const site = this.site && wholeSites.get(this.site.id);
+		const site = this.wholeSite;
 
 		return !site || id === (site.scope ?? site.id);
 	}

@@ -44,7 +44,7 @@ function drawSizes(picture, groups)
 /** @param {Picture} picture */
 function showSizes(picture)
 {
-	const site = choice.pictured && wholeSites.get(choice.pictured.id);
+	const site = choice.wholePictured;
 	const series = site && seriesOfSites.get(site.id) || [];
 	const groups = [...new Set(series.map(({size}) => size ?? 0))].filter(Boolean).sort((a, b) => a - b)
 		.map(size => ({size, tally: choice.tallyOfCells(choice.cells(series.filter(each => each.size === size)))}))

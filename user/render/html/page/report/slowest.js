@@ -51,7 +51,7 @@ function openSpan(site, index)
  */
 function noteSlower(notes, listed)
 {
-	const rows = choice.rows.filter(row => choice.site ? row.id === wholeSites.get(choice.site.id)?.id :
+	const rows = choice.rows.filter(row => choice.site ? row.id === choice.wholeSite?.id :
 					       !row.is_row && row.scope === undefined);
 	const row = rows.sort((a, b) => (figure(b, "Max") ?? 0) - (figure(a, "Max") ?? 0))[0];
 	const kept = Math.max(-1, ...listed.filter(isInSelection).map(rankedLength));

@@ -53,7 +53,7 @@ function scrollToLine(/** @type {number} */ at)
 
 function showSource()
 {
-	const site = choice.pictured && wholeSites.get(choice.pictured.id), rows = new Map(choice.rows.map(row => [row.id, row]));
+	const site = choice.wholePictured, rows = new Map(choice.rows.map(row => [row.id, row]));
 	const listing = report.listings.find(each => each.site === (site?.scope ?? site?.id)) ??
 		report.listings.find(each => !choice.site && rows.has(each.site));
 

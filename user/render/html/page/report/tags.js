@@ -30,11 +30,11 @@ function valuesOf(site)
 
 /**
  * A tag's other values are kept beside the chosen one, for comparison.
- * @param {Site} site @returns {TagRow[]}
+ * @param {Site} site @param {Tags} listed @returns {TagRow[]}
  */
-function tagRowsOf(site)
+function tagRowsOf(site, listed)
 {
-	return valuesOf(site).listed.map(tag => {
+	return listed.map(tag => {
 		const others = choice.tags.filter(([name]) => name !== tag[0]);
 
 		return {tag, ...figuresOf(choice.tallyOf(site, [...others, tag]), false)};
@@ -42,10 +42,10 @@ function tagRowsOf(site)
 		a.tag[0].localeCompare(b.tag[0]) || (figure(b, "Total") ?? 0) - (figure(a, "Total") ?? 0));
 }
 
-/** @param {HTMLElement} notes @param {Site} site */
-function noteMissingTags(notes, site)
+/** @param {HTMLElement} notes @param {Site} site @param {{room: number, isCut: boolean}} values */
+function noteMissingTags(notes, site, {room, isCut})
 {
-	const all = combinations.get(site.id), other = all?.find(({tags}) => !tags.length), {room, isCut} = valuesOf(site);
+	const all = combinations.get(site.id), other = all?.find(({tags}) => !tags.length);
 
 	if (!all || (choice.hasStretch && report.grid.plain_sites.includes(site.id)))
 		sayMissing(notes, `It has too many combinations of tags${all ? " for a stretch" : ""}. Make the page with --where or --by.`);
@@ -57,14 +57,15 @@ function noteMissingTags(notes, site)
 
 function showTags()
 {
-	const site = [choice.pictured && wholeSites.get(choice.pictured.id), ...choice.site ? [] : report.sites]
+	const site = [choice.wholePictured, ...choice.site ? [] : report.sites]
 		.find(each => each && combinations.has(each.id));
 
 	byId("tags-section").hidden = !site;
 	if (!site)
 		return;
 
-	const rows = tagRowsOf(site), isChosen = (/** @type {TagRow} */ {tag}) => view.get(TAG_KEY + tag[0]) === tag[1];
+	const values = valuesOf(site), rows = tagRowsOf(site, values.listed);
+	const isChosen = (/** @type {TagRow} */ {tag}) => view.get(TAG_KEY + tag[0]) === tag[1];
 	/** @type {Column<TagRow>[]} */
 	const columns = [
 		{title: "Tag", style: "title", text: ({tag}) => tagsText([tag])},
@@ -80,5 +81,5 @@ function showTags()
 		choose: row => select({[TAG_KEY + row.tag[0]]: isChosen(row) ? null : row.tag[1]}),
 		unchoose: () => select(Object.fromEntries(choice.tags.map(([name]) => [TAG_KEY + name, null]))),
 	});
-	noteMissingTags(emptied("tags-notes"), site);
+	noteMissingTags(emptied("tags-notes"), site, values);
 }
