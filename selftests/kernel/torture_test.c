@@ -245,6 +245,17 @@ static void use_every_site_once(void)
 	forget_everything();
 }
 
+/* A CPU that came up after the boot may have none, and then refuses any setting. */
+static bool has_fair_server(const char *runtime_path)
+{
+	FILE *file = fopen(runtime_path, "re");
+	bool has_runtime = file && fgetc(file) != '0';
+
+	if (file)
+		fclose(file);
+	return has_runtime;
+}
+
 /*
  * If the guest stalls while a CPU goes down, Linux 6.12 can start this server there,
  * and then warns that the CPU is not empty. It does so with no kspan loaded too.
@@ -258,7 +269,7 @@ static void __attribute__((constructor)) stop_fair_servers(void)
 	for (int cpu = 1; cpu < TORTURE_CPUS; cpu++) {
 		snprintf(path, sizeof(path), "/sys/kernel/debug/sched/fair_server/cpu%d/runtime",
 			 cpu);
-		if (access(path, W_OK))
+		if (!has_fair_server(path))
 			continue;
 		/* It also warns if asked to stop the server of an idle CPU. */
 		pin_to(cpu);
