@@ -181,6 +181,12 @@ static void note_forbidden(struct reading *reading, const struct token *name)
 	}
 }
 
+/* No statement begins with a designator, though one may begin with an attribute in [[ ]]. */
+static bool opens_initializer(const struct token *brace)
+{
+	return token_is(brace + 1, ". [ ") && !token_is(brace + 2, "[ ");
+}
+
 static void open_block(struct reading *reading, const struct token *brace)
 {
 	const tokens_t *head = &reading->head;
@@ -189,7 +195,7 @@ static void open_block(struct reading *reading, const struct token *brace)
 	struct function block = { .file = file, .brace = file_offset(file, brace) };
 
 	note_forbidden(reading, name);
-	if (!name || head_has(head, "= ") || token_is(brace + 1, ". [ "))
+	if (!name || head_has(head, "= ") || opens_initializer(brace))
 		return;
 	block.head = file_offset(file, head->items[0]);
 	block.name = head_has(head, "! ? ") ? NULL : token_text(name);
@@ -320,8 +326,10 @@ static void parse(struct reading *reading)
 		find_obstacle(reading, function);
 	}
 	functions_spare_callees(&unit.functions);
+	/* libclang 19 takes "MACRO(name) { .member = 1 }" for a function with an error in it. */
 	list_each(function, &unit.functions)
-		list_add(&outline->functions, *function);
+		if (!opens_initializer(file_token_from(outline->file, function->brace)))
+			list_add(&outline->functions, *function);
 	unit_close(&unit);
 }
 
