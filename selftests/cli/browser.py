@@ -7,6 +7,7 @@ The mouse, the keys and a finger are the browser's own. A script only ever reads
 import itertools
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -54,7 +55,8 @@ class Page:
         for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        self.driver = webdriver.Chrome(service=Service("chromedriver"), options=options)
+        service = Service(shutil.which("chromedriver"))
+        self.driver = webdriver.Chrome(service=service, options=options)
         self.made = {}
 
     def devtools(self, method, **parameters):
