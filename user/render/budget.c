@@ -71,8 +71,9 @@ void kspan_budgets_text(const struct kspan_view *view, const struct kspan_budget
 		"is kept", "can be neither passed nor failed", "is broken", "is not met",
 	};
 
-	for (const struct kspan_limit *budget = budgets->items;
-	     budget < budgets->items + budgets->len; budget++) {
+	for (size_t i = 0; i < budgets->len; i++) {
+		const struct kspan_limit *budget = &budgets->items[i];
+
 		kspan_wrap(view, "The budget '%s' %s.", budget->text,
 			   phrases[kspan_budget_verdict(budgets, budget)]);
 		put_sites(view, "- ", budgets, budget);
@@ -103,8 +104,9 @@ void kspan_budgets_json(struct kspan_json *json, const struct kspan_budgets *bud
 	struct kspan_judgement judgement;
 
 	kspan_json_begin_array(json, "budgets");
-	for (const struct kspan_limit *budget = budgets->items;
-	     budget < budgets->items + budgets->len; budget++) {
+	for (size_t nth = 0; nth < budgets->len; nth++) {
+		const struct kspan_limit *budget = &budgets->items[nth];
+
 		kspan_json_begin_object(json, NULL);
 		kspan_json_string(json, "budget", budget->text);
 		kspan_json_string(json, "figure", budget->figure_name);
