@@ -209,4 +209,22 @@ TEST_F(stream, a_damaged_snapshot_is_read_or_refused_and_never_overrun)
 	EXPECT_GT(refused, 100);
 }
 
+TEST_F(stream, reading_ahead_returns_though_the_stream_never_runs_dry)
+{
+	const int endless = open("/dev/zero", O_RDONLY);
+	size_t first;
+
+	kspan_records_read_ahead(&self->stream, endless);
+	first = self->stream.end;
+	ASSERT_GT(first, 0);
+	ASSERT_LE(first, 1 << 20);
+	kspan_records_read_ahead(&self->stream, endless);
+	EXPECT_EQ(self->stream.end, 2 * first);
+
+	for (int i = 0; i < 20; i++)
+		kspan_records_read_ahead(&self->stream, endless);
+	EXPECT_EQ(self->stream.end, 256 << 20);
+	close(endless);
+}
+
 TEST_HARNESS_MAIN

@@ -428,7 +428,8 @@ void kspan_records_read_ahead(struct kspan_record_reader *reader, int fd)
 {
 	size_t room = reader->room ? reader->room : BUFFER_BYTES;
 
-	while (room <= READ_AHEAD_BYTES && (reader->end == room || fill(reader, fd, room) > 0) &&
-	       reader->end == room)
+	if (reader->end == room)
 		room *= 2;
+	if (room <= READ_AHEAD_BYTES)
+		fill(reader, fd, room);
 }

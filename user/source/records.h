@@ -54,7 +54,10 @@ int kspan_records_take(struct kspan_record_reader *reader, struct kspan_event *e
 int kspan_records_read(struct kspan_record_reader *reader, int fd, struct kspan_event *events,
 		       int room);
 
-/* Moves all that @fd has into the buffer, which grows to at most 256 MiB. */
+/*
+ * Reads @fd once into the buffer, which doubles whenever it is full, up to 256 MiB. A flood may
+ * never run dry, so the caller decides whether to go on.
+ */
 void kspan_records_read_ahead(struct kspan_record_reader *reader, int fd);
 
 #endif /* KSPAN_SOURCE_RECORDS_H */
