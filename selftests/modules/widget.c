@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A platform driver and its one device, for selftests/in-tree to build into a kernel. */
 #include <kspan.h>
-#include <linux/delay.h>
+#include <linux/ktime.h>
 #include <linux/module.h>
 #include <linux/platform_device.h>
+#include <linux/sched/clock.h>
 
-#define RESET_MS 5
+#define RESET_NS (5 * NSEC_PER_MSEC)
 
 static struct platform_device *widget;
 
@@ -20,11 +21,23 @@ static DEVICE_ATTR_RO(status);
 static struct attribute *widget_attrs[] = { &dev_attr_status.attr, NULL };
 ATTRIBUTE_GROUPS(widget);
 
+/*
+ * mdelay() can be short on an emulated CPU. Either of these clocks may move only at a tick,
+ * as the raw one does early in a boot, so the time must have passed on both.
+ */
+static void wait_for_reset(void)
+{
+	const u64 local = local_clock(), raw = ktime_get_raw_ns();
+
+	while (local_clock() < local + RESET_NS || ktime_get_raw_ns() < raw + RESET_NS)
+		cpu_relax();
+}
+
 static int widget_probe(struct platform_device *device)
 {
 	KSPAN_SCOPE("probe");
 
-	mdelay(RESET_MS);
+	wait_for_reset();
 	return 0;
 }
 
