@@ -26,9 +26,10 @@ build()
 	run kspan build "$@" -- make -s -C "$KDIR" M="$PWD" modules
 }
 
+# labels OBJECT PATTERN: of what is loaded, since debugging information names files its own way.
 labels()
 {
-	strings "$1" | grep -xE "$2" | sort -u | xargs
+	strings --data "$1" | grep -xE "$2" | sort -u | xargs
 }
 
 builds_a_driver_as_it_is()
@@ -70,11 +71,11 @@ loads_modules_in_order()
 rebuilds_what_it_must()
 {
 	echo 'static inline int helper(void) { return 1; }' >one.h
-	one GPL <<<$'#include "one.h"\nint f(void);\nint f(void) { return helper(); }'
+	one GPL <<<$'#include "one.h"\nint user(void);\nint user(void) { return helper(); }'
 	build --func helper --func typo
 	expect_status 1
 	expect_match "$err" "^kspan: --func 'typo' matches no function"
-	expect_eq "$(labels one.o 'helper|f')" helper
+	expect_eq "$(labels one.o 'helper|user')" helper
 	expect_match "$(<.one.o.cmd)" '(^|[ /])one.h'
 	build --none
 	expect_match "$err" '^kspan: timed 0 functions, in one$'
