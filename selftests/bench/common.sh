@@ -34,6 +34,31 @@ on_one_cpu()
 	"$@"
 )
 
+# read_task_time: set $task_ns to the time for which tasks have run on this CPU. The kernel's idle
+# time would not do: on Linux 7.3 it is out by a whole tick now and then.
+read_task_time()
+{
+	local -a stat fields
+
+	[[ -r /proc/schedstat ]] || give_up "/proc/schedstat is missing; set CONFIG_SCHEDSTATS"
+	read -ra stat <"/proc/$BASHPID/stat"
+	while read -ra fields; do
+		[[ ${fields[0]} != "cpu${stat[38]}" ]] || task_ns=${fields[7]}
+	done <<<"$(</proc/schedstat)"
+}
+
+# busy_us COMMAND...: for how long this CPU runs any task meanwhile. Use it within on_one_cpu.
+busy_us()
+{
+	local before task_ns
+
+	read_task_time
+	before=$task_ns
+	"$@" || return
+	read_task_time
+	echo $(((task_ns - before) / 1000))
+}
+
 # json FILTER [FILE]. On an emulated CPU gojq starts in a fraction of jq's time.
 json()
 {

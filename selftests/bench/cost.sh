@@ -128,13 +128,20 @@ record_slope()
 {
 	local few many loop_few loop_many
 
-	# The first run also reads the programs from disk.
-	recording_us 1000 >/dev/null
-	few=$(recording_us "$1")
-	many=$(recording_us "$2")
-	loop_few=$(busy_us sh -c "echo $1 >$shapes/bare_passes")
-	loop_many=$(busy_us sh -c "echo $2 >$shapes/bare_passes")
+	few=$(least recording_us "$1")
+	many=$(least recording_us "$2")
+	loop_few=$(least busy_us sh -c "echo $1 >$shapes/bare_passes")
+	loop_many=$(least busy_us sh -c "echo $2 >$shapes/bare_passes")
 	whole $(((many - few - (loop_many - loop_few)) * 1000000 / ($2 - $1)))
+}
+
+# least COMMAND...: the least that it prints in three runs. The first also reads programs from disk,
+# and the kernel's own work in the background may add to any.
+least()
+{
+	for _ in 1 2 3; do
+		"$@"
+	done | sort -n | sed -n 1p
 }
 
 # recording_us SPANS. The driver has the CPU only when kspan does not want it, so none is lost.
@@ -145,12 +152,4 @@ recording_us()
 		give_up "kspan record failed: $(<record.err)"
 	prove_count "kspan record" "$(spans_in spans.kspan)" "$1"
 	rm spans.kspan
-}
-
-# busy_us COMMAND...
-busy_us()
-{
-	local before after
-
-	before=$(<$shapes/busy_us) && "$@" && after=$(<$shapes/busy_us) && echo $((after - before))
 }

@@ -6,10 +6,8 @@
  */
 #include <kspan.h>
 #include <linux/delay.h>
-#include <linux/kernel_stat.h>
 #include <linux/module.h>
 #include <linux/sched/signal.h>
-#include <linux/tick.h>
 
 #include "measure.h"
 
@@ -126,24 +124,8 @@ static int set_passes(const char *text, const struct kernel_param *param)
 	return 0;
 }
 
-/* Microseconds for which this CPU has not been idle, whatever it was running. */
-static int get_busy(char *to, const struct kernel_param *param)
-{
-	int cpu = get_cpu();
-	u64 idle_us = get_cpu_idle_time_us(cpu, NULL);
-	u64 iowait_us = get_cpu_iowait_time_us(cpu, NULL);
-	u64 now_us = ktime_to_us(ktime_get());
-
-	put_cpu();
-	/* A kernel whose tick never stops does not keep these. */
-	if (idle_us == U64_MAX)
-		return -EOPNOTSUPP;
-	return sysfs_emit(to, "%llu\n", now_us - idle_us - iowait_us);
-}
-
 static const struct kernel_param_ops added_ops = { .get = get_added };
 static const struct kernel_param_ops passes_ops = { .set = set_passes };
-static const struct kernel_param_ops busy_ops = { .get = get_busy };
 
 static struct shape loop = { bare_loop, timed_loop };
 static struct shape leaf = { bare_leaf, timed_leaf };
@@ -158,7 +140,6 @@ module_param_cb(calls, &added_ops, &calls, 0400);
 module_param_cb(hundred_nops, &added_ops, &hundred_nops, 0400);
 module_param_cb(bare_passes, &passes_ops, &loop.bare, 0200);
 module_param_cb(timed_passes, &passes_ops, &loop.timed, 0200);
-module_param_cb(busy_us, &busy_ops, NULL, 0400);
 
 MODULE_DESCRIPTION("Measures what a kspan scope costs");
 MODULE_LICENSE("GPL");

@@ -75,16 +75,14 @@ bpftrace_lines()
 # pending_lines: for each size, the microseconds that "kspan pending" takes, without idle time.
 pending_lines()
 {
-	local before began have=0 size
+	local have=0 size us
 
 	echo enable kspan_requests:hung >$debugfs/control
 	for size in 0 12500 25000 50000; do
 		echo $((size - have)) >$forms/hang
 		have=$size
-		before=/sys/module/kspan_bench/parameters/busy_us
-		began=$(<$before)
-		kspan pending kspan_requests --json >pending.json
-		echo "pending_$size $(($(<$before) - began))"
+		us=$(on_one_cpu busy_us kspan pending kspan_requests --json -o pending.json)
+		echo "pending_$size $us"
 		prove_count "kspan pending" "$(grep -o '"age_ps"' pending.json | wc -l)" "$size"
 	done
 	printf '%s kspan_requests\n' disable reset >$debugfs/control
@@ -99,7 +97,7 @@ requests_table()
 	{
 		request_costs
 		with_module kspan_requests bpftrace_lines
-		with_module kspan_bench with_module kspan_requests pending_lines
+		with_module kspan_requests pending_lines
 	} >rows
 	while read -r name figure; do
 		got[$name]=$figure
