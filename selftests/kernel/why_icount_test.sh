@@ -53,11 +53,19 @@ a_spin_and_a_sleep_are_told_apart()
 
 interrupts_are_taken_out_and_named()
 {
+	local thread
+
+	# The tasklet has a thread there. Unless that outranks ours, it waits for the scheduler to
+	# throttle ours, and then any thread that has been starved meanwhile may come first.
+	if kernel_has PREEMPT_RT; then
+		thread=$(pgrep -x ksoftirqd/0)
+		chrt --fifo --pid 2 "$thread"
+	fi
 	explain 'interrupted 1000 500'
 	expect_part asleep 0 0
 	expect_cause hardirq '.name == "local_timer" and .ps >= 1e9'
 	if kernel_has PREEMPT_RT; then
-		# The tasklet has a thread, which runs once the scheduler has throttled ours.
+		chrt --other --pid 0 "$thread"
 		expect_part softirq 0 0
 		expect_part runnable 480 1000
 		expect_cause runnable '.name == "ksoftirqd/0"'
