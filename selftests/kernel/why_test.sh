@@ -82,8 +82,10 @@ lost_events_are_unknown_and_never_a_guess()
 		kill -STOP $PPID; echo softirqs 70000; echo doze 0 20
 		taskset 2 echo doze 0 20; kill -CONT $PPID'
 	expect_json 'map(select(.type == "span")) | sort_by(.cpu) | map(.cpu) == [0, 1] and
-		(.[0] | .unknown_ps == .duration_ps and .causes == []) and
-		(.[1] | .unknown_ps == 0 and .asleep_ps > 0)' -s
+		(.[0] | .unknown_ps == .duration_ps and .causes == [])' -s
+	# There such a flood makes the kernel skip programs, which is a loss on every CPU.
+	kernel_has PREEMPT_RT ||
+		expect_json 'any(.[]; .cpu == 1 and .unknown_ps == 0 and .asleep_ps > 0)' -s
 }
 
 a_spin_names_the_caller_of_the_lock()
