@@ -58,8 +58,10 @@ each_line_is_counted()
 	expect_json '[.functions[] | { key: .label, value: [.lines[].count | values] }] | from_entries == {
 		plain_reset: [4, 3, 1, 1, 0, 1], branches: [24, 12, 6, 6, 12, 6, 6, 24, 16],
 		cases: [24, 8, 12, 12, 4, 8, 16, 16, 20] }'
-	expect_json ".functions[] | select(.label == \"plain_reset\") | .source == \"found\" and
-		(.lines[] | select(.line == $(line_of 'the sleep')) | .sum_ps >= 15e9)"
+	# msleep() counts from jiffies, which lag in a guest, so it has no least length.
+	expect_json "(.sites[] | select(.label | startswith(\"msleep\")).sum_ps) as \$slept |
+		.functions[] | select(.label == \"plain_reset\") | .source == \"found\" and
+		(.lines[] | select(.line == $(line_of 'the sleep')) | .sum_ps == \$slept and \$slept > 0)"
 }
 
 locks_name_their_holder()
