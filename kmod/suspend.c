@@ -23,12 +23,18 @@ static void note_wake(void)
 /*
  * Syscore operations miss suspend-to-idle, in which timekeeping can freeze many
  * times. These two events come before any driver's code runs again.
+ *
+ * At the first, timekeeping is still suspended. The raw clock then gives a reading from a little
+ * after it stopped, and steps back from that as it resumes, so the wake's time is read again.
  */
 static void suspend_step(void *unused, const char *action, int value, bool begins)
 {
-	if (!begins && READ_ONCE(kspan_suspend.suspending) &&
-	    (!strcmp(action, "machine_suspend") || !strcmp(action, "timekeeping_freeze")))
+	if (begins || !READ_ONCE(kspan_suspend.suspending))
+		return;
+	if (!strcmp(action, "machine_suspend") || !strcmp(action, "timekeeping_freeze"))
 		note_wake();
+	else if (!strcmp(action, "syscore_resume"))
+		kspan_suspend.woke_at = kspan_cycles();
 }
 
 static int power_event(struct notifier_block *block, unsigned long event, void *unused)

@@ -31,8 +31,9 @@ only_what_crosses_a_suspend_is_invalid()
 	run jq objects results
 	expect_json 'map(.clock.source) == ["cycles", "raw"] and
 		all(any(.clock.flags[]; . == "suspended"))' --slurp
-	expect_json 'all(.sites | map({(.label): [.count, .invalid]}) | add ==
-		{scope: [3, 2], timer: [3, 2], between: [3, 2], suspend: [2, 0], resume: [2, 0]})' --slurp
+	run jq -c 'objects | .sites | map({(.label): [.count, .invalid]}) | add' results
+	expect_json 'unique ==
+		[{scope: [3, 2], timer: [3, 2], between: [3, 2], suspend: [2, 0], resume: [2, 0]}]' --slurp
 }
 
 for kernel in ${KSPAN_KERNELS:-6.12}; do
