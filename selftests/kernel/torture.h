@@ -54,11 +54,13 @@ extern const char *const torture_labels[TORTURE_FORMS];
 
 int torture_load(const char *name, const char *params);
 void torture_set_online(int cpu, bool online);
+void torture_start_cpus(void);
 
 void torture_fire(int cpu);
 void torture_switch(int unused);
 void torture_reload(int driver);
 void torture_hotplug(int unused);
+void torture_unplug_once(int within_ms);
 
 /* torture_ledger.c: what one descriptor has been told. */
 

@@ -117,17 +117,35 @@ void torture_reload(int driver)
 	torture_pause(200);
 }
 
-void torture_hotplug(int unused)
+static void stop_some_cpus(void)
 {
 	int first = 1 + torture_below(TORTURE_CPUS - 1);
 	int second = 1 + torture_below(TORTURE_CPUS - 1);
 
-	torture_pause(2000);
 	torture_set_online(first, false);
 	torture_set_online(second, false);
-	torture_pause(1000);
-	/* One of them was down from the start. */
+	torture_board->hotplugs += 1 + (first != second);
+}
+
+/* One of them was down from the start. */
+void torture_start_cpus(void)
+{
 	for (int cpu = 1; cpu < TORTURE_CPUS; cpu++)
 		torture_set_online(cpu, true);
-	torture_board->hotplugs += 1 + (first != second);
+}
+
+void torture_hotplug(int unused)
+{
+	torture_pause(2000);
+	stop_some_cpus();
+	torture_pause(1000);
+	torture_start_cpus();
+}
+
+void torture_unplug_once(int within_ms)
+{
+	usleep(1000 * torture_below(within_ms));
+	stop_some_cpus();
+	while (!torture_board->round_over)
+		usleep(100000);
 }

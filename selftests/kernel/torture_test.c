@@ -157,13 +157,18 @@ static void play_wild_round(struct auditor *auditor)
 	torture_spawn(torture_switch, 0);
 	torture_spawn(torture_reload, TORTURE_VISITOR);
 	torture_spawn(torture_reload, TORTURE_FLICKER);
-	torture_spawn(torture_hotplug, 0);
+	/* Such an emulator can deadlock if a CPU comes up among the other actors. */
+	if (getenv("KSPAN_VM_STARTS_CPUS_WHEN_IDLE"))
+		torture_spawn(torture_unplug_once, ROUND_MS);
+	else
+		torture_spawn(torture_hotplug, 0);
 	while (torture_now_ms() < until && !torture_board->round_over) {
 		torture_pause(2000);
 		torture_take_snapshot(&auditor->ledger, auditor->fd, KSPAN_SNAPSHOT_OF_RUN, 0);
 	}
 	torture_end_round();
 	audit(auditor);
+	torture_start_cpus();
 }
 
 /* A pass would mean little if chance had left one of these out. */
