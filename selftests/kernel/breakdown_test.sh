@@ -56,6 +56,9 @@ every_interval_adds_up_under_load()
 {
 	local cpus
 
+	# As a buffer grows, mremap() flushes arm64's TLBs page by page. Each flush ends an emulated
+	# CPU's turn, and among busy CPUs that takes 4 s for a megabyte. So realloc() must copy.
+	! kernel_has ARM64 || local -x GLIBC_TUNABLES=glibc.malloc.mmap_max=0
 	reload
 	# The load is under way before the run begins, however slow the kernel.
 	for cpus in 2 4; do
