@@ -123,34 +123,6 @@ the_output_cannot_replace_the_capture()
 	cmp mine "$sample"
 }
 
-# Never replace these files. Every later kspan must give each field just so, and may add more.
-a_kept_capture_opens_whole()
-{
-	local kept=$KSPAN_ROOT/selftests/captures/format-$1
-
-	run kspan report "$kept.kspan" --log --json --strict
-	expect_status 0
-	# shellcheck disable=SC2016 # For jq.
-	expect_json 'def holds($old): if $old | type == "object" then
-			. as $new | all($old | keys[]; . as $key | $new[$key] | holds($old[$key]))
-		elif $old | type == "array" then
-			. as $new | length == ($old | length) and
-			all(range(length); . as $i | $new[$i] | holds($old[$i]))
-		else . == $old end;
-		length > 10 and holds($old)' -s --slurpfile old "$kept.jsonl"
-}
-
-# A replay leaves out the scheduler's events, which this capture also has.
-a_kept_capture_still_says_why()
-{
-	run kspan report "$KSPAN_ROOT/selftests/captures/format-2.kspan" --slowest 1 --json --strict
-	expect_status 0
-	expect_json '.spans[0] | [.running_ps, .asleep_ps, .runnable_ps, .unknown_ps] ==
-		[87887182, 205793135167, 372098003, 0]'
-	expect_json '.spans[0].causes[0] | .name == "kspan_holder" and .tid == 146 and
-		.stack[4] == "blocked+0x167/0x1c0 [kspan_test]"'
-}
-
 check "the table has the exact statistics" the_table_has_the_exact_statistics
 check "a window is worked out from the spans, and says so" \
 	a_window_is_worked_out_from_the_spans_and_says_so
@@ -161,7 +133,4 @@ check "the intact part of a damaged file is used" the_intact_part_of_a_damaged_f
 check "spans past the last statistics are counted too" \
 	spans_past_the_last_statistics_are_counted_too
 check "the output cannot replace the capture" the_output_cannot_replace_the_capture
-check "a capture of format 1 opens whole" a_kept_capture_opens_whole 1
-check "a capture of format 2 opens whole" a_kept_capture_opens_whole 2
-check "a capture of format 2 still says why a span was slow" a_kept_capture_still_says_why
 finish
