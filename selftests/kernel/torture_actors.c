@@ -127,7 +127,7 @@ static void stop_some_cpus(void)
 	torture_board->hotplugs += 1 + (first != second);
 }
 
-/* One of them was down from the start. */
+/* This starts every CPU, since one was down before any actor stopped it. */
 void torture_start_cpus(void)
 {
 	for (int cpu = 1; cpu < TORTURE_CPUS; cpu++)
