@@ -46,6 +46,15 @@ show_help()
 	exit 0
 }
 
+# on_exit COMMAND...: for a script that make runs. make passes SIGTERM on, so one that is sent to
+# its process group comes twice, and unless bash has a trap for it the second cuts COMMAND short.
+on_exit()
+{
+	# shellcheck disable=SC2064 # The arguments are gone by then.
+	trap "${*@Q}" EXIT
+	trap 'trap : TERM; exit 143' TERM
+}
+
 # need GROUP PROGRAM...
 need()
 {
