@@ -8,6 +8,8 @@
 . "$KSPAN_ROOT/selftests/lib.sh"
 
 kept=$KSPAN_ROOT/selftests/captures
+# They are named here, so that the loss of one fails a test.
+names=(format-1 format-2 format-2-{error,pending,signal,snapshot,trigger})
 
 it_opens_whole()
 {
@@ -53,9 +55,15 @@ tags_still_have_their_statistics()
 			["disk1", "write", 1, 1024, 58738130], ["disk1", "read", 1, 4096, 3645470]])'
 }
 
-for capture in "$kept"/*.kspan; do
-	check "${capture##*/} opens whole" it_opens_whole "$(basename "$capture" .kspan)"
+every_capture_is_named()
+{
+	expect_eq "$(basename -s .kspan "$kept"/*.kspan | sort)" "$(printf '%s\n' "${names[@]}" | sort)"
+}
+
+for name in "${names[@]}"; do
+	check "$name.kspan opens whole" it_opens_whole "$name"
 done
+check "every capture is named" every_capture_is_named
 check "a sleep is still explained" a_sleep_is_still_explained
 check "a spin is still explained" a_spin_is_still_explained
 check "tags still have their statistics" tags_still_have_their_statistics
