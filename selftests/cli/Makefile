@@ -9,6 +9,7 @@ all: $(USER_OUT)/kspan $(USER_OUT)/kspan-instrument
 
 $(OUTPUT)/mkcapture: ../tools/mkcapture.c
 $(OUTPUT)/kspan-fake: ../tools/fake_feeds.c $(USER_OUT)/libkspan-cli.a
+$(OUTPUT)/kspan-fake: private LDFLAGS += -Wl,--wrap=sysconf
 $(OUTPUT)/replay: ../fuzz/replay.c $(FUZZ_LINKED)
 $(TEST_GEN_FILES):
 	$(call msg,CC,,$@)

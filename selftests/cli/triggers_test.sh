@@ -187,6 +187,35 @@ a_long_span_is_whole_in_its_window()
 	expect_trigger spike.kspan '.from_ps == 29999000000'
 }
 
+# With values that do not compress, these spans fill two blocks, and the limit has room for one.
+the_memory_limit_shortens_the_window_and_leaves_it_whole()
+{
+	local from
+
+	awk 'function noise() { return int(rand() * 2 ^ 26) * 2 ^ 26 + int(rand() * 2 ^ 26) }
+	BEGIN {
+		print "site 1 scope drv work a.c 10"
+		for (i = 0; i < 200000; i++) {
+			printf "span 1 0 7 task %d %d value=%.0f bytes=%.0f\n", 10000 * i,
+				1 + rand() * 8000, noise(), noise()
+			if (i % 100 == 0)
+				print "mark", 10000 * i + 9000
+		}
+	}' | mkcapture >dense.kspan
+	KSPAN_FAKE=dense.kspan KSPAN_FAKE_RAM_MIB=4 record --last 10s -- true
+	expect_status 0
+	expect_match "$err" 'the limit of 1 MiB of events has shortened the window'
+	expect_trigger spike.kspan '.shortened and .from_ps > 0'
+	expect_json '.sites[0].count == 200000'
+	from=$(jq .capture.trigger.from_ps <<<"$out")
+	expect_match "$(kspan report spike.kspan | xargs -d '\n')" 'limit of 1 MiB of events made'
+
+	kspan export spike.kspan --format csv >kept
+	kspan export dense.kspan --format csv --from "${from}ps" >wanted
+	(($(wc -l <kept) > 40000)) || fail "the window has too few spans for 1 MiB"
+	cmp kept wanted || fail "the window differs from the end of the run"
+}
+
 the_name_is_taken_only_at_the_trigger()
 {
 	run timeout -s KILL 300 kspan-fake record --when 'drv:work>1s' -o spike.kspan -- \
@@ -215,6 +244,8 @@ check "what cannot fire is refused before the command starts" \
 check "why tells each span past its threshold, in order" \
 	why_tells_each_span_past_its_threshold_in_order
 check "a long span is whole in its window" a_long_span_is_whole_in_its_window
+check "the memory limit shortens the window, and leaves it whole" \
+	the_memory_limit_shortens_the_window_and_leaves_it_whole
 check "the file's name is taken only at the trigger" the_name_is_taken_only_at_the_trigger
 check "a CPU that is not there is refused" a_cpu_that_is_not_there_is_refused
 finish

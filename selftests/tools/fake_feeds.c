@@ -6,6 +6,9 @@
  *
  * The start and every cut are as slow as they can be. They do not return until the stream has been
  * read past them, so a tool that stopped draining for a cut would hang.
+ *
+ * With KSPAN_FAKE_RAM_MIB, the machine has only that much memory, so that a small run reaches the
+ * limits that are a share of it.
  */
 #include <fcntl.h>
 #include <semaphore.h>
@@ -19,7 +22,7 @@
 #include "cli/message.h"
 #include "source/capture/reader.h"
 
-#define MAX_EVENTS	100000
+#define MAX_EVENTS	250000
 #define MAX_CUTS	100
 
 struct events {
@@ -230,4 +233,17 @@ int cli_feeds_judge(struct cli_feeds *feeds, const struct cli_options *options,
 void cli_feeds_close(struct cli_feeds *feeds)
 {
 	kspan_live_close(&feeds->live);
+}
+
+/* The linker's --wrap gives these two their meaning. */
+long __real_sysconf(int name);
+long __wrap_sysconf(int name);
+
+long __wrap_sysconf(int name)
+{
+	const char *mib = getenv("KSPAN_FAKE_RAM_MIB");
+
+	if (name != _SC_PHYS_PAGES || !mib)
+		return __real_sysconf(name);
+	return (strtol(mib, NULL, 10) << 20) / getpagesize();
 }
