@@ -46,12 +46,12 @@ its_job_ends()
 	env --default-signal bash "$scratch/runner" &
 	runner=$!
 	await started
-	kill "-$1" $runner
+	kill "-$1" "$runner"
 	await leaving
-	[[ -z ${3-} ]] || kill "-$3" $runner
+	[[ -z ${3-} ]] || kill "-$3" "$runner"
 	echo >&4
 	status=0
-	wait $runner || status=$?
+	wait "$runner" || status=$?
 	expect_status "$2"
 	flock -w 30 alive true || fail "the job outlived its runner"
 }
