@@ -236,8 +236,7 @@ void cli_feeds_close(struct cli_feeds *feeds)
 }
 
 /* The linker's --wrap gives these two their meaning. */
-long __real_sysconf(int name);
-long __wrap_sysconf(int name);
+__typeof__(sysconf) __real_sysconf, __wrap_sysconf;
 
 long __wrap_sysconf(int name)
 {
